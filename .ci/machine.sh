@@ -1,0 +1,45 @@
+# What CI needs from the machine: system libraries, two Pythons, and Debian 13's Blender in a chroot.
+CACHE="${XDG_CACHE_HOME:-$HOME/.cache}/halo-fx-ci"
+BLENDER_ROOT="$CACHE/trixie"
+mkdir -p "$CACHE"
+WORK=$(mktemp -d)
+trap 'rm -rf "$WORK"' EXIT
+
+install_system_packages() {
+    local packages=(debootstrap git fonts-wqy-microhei libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libsm6
+        libxext6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxt6 libxxf86vm1)
+    if ! dpkg -s "${packages[@]}" >/dev/null 2>&1; then
+        apt-get update -qq
+        DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}" >/dev/null
+    fi
+}
+
+# Prints the path of a Python of this version, in a folder where it is also `python3`.
+python_version() {
+    local candidate
+    for candidate in "$HOME"/.pyenv/versions/"$1".*/bin/python3 "$CACHE/python$1/bin/python3"; do
+        if [ -x "$candidate" ]; then echo "$candidate" && return; fi
+    done
+    micromamba create -y -q -p "$CACHE/python$1" -c conda-forge "python=$1" >&2
+    echo "$CACHE/python$1/bin/python3"
+}
+
+install_real_blender() {
+    [ -e "$BLENDER_ROOT/complete" ] && return
+    rm -rf --one-file-system "$BLENDER_ROOT"
+    debootstrap --variant=minbase --include=blender,python3-numpy,libgl1-mesa-dri,libegl1,xvfb,xdotool,xauth,x11-apps \
+        trixie "$BLENDER_ROOT"
+    touch "$BLENDER_ROOT/complete"
+}
+
+# Runs a command in the chroot, with $WORK as its home. The mounts end with it.
+in_blender_root() {
+    mkdir -p "$BLENDER_ROOT$WORK"
+    unshare --mount bash -c '
+        root=$1 work=$2 && shift 2
+        for folder in /proc /dev "$work"; do mount --rbind "$folder" "$root$folder"; done
+        exec chroot "$root" env -i -C "$work" HOME="$work" LANG=C.UTF-8 PATH=/usr/bin "$@"' - "$BLENDER_ROOT" "$WORK" "$@"
+    rmdir "$BLENDER_ROOT$WORK"
+}
+
+blender() { in_blender_root blender "$@"; }

@@ -1,0 +1,1 @@
+"""The Blender side: reads settings and keys, calls the kernels, and writes attributes and nodes."""

@@ -1,0 +1,53 @@
+"""One F-curve as a track."""
+
+import math
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from ...kernels.history import Track
+
+_KEY_FIELDS = (("co", 2), ("handle_left", 2), ("handle_right", 2), ("interpolation", 1))
+_EASING_FIELDS = ("easing", "back", "amplitude", "period")
+_BEZIER = 2  # interpolation modes above this one are easing equations
+
+
+class Unfollowable(Exception):
+    """A value's past cannot be known without playing the scene. The message says why."""
+
+
+def track(curve: Any) -> Track | None:
+    if curve is None or curve.mute or curve.is_empty or (curve.group and curve.group.mute):
+        return None
+    endless = curve.modifiers or curve.extrapolation != "CONSTANT"
+    first, last = (-math.inf, math.inf) if endless else curve.range()
+    return Track(curve.evaluate, first, last, stamp(curve))
+
+
+def stamp(curve: Any) -> Hashable:
+    keys = curve.keyframe_points
+    parts = [_read(keys, name, width) for name, width in _KEY_FIELDS]
+    if keys and max(parts[-1]) > _BEZIER:
+        parts += [_read(keys, name, 1) for name in _EASING_FIELDS]
+    if curve.sampled_points:
+        parts.append(_read(curve.sampled_points, "co", 2))
+    return *parts, curve.extrapolation, *[_struct_stamp(modifier) for modifier in curve.modifiers]
+
+
+def _read(points: Any, name: str, width: int) -> bytes:
+    is_enum = name in ("interpolation", "easing")
+    buffer = np.empty(len(points) * width, np.int32 if is_enum else np.float32)
+    points.foreach_get(name, buffer)
+    return buffer.tobytes()
+
+
+def _struct_stamp(struct: Any) -> Hashable:
+    parts = []
+    for definition in struct.bl_rna.properties:
+        value = getattr(struct, definition.identifier)
+        if definition.type == "COLLECTION":
+            parts.append(tuple(_struct_stamp(item) for item in value))
+        elif definition.type != "POINTER":
+            parts.append(tuple(value) if getattr(definition, "is_array", False) else value)
+    return tuple(parts)

@@ -1,0 +1,86 @@
+"""What every body does: an object of its own, with one material that adds light."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+
+from ... import looks
+from ...kernels.canvas import Kernel
+from ...model.effect import Effect
+from .. import shading
+from ..graph import Wire
+from ..shading import NodeShading
+
+
+class Body:
+    is_drawn = True  # its geometry is the kernel's, not the user's
+
+    def new_data(self, name: str, kernel: Kernel | None) -> Any:
+        """Geometry with a place for each of the kernel's points, or a placeholder."""
+        raise NotImplementedError
+
+    def fits(self, data: Any, kernel: Kernel) -> bool:
+        raise NotImplementedError
+
+    def coverage(self, graph: NodeShading) -> Wire:
+        """How much of a particle's light shows at the spot being shaded."""
+        raise NotImplementedError
+
+    def uniforms(self, obj: Any, source: Any) -> dict[str, Any]:
+        """What the material needs to know besides the look's own uniforms."""
+        return {}
+
+    def create(self, effect: Effect, name: str, settings: Mapping[str, Any]) -> Any:
+        """The object, not yet in any scene."""
+        obj: Any = bpy.data.objects.new(name, self.new_data(name, None))
+        obj.visible_shadow = False
+        light = looks.of(effect).light
+        material = shading.new_material(effect, lambda graph: light(graph) * self.coverage(graph))
+        obj.data.materials.append(material)
+        for gradient in effect.gradients:
+            shading.write_stops(
+                material.node_tree.nodes[shading.PREFIX + gradient.name].color_ramp, settings[gradient.name]
+            )
+        if effect.gradients:
+            material.diffuse_color = (
+                *max((color for _, color in settings["gradient"]), key=sum),
+                1,
+            )  # Solid mode
+        return obj
+
+    def remove(self, obj: Any) -> None:
+        data = obj.data
+        bpy.data.objects.remove(obj)
+        materials = list(data.materials)
+        discard(data)
+        for material in materials:
+            discard(material)
+
+    def fit(self, obj: Any, kernel: Kernel) -> None:
+        """Give the object geometry that suits the kernel."""
+        old = obj.data
+        if self.fits(old, kernel):
+            return
+        name = old.name
+        obj.data = new = self.new_data(name, kernel)
+        for material in old.materials:
+            new.materials.append(material)
+        discard(old)
+        new.name = name
+
+    def stop_sharing(self, obj: Any, taken: set[int]) -> None:
+        """Give a duplicate its own geometry and gradients. `taken` holds what other effects use."""
+        if obj.data.session_uid in taken:
+            obj.data = obj.data.copy()
+        material = shading.material_of(obj)
+        if material and material.session_uid in taken and not obj.data.library:
+            index = obj.data.materials[:].index(material)
+            obj.data.materials[index] = material = material.copy()
+        taken.update(each.session_uid for each in (obj.data, material) if each)
+
+
+def discard(block: Any) -> None:
+    """Delete a data-block that we made, unless something else has come to use it."""
+    if block is not None and not block.users:
+        bpy.data.batch_remove([block])

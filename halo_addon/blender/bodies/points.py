@@ -1,0 +1,37 @@
+"""A native point cloud, each point drawn as a soft round dot."""
+
+from typing import Any
+
+import bpy
+
+from ...kernels.canvas import Kernel
+from .. import compat
+from ..graph import Wire
+from ..shading import NodeShading
+from .body import Body
+
+# EEVEE draws a point as a diamond. A dot that fits inside it is the same in both engines.
+DOT = 0.7
+
+
+class Points(Body):
+    def new_data(self, name: str, kernel: Kernel | None) -> Any:
+        return compat.new_cloud(name, kernel.count) if kernel else bpy.data.pointclouds.new(name)
+
+    def fits(self, data: Any, kernel: Kernel) -> bool:
+        return len(data.points) == kernel.count
+
+    def coverage(self, graph: NodeShading) -> Wire:
+        surface, centre = graph.node("ShaderNodeNewGeometry"), graph.point()["Position"]
+        outward = surface["Position"] - centre
+        # Measured against the distance to the surface, which unlike Point Info's radius takes the object's scale.
+        off_centre = graph.vector("LENGTH", graph.vector("CROSS_PRODUCT", outward, surface["Incoming"]))
+        depth_fade, reach, _, _ = graph.uniform("depth")
+        behind = graph.vector(
+            "DOT_PRODUCT", graph.node("ShaderNodeObjectInfo")["Location"] - centre, surface["Incoming"]
+        )
+        dimming = 1 - depth_fade * graph.math("MULTIPLY_ADD", behind / reach, 0.6, 0.5, clamp=True)
+        return graph.dot(off_centre / (graph.point()["Radius"] * DOT)) * dimming * (1 - surface["Backfacing"])
+
+
+BODY = Points()

@@ -1,0 +1,82 @@
+"""A canvas whose arrays are the attributes of a point cloud or a mesh."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..kernels.canvas import WIDTHS, Array, Canvas
+from . import compat
+
+_TYPES = {1: "FLOAT", 3: "FLOAT_VECTOR", 4: "FLOAT_COLOR"}
+PROBES = 16  # points watched to tell whether the bounds have moved
+SLACK = 0.1  # share of their size by which the viewport's bounds may lag
+
+
+class _Memory:
+    def __init__(self, address: int, shape: tuple[int, ...]) -> None:
+        self.__array_interface__ = {"version": 3, "shape": shape, "typestr": "<f4", "data": (address, False)}
+
+
+class AttributeCanvas(Canvas):
+    """Kernels write straight into Blender's memory, which saves a copy of every array on every frame.
+
+    Asking an attribute for its data makes Blender give the data-block an array of its own, so no other
+    copy is touched. Views are valid only inside `with canvas.on(data)`, and nothing may keep one.
+    """
+
+    def __init__(self, count: int) -> None:
+        super().__init__(count)
+        self._plain: set[str] = set()
+        self._probed: tuple[list[float], float] | None = None
+
+    def on(self, data: Any, exact_bounds: bool) -> "AttributeCanvas":
+        self._data, self._exact_bounds = data, exact_bounds
+        return self
+
+    def __enter__(self) -> "AttributeCanvas":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        data, position = self._data, self._arrays.get("position")
+        self._data = None
+        if self._arrays:
+            self._arrays.clear()
+            if position is not None and (data.id_type == "MESH" or self._has_moved(position)):
+                compat.tag_positions_changed(data)
+            data.update_tag()
+
+    def _has_moved(self, position: Array) -> bool:
+        """Measuring a cloud takes a third as long as moving it, so the viewport does so only when it must."""
+        if self._exact_bounds:
+            return True
+        probes = position[:: max(self.count // PROBES, 1)]
+        now = probes.ravel().tolist()
+        if self._probed and math.dist(now, self._probed[0]) <= self._probed[1]:
+            return False
+        self._probed = now, SLACK * float(np.ptp(probes, axis=0).max()) * math.sqrt(len(probes))
+        return True
+
+    def remove(self, names: tuple[str, ...]) -> None:
+        for name in names:
+            if attribute := self._data.attributes.get(name):
+                self._data.attributes.remove(attribute)
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._arrays:
+            self._arrays[name] = self._view(name)
+        return self._arrays[name]
+
+    def _view(self, name: str) -> Array:
+        width, attributes = WIDTHS.get(name, 1), self._data.attributes
+        attribute = attributes.get(name)
+        if attribute is not None and attribute.data_type != _TYPES[width]:
+            attributes.remove(attribute)
+            attribute = None
+        items = (attribute or attributes.new(name, _TYPES[width], "POINT")).data
+        address = items[0].as_pointer()
+        if name not in self._plain and items[-1].as_pointer() - address == 4 * width * (len(items) - 1):
+            self._plain.add(name)
+        if len(items) != self.count or name not in self._plain:
+            raise RuntimeError(f"attribute '{name}' is not a plain array of {self.count} items")
+        return np.asarray(_Memory(address, self.shape(name)))

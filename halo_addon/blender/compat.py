@@ -1,0 +1,150 @@
+"""Everything that differs between Blender 4.3 and 5.3."""
+
+from array import array
+from typing import Any
+
+import bpy
+
+VERSION = bpy.app.version
+EEVEE = "BLENDER_EEVEE" if VERSION >= (5, 0) else "BLENDER_EEVEE_NEXT"
+
+
+def curves(action: Any, user: Any) -> Any:
+    """The F-curves that `action` has for `user`, which is animation data or an NLA strip."""
+    if action is None:
+        return None
+    if VERSION < (4, 4):
+        return action.fcurves
+    slot = user.action_slot
+    if slot is None or not action.layers or not action.layers[0].strips:
+        return None
+    bag = action.layers[0].strips[0].channelbag(slot)
+    return bag.fcurves if bag else None
+
+
+def use_nodes(owner: Any) -> Any:
+    """The node tree of a material or a world, switched on."""
+    if VERSION < (5, 0):
+        owner.use_nodes = True
+    return owner.node_tree
+
+
+def has_nodes(material: Any) -> bool:
+    return material.node_tree is not None and (VERSION >= (5, 0) or material.use_nodes)
+
+
+def modifier_input(modifier: Any, identifier: str) -> Any:
+    if VERSION >= (5, 2):
+        return getattr(modifier.properties.inputs, identifier).value
+    return modifier.get(identifier)
+
+
+def set_modifier_input(modifier: Any, identifier: str, value: Any) -> None:
+    if VERSION >= (5, 2):
+        getattr(modifier.properties.inputs, identifier).value = value
+    else:
+        modifier[identifier] = value
+
+
+def modifier_input_path(modifier: Any, identifier: str) -> str:
+    inner = f".properties.inputs.{identifier}.value" if VERSION >= (5, 2) else f'["{identifier}"]'
+    return modifier.path_from_id() + inner
+
+
+def new_cloud(name: str, count: int) -> Any:
+    """A point cloud of `count` points."""
+    cloud: Any = bpy.data.pointclouds.new(name)
+    if VERSION >= (5, 1):
+        cloud.resize(count)
+        return cloud
+    # No API sizes a point cloud, so let a Points node make one, in a scene of its own.
+    tree: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")  # pyright: ignore
+    tree.interface.new_socket("Points", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    points = tree.nodes.new("GeometryNodePoints")
+    points.inputs["Count"].default_value = count
+    tree.links.new(points.outputs[0], tree.nodes.new("NodeGroupOutput").inputs[0])
+    scene, maker = bpy.data.scenes.new(name), bpy.data.objects.new(name, cloud)
+    modifier: Any = maker.modifiers.new(name, "NODES")
+    modifier.node_group = tree
+    scene.collection.objects.link(maker)
+    layer: Any = scene.view_layers[0]
+    layer.update()
+    made: Any = maker.evaluated_get(layer.depsgraph).data
+    made = made.copy()
+    bpy.data.batch_remove([scene, maker, cloud, tree])
+    made.name = name
+    made.materials.clear()
+    return made
+
+
+def tag_positions_changed(data: Any) -> None:
+    """Drop the bounds and normals that Blender has kept. With stale bounds, an object is culled from view."""
+    if data.id_type == "MESH":
+        data.vertices[0].co = data.vertices[0].co[:]
+    elif VERSION >= (5, 1):
+        point = data.attributes["position"].data[0]
+        point.vector = point.vector[:]
+    else:  # only the loss of its radii makes a point cloud forget its bounds
+        radius = data.attributes["radius"]
+        radii = array("f", bytes(4 * len(radius.data)))
+        radius.data.foreach_get("value", radii)
+        data.attributes.remove(radius)
+        data.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", radii)
+
+
+def set_output_format(settings: Any, file_format: str) -> None:
+    if VERSION >= (5, 0):
+        kinds = {"FFMPEG": "VIDEO", "OPEN_EXR_MULTILAYER": "MULTI_LAYER_IMAGE"}
+        settings.media_type = kinds.get(file_format, "IMAGE")
+    settings.file_format = file_format
+
+
+def strips(editor: Any) -> Any:
+    return editor.strips if VERSION >= (4, 4) else editor.sequences
+
+
+def all_strips(editor: Any) -> Any:
+    return editor.strips_all if VERSION >= (4, 4) else editor.sequences_all
+
+
+def compositor(scene: Any) -> tuple[Any, Any]:
+    """The scene's compositing tree, switched on, and its output node."""
+    if VERSION < (5, 0):
+        dormant = scene.node_tree is not None and not scene.use_nodes
+        scene.use_nodes = True
+        tree, kind = scene.node_tree, "CompositorNodeComposite"
+        if dormant:  # nodes that the user had switched off stay out of the picture
+            for node in tree.nodes:
+                node.mute = node.mute or node.type != "R_LAYERS"
+    else:
+        tree, kind = scene.compositing_node_group, "NodeGroupOutput"
+        if tree is None:
+            tree = scene.compositing_node_group = bpy.data.node_groups.new(
+                "Compositing", "CompositorNodeTree"
+            )  # pyright: ignore
+        if not any(getattr(item, "in_out", "") == "OUTPUT" for item in tree.interface.items_tree):
+            tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+    outputs = (node for node in tree.nodes if node.bl_idname == kind and not node.mute)
+    output = next(
+        (node for node in outputs if getattr(node, "is_active_output", True)), None
+    ) or tree.nodes.new(kind)
+    tree.nodes.active = output
+    return tree, output
+
+
+def set_bloom(glare: Any, threshold: float, strength: float) -> None:
+    if VERSION >= (5, 0):
+        glare.inputs["Type"].default_value, glare.inputs["Quality"].default_value = "Bloom", "High"
+    else:
+        glare.glare_type, glare.quality = "BLOOM", "HIGH"
+    if VERSION >= (4, 4):
+        for name, value in (("Threshold", threshold), ("Strength", strength), ("Size", 0.5)):
+            glare.inputs[name].default_value = value
+    else:
+        # Here bloom is not normalised by its size, and `mix` runs from -1 (none) to 0 (all of it).
+        glare.threshold, glare.size, glare.mix = threshold, 8, min(strength / 7, 1) - 1
+
+
+def literal_output_path(path: Any) -> str:
+    """Since 4.5, braces in a render's path are templates unless they are doubled."""
+    return str(path).replace("{", "{{").replace("}", "}}") if VERSION >= (4, 5) else str(path)

@@ -1,0 +1,147 @@
+"""The modifier on every effect. It decides what is shown: the effect, a lighter sample, nothing, or a warning.
+
+It also gives motion blur and Blender's exporters their cue, as both take an object with no modifier to be still.
+"""
+
+from enum import IntEnum
+from typing import Any
+
+import bpy
+
+from . import compat
+from .graph import Graph, Wire
+
+NAME = "Halo FX"
+MARK = "halo_fx_gate"
+WARNING = "Halo FX is not running.\nEnable the extension,\nor bake this effect."
+FAILURE = "This effect cannot update.\nSee its Halo FX panel."
+
+_INPUTS = {"Geometry": "Geometry", "State": "Int", "Sample": "Object"}
+STATE, SAMPLE = "Socket_1", "Socket_2"
+
+
+class State(IntEnum):
+    PLAIN = 0
+    SAMPLED = 1
+    IDLE = 2
+    FAILED = 3
+    BAKED = 4
+
+
+ASLEEP = len(State)  # added to the state while the add-on is not running
+
+
+def register() -> None:
+    bpy.types.NodeTree.halo_fx_asleep = bpy.props.IntProperty(get=lambda _: 0, options={"HIDDEN"})  # pyright: ignore
+
+
+def unregister() -> None:
+    del bpy.types.NodeTree.halo_fx_asleep  # pyright: ignore
+    wake()
+
+
+def groups() -> list[Any]:
+    # While Blender enables add-ons at start-up, bpy.data has no collections.
+    return [group for group in getattr(bpy.data, "node_groups", ()) if MARK in group]
+
+
+def wake() -> None:
+    """Have every gate look again at whether the add-on runs."""
+    for group in groups():
+        for curve in group.animation_data.drivers if group.animation_data else ():
+            curve.driver.type = "SUM"  # setting it makes Blender look the property up again
+
+
+def modifier_of(obj: Any) -> Any | None:
+    for modifier in obj.modifiers:
+        if modifier.type == "NODES" and modifier.node_group and MARK in modifier.node_group:
+            return modifier
+    return None
+
+
+def attach(obj: Any) -> Any:
+    modifier = modifier_of(obj)
+    if modifier is None:
+        modifier = obj.modifiers.new(NAME, "NODES")
+        modifier.node_group = next((group for group in groups() if not group.library), None) or _build()
+        modifier.show_expanded = False
+    return modifier
+
+
+def set_input(obj: Any, identifier: str, value: Any) -> None:
+    modifier = attach(obj)
+    if compat.modifier_input(modifier, identifier) != value:
+        compat.set_modifier_input(modifier, identifier, value)
+        obj.update_tag(refresh={"DATA"})
+
+
+def _new_group(name: str) -> tuple[Graph, Any, Any]:
+    graph = Graph(bpy.data.node_groups.new(name, "GeometryNodeTree"))  # pyright: ignore
+    return graph, *graph.interface(_INPUTS, {"Geometry": "Geometry"})
+
+
+def _build() -> Any:
+    """Every node at this level costs time on every frame, so all but the plain case is in a second group."""
+    graph, given, output = _new_group(NAME)
+    graph.tree[MARK] = True
+    for name in ("State", "Sample"):
+        graph.tree.interface.items_tree[name].hide_in_modifier = True
+    state = given["State"] + 0
+    # The driver runs no Python, and takes its fallback when the add-on's property is not there.
+    curve = state.socket.node.inputs[1].driver_add("default_value")
+    curve.keyframe_points.clear()
+    curve.driver.type = "SUM"
+    target = curve.driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path = "NODETREE", graph.tree, "halo_fx_asleep"
+    target.use_fallback_value, target.fallback_value = True, ASLEEP
+    inputs = {"Geometry": given[0], "State": state, "Sample": given["Sample"]}
+    special = graph.node("GeometryNodeGroup", inputs, node_tree=_build_special_cases())[0]
+    graph.feed(output.inputs[0], graph.either(state, special, given[0]))
+    graph.arrange()
+    return graph.tree
+
+
+def _build_special_cases() -> Any:
+    graph, given, output = _new_group(f".{NAME} States")
+    sample = graph.node("GeometryNodeObjectInfo", {"Object": given["Sample"]})["Geometry"]
+    in_viewport = graph.node("GeometryNodeIsViewport")[0]
+    material = _warning_material()
+    shown = {
+        State.SAMPLED: graph.either(in_viewport, sample, given[0]),
+        State.FAILED: _sign(graph, FAILURE, material),
+        State.BAKED: given[0],
+        ASLEEP + State.BAKED: given[0],
+    } | dict.fromkeys(range(ASLEEP, ASLEEP + State.BAKED), _sign(graph, WARNING, material))
+    switch = graph.node("GeometryNodeIndexSwitch", {0: given["State"]}, data_type="GEOMETRY")
+    while len(switch.node.index_switch_items) < 2 * ASLEEP:
+        switch.node.index_switch_items.new()
+    for state, geometry in shown.items():
+        graph.feed(switch.node.inputs[1 + state], geometry)
+    graph.feed(output.inputs[0], switch[0])
+    graph.arrange()
+    return graph.tree
+
+
+def _warning_material() -> Any:
+    """Magenta, the colour in which Blender shows missing data."""
+    material = bpy.data.materials.new("Halo FX Warning")
+    material.diffuse_color = (1, 0, 1, 1)
+    paint = Graph(compat.use_nodes(material))
+    paint.tree.nodes.clear()
+    paint.node("ShaderNodeOutputMaterial", {0: paint.node("ShaderNodeEmission", {0: (1, 0, 1, 1)})[0]})
+    return material
+
+
+def _sign(graph: Graph, message: str, material: Any) -> Wire:
+    """The message as a mesh, tilted so that it reads from the front and from above."""
+    warned = graph.node("GeometryNodeWarning", {"Message": message.replace("\n", " ")}, warning_type="ERROR")[
+        0
+    ]
+    letters = graph.node("GeometryNodeStringToCurves", {"String": message, "Size": warned})[0]
+    filled = graph.node(
+        "GeometryNodeRealizeInstances", {0: graph.node("GeometryNodeFillCurve", {0: letters})[0]}
+    )[0]
+    placed = graph.node(
+        "GeometryNodeTransform", {0: filled, "Translation": (-4.5, 0.5, 0.5), "Rotation": (0.8, 0, 0)}
+    )
+    return graph.node("GeometryNodeSetMaterial", {0: placed[0], "Material": material})[0]

@@ -1,0 +1,113 @@
+"""Builds node trees from ordinary arithmetic."""
+
+from typing import Any
+
+COLUMN, ROW = 200, 190
+
+
+class Wire:
+    """An output socket that takes + - * and /."""
+
+    def __init__(self, graph: "Graph", socket: Any) -> None:
+        self.graph, self.socket = graph, socket
+
+    def __add__(self, other: Any) -> "Wire":
+        return self.graph.math("ADD", self, other)
+
+    def __sub__(self, other: Any) -> "Wire":
+        return self.graph.math("SUBTRACT", self, other)
+
+    def __rsub__(self, other: Any) -> "Wire":
+        return self.graph.math("SUBTRACT", other, self)
+
+    def __mul__(self, other: Any) -> "Wire":
+        return self.graph.math("MULTIPLY", self, other)
+
+    def __truediv__(self, other: Any) -> "Wire":
+        return self.graph.math("DIVIDE", self, other)
+
+    def __rtruediv__(self, other: Any) -> "Wire":
+        return self.graph.math("DIVIDE", other, self)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+def _is_vector(value: Any) -> bool:
+    return isinstance(value, tuple) or (isinstance(value, Wire) and value.socket.type in ("VECTOR", "RGBA"))
+
+
+class Outputs:
+    """A new node. Index it by position or by name for a wire."""
+
+    def __init__(self, graph: "Graph", node: Any) -> None:
+        self._graph, self.node = graph, node
+
+    def __getitem__(self, key: int | str) -> Wire:
+        return Wire(self._graph, self.node.outputs[key])
+
+
+class Graph:
+    def __init__(self, tree: Any) -> None:
+        self.tree = tree
+
+    def node(self, kind: str, inputs: dict[Any, Any] | None = None, **properties: Any) -> Outputs:
+        node = self.tree.nodes.new(kind)
+        for name, value in properties.items():
+            setattr(node, name, value)
+        for key, value in (inputs or {}).items():
+            self.feed(node.inputs[key], value)
+        return Outputs(self, node)
+
+    def feed(self, socket: Any, value: Any) -> None:
+        if isinstance(value, Wire):
+            self.tree.links.new(value.socket, socket)
+        elif socket.type == "VECTOR" and isinstance(value, int | float):
+            socket.default_value = (value, value, value)
+        else:
+            socket.default_value = value
+
+    def math(self, operation: str, *operands: Any, clamp: bool = False) -> Wire:
+        if any(_is_vector(operand) for operand in operands):
+            return self.vector(operation, *operands)
+        return self.node("ShaderNodeMath", dict(enumerate(operands)), operation=operation, use_clamp=clamp)[0]
+
+    def vector(self, operation: str, *operands: Any) -> Wire:
+        outputs = self.node("ShaderNodeVectorMath", dict(enumerate(operands)), operation=operation)
+        return outputs[1 if operation in ("LENGTH", "DISTANCE", "DOT_PRODUCT") else 0]
+
+    def split(self, vector: Wire) -> tuple[Wire, Wire, Wire]:
+        parts = self.node("ShaderNodeSeparateXYZ", {0: vector})
+        return parts[0], parts[1], parts[2]
+
+    def join(self, x: Any, y: Any, z: Any) -> Wire:
+        return self.node("ShaderNodeCombineXYZ", {0: x, 1: y, 2: z})[0]
+
+    def either(self, condition: Wire, if_true: Wire, if_false: Wire, kind: str = "GEOMETRY") -> Wire:
+        inputs = {"Switch": condition, "True": if_true, "False": if_false}
+        return self.node("GeometryNodeSwitch", inputs, input_type=kind)[0]
+
+    def interface(self, inputs: dict[str, str], outputs: dict[str, str]) -> tuple[Outputs, Any]:
+        """Give a group its sockets, as {name: kind}. Returns its input and its output node."""
+        for side, sockets in (("INPUT", inputs), ("OUTPUT", outputs)):
+            for name, kind in sockets.items():
+                self.tree.interface.new_socket(name, in_out=side, socket_type=f"NodeSocket{kind}")
+        return self.node("NodeGroupInput"), self.node("NodeGroupOutput").node
+
+    def arrange(self) -> None:
+        """Lay the nodes out in columns, so that a person can read the tree."""
+        feeds: dict[str, list[str]] = {node.name: [] for node in self.tree.nodes}
+        for link in self.tree.links:
+            feeds[link.from_node.name].append(link.to_node.name)
+        depths: dict[str, int] = {}
+
+        def depth(name: str) -> int:
+            if name not in depths:
+                depths[name] = 1 + max((depth(later) for later in feeds[name]), default=-1)
+            return depths[name]
+
+        filled: dict[int, int] = {}
+        for node in reversed(self.tree.nodes):
+            column = depth(node.name)
+            filled[column] = filled.get(column, -1) + 1
+            node.location, node.select = (-COLUMN * column, -ROW * filled[column]), False

@@ -1,0 +1,93 @@
+"""Writes keyframes in bulk, and steps through a scene to sample it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import bpy
+
+from ..model.errors import HaloError
+from ..model.settings import Use
+from . import animation, compat, properties, runtime
+
+
+def stepping(scene: Any, frames: Iterable[float]) -> Iterator[tuple[float, Any]]:
+    """Go to each frame with the effects held still, and yield it with the depsgraph. Ends where it began."""
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        with runtime.paused():
+            for each in frames:
+                scene.frame_set(int(each // 1), subframe=each % 1)
+                yield scene.frame_current_final, bpy.context.evaluated_depsgraph_get()
+    finally:
+        scene.frame_set(frame, subframe=subframe)
+
+
+def curve_for(owner: Any, path: str, index: int = -1) -> Any:
+    """The F-curve of a property in the active action, made if need be."""
+
+    def find() -> Any:
+        curves = (
+            compat.curves(owner.animation_data.action, owner.animation_data) if owner.animation_data else None
+        )
+        return curves.find(path, index=max(index, 0)) if curves else None
+
+    if find() is None:
+        if not owner.keyframe_insert(path, index=index, frame=0):
+            raise HaloError(f"Blender cannot key '{path}' of {owner.name!r}.")
+        find().keyframe_points.clear()
+    return find()
+
+
+def write(
+    owner: Any, path: str, keys: Sequence[tuple[float, float]], interpolation: str, index: int = -1
+) -> None:
+    """Put keys on a property, in place of any that lie between the first and the last of them."""
+    curve = curve_for(owner, path, index)
+    points = curve.keyframe_points
+    for point in reversed(points[:]):
+        if keys[0][0] <= point.co.x <= keys[-1][0]:
+            points.remove(point, fast=True)
+    kept = len(points)
+    points.add(len(keys))
+    for point, key in zip(points[kept:], keys, strict=True):
+        point.co = point.handle_left = point.handle_right = key
+        point.interpolation = interpolation
+    curve.update()
+    owner.animation_data.action.update_tag()
+    owner.update_tag()
+
+
+def changes(samples: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+    """The keys that a stepped curve needs: the first sample, and each that differs from the one before."""
+    return [sample for at, sample in enumerate(samples) if not at or sample[1] != samples[at - 1][1]]
+
+
+def bake_unfollowable(obj: Any, scene: Any) -> list[str]:
+    """Key every setting whose whole past matters and which a driver or the NLA animates."""
+    effect, data = runtime.live_of(obj).effect, obj.animation_data
+    names = [
+        name
+        for name in effect.named(Use.SUMMED)
+        if data and _is_indirect(obj, properties.data_path(effect, name))
+    ]
+    samples: dict[str, list[tuple[float, float]]] = {name: [] for name in names}
+    for frame, depsgraph in stepping(scene, range(scene.frame_start, scene.frame_end + 1) if names else ()):
+        settings = properties.settings_of(obj.evaluated_get(depsgraph))
+        for name in names:
+            samples[name].append((frame, float(getattr(settings, name))))
+    for name, keys in samples.items():
+        path = properties.data_path(effect, name)
+        if driver := data.drivers.find(path):
+            driver.mute = True  # kept, so that it can be switched on again
+        for curve in animation.in_strips(data, path):
+            curve.mute = True
+        is_switch = isinstance(getattr(properties.settings_of(obj), name), bool)
+        write(obj, path, changes(keys) if is_switch else keys, "CONSTANT" if is_switch else "LINEAR")
+    return names
+
+
+def _is_indirect(obj: Any, path: str) -> bool:
+    driver = obj.animation_data.drivers.find(path)
+    return bool(driver and not driver.mute) or any(
+        not curve.mute for curve in animation.in_strips(obj.animation_data, path)
+    )

@@ -1,0 +1,41 @@
+"""The presets that ship, and those that the user has saved."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..effects import presets
+from ..model.files import replacing
+from . import links
+
+_ROOT_PACKAGE = (__package__ or "").removesuffix(".halo_addon.blender")
+
+
+def user_folder() -> Path | None:
+    """Only an installed extension has a place for user data."""
+    if not _ROOT_PACKAGE.startswith("bl_ext."):
+        return None
+    return Path(bpy.utils.extension_path_user(_ROOT_PACKAGE, path="presets"))
+
+
+def _more_folders() -> list[Path]:
+    return [folder] if (folder := user_folder()) else []
+
+
+def catalogue() -> dict[str, Path]:
+    return presets.catalogue(_more_folders())
+
+
+def load(preset: str | os.PathLike[str]) -> presets.Preset:
+    return presets.load(preset, _more_folders())
+
+
+def save(obj: Any, path: str | os.PathLike[str], overwrite: bool) -> None:
+    from .create import as_preset
+
+    target = links.absolute(path)
+    text = as_preset(obj, target)
+    with replacing(target, overwrite) as partial:
+        partial.write_text(text, encoding="utf-8")

@@ -1,0 +1,183 @@
+"""One effect in one object: reads its settings, runs its kernel, and writes the result.
+
+All that is kept here can be thrown away at any time without changing a frame.
+"""
+
+import math
+from importlib import import_module
+from operator import attrgetter
+from typing import Any
+
+from .. import kernels, looks
+from ..kernels.history import History
+from ..kernels.moment import Moment
+from ..model.effect import Effect, Values
+from ..model.errors import HaloError
+from ..model.settings import Use
+from . import animation, bodies, extras, gate, properties, sample, shading
+from .canvas import AttributeCanvas
+
+MARGIN = 1.0  # frames around a lifespan in which the geometry stays, for motion blur
+TOLERANCE = 1e-3
+
+
+class Drawing:
+    """A kernel, and the geometry that it draws into."""
+
+    def __init__(self, live: "Live", obj: Any, values: Values, share: float, source: Any) -> None:
+        self.kernel = kernels.build(live.effect, values, share, source)
+        live.body.fit(obj, self.kernel)
+        self.canvas, self.data_uid = AttributeCanvas(self.kernel.count), obj.data.session_uid
+        self.drawn: tuple[Moment, bool] | None = None
+
+
+class Live:
+    def __init__(self, obj: Any, effect: Effect) -> None:
+        self.obj, self.effect = obj, effect
+        self.body, self.look = bodies.of(effect), looks.of(effect)
+        self.source = (
+            import_module(f".sources.{effect.source}", __package__).Source() if effect.source else None
+        )
+        self.read = properties.reader(effect)
+        self.error, self.scene_uid = "", 0  # why it could not update, and in which scene
+        self.edited = True  # False while nothing but the time has changed since the last refresh
+        self.rehearsal: Any = None  # changes the moment while someone plays with the pointer
+        self.awake_during: tuple[float, float] | None = None  # set while idle, and sure to stay so outside it
+        self._tracks = animation.TrackReader(effect)
+        self._history = History({})
+        self._layout_of = attrgetter("seed", *effect.named(Use.LAYOUT))
+        self._faces_camera = effect.has("face_camera")
+        self._frame = math.nan
+        self._layout: Any = None
+        self._drawings: dict[float, Drawing] = {}
+        self._state: gate.State | None = None
+        self._is_being_edited = self._has_modifiers = False
+        self._uniforms: dict[str, Any] = {}
+
+    def forget(self) -> None:
+        """Assume nothing about what the object holds."""
+        self._drawings, self._state, self._uniforms, self.edited = {}, None, {}, True
+
+    def owns_its_data(self) -> bool:
+        return self.obj.data.users == 1 or not self.body.is_drawn
+
+    def stop_sharing(self, taken: set[int]) -> None:
+        self.body.stop_sharing(self.obj, taken)
+        sample.stop_sharing(self.obj, taken)
+
+    def moment(self, evaluated: Any, frame: float, fps: float) -> Moment:
+        self._values = values = self.read(evaluated)
+        self._history = self._history.updated(self._tracks.read(self.obj))
+        return Moment(values, frame, getattr(values, self.effect.cue), fps, self._history)
+
+    def refresh(self, depsgraph: Any, frame: float, fps: float, new_frame: bool) -> None:
+        obj = self.obj
+        evaluated = obj.evaluated_get(depsgraph)
+        if not evaluated.is_evaluated:  # hidden, or in another scene
+            return
+        animated, self._frame = obj.animation_data, frame
+        if self.edited or (animated and animated.drivers):
+            moment = self.moment(evaluated, frame, fps)
+            self._inspect()
+        else:
+            keyed = self._read_keyed(evaluated) if animated else None
+            if keyed != self._keyed:
+                self._values, self._keyed = self.read(evaluated), keyed
+            values = self._values
+            moment = Moment(values, frame, getattr(values, self.effect.cue), fps, self._history)
+        if new_frame and animated and (animated.drivers or animated.nla_tracks):
+            self._check_tracks(moment)
+        if self._faces_camera and moment.values.face_camera and (camera := depsgraph.scene_eval.camera):
+            eye = evaluated.matrix_world.inverted_safe() @ camera.matrix_world
+            moment = moment._replace(eye=tuple(row[:] for row in eye))
+        in_viewport = depsgraph.mode == "VIEWPORT"
+        self.draw(self.rehearsal.alter(moment) if self.rehearsal and in_viewport else moment, in_viewport)
+
+    def is_behind(self, frame: float) -> bool:
+        """Whether an update that did not touch the object could still change what it shows."""
+        return self._faces_camera or frame != self._frame
+
+    def _inspect(self) -> None:
+        """Notice what only an edit can change."""
+        obj = self.obj
+        if obj.halo_fx.format > properties.FORMAT:
+            raise HaloError(
+                f"It was saved by a newer Halo FX (format {obj.halo_fx.format}). Update the extension."
+            )
+        self._is_being_edited = obj.mode == "EDIT" and self.body.is_drawn
+        self._has_modifiers = len(obj.modifiers) > 1
+        whole = self._drawings.get(1.0)
+        if self._is_being_edited or (whole and not self.body.fits(obj.data, whole.kernel)):
+            self._drawings = {}  # whatever is done to the points by hand is drawn over
+        self._read_keyed, self._keyed = animation.reader_of_keyed(obj, self.effect), ()
+        self._state, self.edited = None, False
+
+    def draw(self, moment: Moment, in_viewport: bool = False) -> None:
+        share = getattr(moment.values, "viewport_amount", 100) / 100
+        if self._is_idle(moment):
+            state = gate.State.IDLE
+        else:
+            state = gate.State.SAMPLED if share < 1 else gate.State.PLAIN
+            if not self._is_being_edited:
+                self._draw_geometry(
+                    moment, share if in_viewport else 1.0, self._has_modifiers or not in_viewport
+                )
+            self._write_uniforms(self.look.uniforms(moment) | self.body.uniforms(self.obj, self.source))
+        self.show(state)
+        self.error = ""
+
+    def drawing(self, values: Values, share: float = 1.0) -> tuple[Any, Drawing]:
+        """The object that holds `share` of the particles, and its drawing."""
+        source = self.source.read(self.obj, values) if self.source else None
+        layout = (self._layout_of(values), kernels.wrappers(values), id(source))
+        if layout != self._layout:
+            if self.effect.limit:
+                self.effect.limit(values)
+            self._layout, self._source_in_use, self._drawings = layout, source, {}
+        holder = self.obj if share == 1 else sample.holder(self.obj, self.body)
+        drawing = self._drawings.get(share)
+        if drawing is None or drawing.data_uid != holder.data.session_uid:
+            kept = {1.0: self._drawings[1.0]} if 1.0 in self._drawings else {}
+            self._drawings = kept | {share: (drawing := Drawing(self, holder, values, share, source))}
+        return holder, drawing
+
+    def _draw_geometry(self, moment: Moment, share: float, exact_bounds: bool) -> None:
+        holder, drawing = self.drawing(moment.values, share)
+        if drawing.drawn in ((moment, True), (moment, exact_bounds)) or not drawing.kernel.count:
+            return
+        drawing.drawn = None
+        with drawing.canvas.on(holder.data, exact_bounds) as canvas:
+            extras.draw(self.obj, self.look, drawing.kernel, moment, canvas)
+        drawing.drawn = moment, exact_bounds
+
+    def _is_idle(self, moment: Moment) -> bool:
+        self.awake_during = None
+        if self.effect.lifespan is None:
+            return False
+        first, last = (moment.start + seconds * moment.fps for seconds in self.effect.lifespan(moment.values))
+        idle = not first - MARGIN <= moment.frame <= last + MARGIN
+        if idle and not self.rehearsal and self.obj.animation_data is None:
+            self.awake_during = first - MARGIN, last + MARGIN
+        return idle
+
+    def _check_tracks(self, moment: Moment) -> None:
+        """Blender has just worked out this frame's values. If ours differ, our past is wrong too."""
+        for name, track in moment.history.tracks.items():
+            ours, blenders = track.at(moment.frame), getattr(moment.values, name)
+            if name in self._tracks.required and not math.isclose(
+                ours, blenders, rel_tol=TOLERANCE, abs_tol=TOLERANCE
+            ):
+                raise animation.unfollowable(name, "Halo FX cannot follow the way in which it is animated")
+
+    def _write_uniforms(self, uniforms: dict[str, Any]) -> None:
+        if uniforms != self._uniforms:
+            for name, numbers in uniforms.items():
+                if numbers != self._uniforms.get(name):
+                    self.obj[shading.PREFIX + name] = [float(number) for number in numbers]
+            self.obj.update_tag(refresh={"OBJECT"})
+            self._uniforms = uniforms
+
+    def show(self, state: gate.State) -> None:
+        if state != self._state:
+            gate.set_input(self.obj, gate.STATE, int(state))
+            self._state = state

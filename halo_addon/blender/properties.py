@@ -1,0 +1,123 @@
+"""Blender properties, made from the declarations: Object.halo_fx.<kind>.<setting>."""
+
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ..effects import EFFECTS
+from ..model import settings as declared
+from ..model.effect import Effect, Values
+
+FORMAT = 1  # of what an effect stores in a .blend
+OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
+
+_UNITS: dict[str, dict[str, str]] = {
+    "": {},
+    "length": {"subtype": "DISTANCE"},
+    "seconds": {"subtype": "TIME_ABSOLUTE", "unit": "TIME_ABSOLUTE"},
+    "speed": {"unit": "VELOCITY"},
+    "acceleration": {"unit": "ACCELERATION"},
+    "factor": {"subtype": "FACTOR"},
+    "percent": {"subtype": "PERCENTAGE"},
+}
+
+# Called with the object and the setting's name whenever a person or a script sets one. Keys never call it.
+edit_listeners: list[Callable[[Any, str], None]] = []
+
+
+def make_property(setting: declared.Setting, notify: bool = True) -> Any:
+    def update(group: Any, _context: Any) -> None:
+        for listener in edit_listeners:
+            listener(group.id_data, setting.name)
+
+    common: dict[str, Any] = {"name": setting.label, "description": setting.tip}
+    if notify:
+        common |= {"update": update, "override": OVERRIDABLE}
+    if isinstance(setting, declared.Link):
+        return props.PointerProperty(type=getattr(bpy.types, setting.data_type), **common)
+    common |= {
+        "default": setting.check(setting.default),
+        "options": {"ANIMATABLE"} if setting.use.keyable else set(),
+    }
+    if isinstance(setting, declared.Number):
+        soft_min, soft_max = setting.soft or (setting.low, setting.high)
+        common |= {"min": setting.low, "max": setting.high, "soft_min": soft_min, "soft_max": soft_max}
+        if isinstance(setting, declared.Integer):
+            return props.IntProperty(**common)
+        return props.FloatProperty(
+            precision=3 if setting.unit == "length" else 2, **_UNITS[setting.unit], **common
+        )
+    if isinstance(setting, declared.Choice):
+        items = [
+            (name, name.replace("_", " ").title(), tip, number)
+            for number, (name, tip) in enumerate(setting.items)
+        ]
+        return props.EnumProperty(items=items, **common)
+    if isinstance(setting, declared.Color):
+        return props.FloatVectorProperty(subtype="COLOR", size=3, min=0, max=1000, soft_max=1, **common)
+    return (props.BoolProperty if isinstance(setting, declared.Switch) else props.StringProperty)(**common)
+
+
+def _group(name: str, members: dict[str, Any]) -> Any:
+    return type(f"HALO_FX_PG_{name}", (bpy.types.PropertyGroup,), {"__annotations__": members})
+
+
+def _settings_group(effect: Effect) -> Any:
+    return _group(effect.kind, {each.name: make_property(each) for each in (*effect.plain, *effect.links)})
+
+
+_groups = {kind: _settings_group(effect) for kind, effect in EFFECTS.items()}
+_root = _group(
+    "effect",
+    {
+        "kind": props.StringProperty(name="Effect", options={"HIDDEN"}),
+        "format": props.IntProperty(name="Format Version", options={"HIDDEN"}),
+        **{kind: props.PointerProperty(type=group, override=OVERRIDABLE) for kind, group in _groups.items()},
+    },
+)
+classes = (*_groups.values(), _root)
+
+
+def register() -> None:
+    for cls in classes:
+        bpy.utils.register_class(cls)
+    bpy.types.Object.halo_fx = props.PointerProperty(type=_root, override=OVERRIDABLE)  # pyright: ignore
+
+
+def unregister() -> None:
+    del bpy.types.Object.halo_fx  # pyright: ignore
+    for cls in reversed(classes):
+        bpy.utils.unregister_class(cls)
+
+
+def kind_of(obj: Any) -> str:
+    """The kind of effect on an object, or "". Asks first, because reading a group would store one."""
+    return obj.halo_fx.kind if obj.is_property_set("halo_fx") else ""
+
+
+def effect_of(obj: Any) -> Effect | None:
+    return EFFECTS.get(kind_of(obj)) if isinstance(obj, bpy.types.Object) else None
+
+
+def settings_of(obj: Any) -> Any:
+    return getattr(obj.halo_fx, obj.halo_fx.kind)
+
+
+def data_path(effect: Effect, name: str) -> str:
+    return f"halo_fx.{effect.kind}.{name}"
+
+
+def reader(effect: Effect) -> Callable[[Any], Values]:
+    """A function from an object to its plain values."""
+    group, make = attrgetter(f"halo_fx.{effect.kind}"), effect.values_type._make
+    fields = attrgetter(*(setting.name for setting in effect.plain))
+    colors = [setting.name for setting in effect.plain if isinstance(setting, declared.Color)]
+
+    def read(obj: Any) -> Values:
+        values = make(fields(group(obj)))
+        return values._replace(**{name: getattr(values, name)[:] for name in colors}) if colors else values
+
+    return read

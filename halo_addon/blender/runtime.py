@@ -1,0 +1,225 @@
+"""The one frame handler, and the list of effects that it drives."""
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..model.errors import HaloError
+from . import gate, properties, shading
+
+if TYPE_CHECKING:
+    from .live import Live
+
+_lives: dict[int, "Live"] = {}  # by session_uid
+_counted: list[tuple[int, int]] | None = None
+_edits = True  # whether anything but the time may have changed
+_busy = False
+_fps = 0.0
+quiet = False  # set by the command, which reports errors itself
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """Keep our handlers out of our own edits."""
+    global _busy
+    was, _busy = _busy, True
+    try:
+        yield
+    finally:
+        _busy = was
+
+
+def fps_of(scene: Any) -> float:
+    return scene.render.fps / scene.render.fps_base
+
+
+def live_of(obj: Any) -> "Live":
+    from .live import Live  # loads numpy, which a file with no effect never needs
+
+    effect = properties.effect_of(obj)
+    if effect is None:
+        raise HaloError(f"{getattr(obj, 'name', obj)!r} is not a Halo FX effect.")
+    live = _lives.get(obj.session_uid)
+    if live is None or live.effect is not effect:
+        live = _lives[obj.session_uid] = Live(obj, effect)
+    return live
+
+
+def lives() -> list["Live"]:
+    with paused():
+        _scan()
+    return list(_lives.values())
+
+
+def forget(obj: Any) -> None:
+    _lives.pop(obj.session_uid, None)
+
+
+def errors(scene: Any) -> list[str]:
+    """What is wrong with each effect that could not update."""
+    return [
+        f"{live.obj.name}: {live.error}"
+        for live in lives()
+        if live.error and live.scene_uid == scene.session_uid
+    ]
+
+
+def raise_errors(scene: Any) -> None:
+    if found := errors(scene):
+        raise HaloError(found[0])
+
+
+def _exists(obj: Any) -> bool:
+    try:
+        return bool(obj.name)
+    except ReferenceError:
+        return False
+
+
+def _census() -> list[tuple[int, int]]:
+    """Every effect uses a gate, so this changes whenever one is added, copied, appended or linked."""
+    return [(group.session_uid, group.users) for group in gate.groups()]
+
+
+def _scan() -> None:
+    """Find the effects, wherever they are linked, and give duplicates data of their own."""
+    global _lives, _counted
+    known = _lives
+    settled = all(_exists(live.obj) and (not live.edited or live.owns_its_data()) for live in known.values())
+    if settled and _counted == _census():
+        return
+    found = [obj for obj in bpy.data.objects if properties.effect_of(obj)] if known or gate.groups() else []
+    _lives = {obj.session_uid: known[obj.session_uid] for obj in found if obj.session_uid in known}
+    taken: set[int] = set()
+    for obj in sorted(found, key=lambda obj: (obj.library is None, obj.session_uid)):
+        live_of(obj).stop_sharing(taken)
+    _counted = _census()
+
+
+def _refresh(scene: Any, depsgraph: Any, new_frame: bool) -> None:
+    global _busy, _edits, _fps
+    if _busy:
+        return
+    _busy = True
+    try:
+        fps = fps_of(scene)
+        if fps != _fps or depsgraph.mode == "RENDER":
+            _fps = fps
+            _mark_all_edited()
+        if _edits:
+            _edits = False
+            _scan()
+        # In a render, only the evaluated scene has the sub-frame.
+        frame = depsgraph.scene_eval.frame_current_final
+        for live in list(_lives.values()):
+            awake = live.awake_during
+            if live.edited or (
+                awake[0] <= frame <= awake[1] if awake else new_frame or live.is_behind(frame)
+            ):
+                _refresh_one(live, scene, depsgraph, frame, new_frame)
+    finally:
+        _busy = False
+
+
+def _refresh_one(live: "Live", scene: Any, depsgraph: Any, frame: float, new_frame: bool) -> None:
+    try:
+        live.refresh(depsgraph, frame, _fps, new_frame)
+    except Exception as error:  # one broken effect must not stop the others
+        if _exists(live.obj):
+            live.scene_uid = scene.session_uid
+            _fail(live, error)
+
+
+def _mark_all_edited() -> None:
+    global _edits
+    _edits = True
+    for live in _lives.values():
+        live.edited = True
+
+
+def _fail(live: "Live", error: Exception) -> None:
+    message = str(error) if isinstance(error, HaloError) else f"{type(error).__name__}: {error}"
+    if message != live.error and not quiet:
+        print(f"Halo FX: {live.obj.name}: {message}", file=sys.stderr)
+        if not isinstance(error, HaloError):
+            traceback.print_exception(error)
+    live.forget()
+    live.error = message
+    live.show(gate.State.FAILED)
+
+
+def _on_edit(obj: Any, name: str) -> None:
+    if _busy or properties.effect_of(obj) is None:
+        return
+    live_of(obj).edited = True
+    if name == "light_scene":
+        shading.set_light_scene(obj, properties.settings_of(obj).light_scene)
+    obj.update_tag(refresh={"DATA"})
+
+
+@persistent
+def _before_frame(scene: Any, _: Any) -> None:
+    """A script may edit and then change frame. Only before evaluation can edits be told from animation."""
+    for layer in scene.view_layers:
+        updated = layer.depsgraph and layer.depsgraph.id_type_updated
+        if not updated or updated("OBJECT") or updated("ACTION") or updated("SCENE") or updated("COLLECTION"):
+            _mark_all_edited()
+
+
+@persistent
+def _on_frame(scene: Any, depsgraph: Any) -> None:
+    if _lives or _edits:
+        _refresh(scene, depsgraph, new_frame=True)
+
+
+@persistent
+def _on_update(scene: Any, depsgraph: Any) -> None:
+    global _edits
+    _edits = True
+    if _lives:
+        changed = {update.id.original.session_uid: update for update in depsgraph.updates}
+        for uid, live in _lives.items():
+            if uid in changed:
+                live.edited = True
+            if live.source and _exists(live.obj) and live.source.notice(live.obj, changed):
+                live.edited = True
+    _refresh(scene, depsgraph, new_frame=False)
+
+
+@persistent
+def _on_new_data(*_: Any) -> None:
+    """Undo and load replace all data, and leave our references to it dangling."""
+    global _counted, _edits
+    _lives.clear()
+    _counted, _edits = None, True
+
+
+_HANDLERS = (
+    ("frame_change_pre", _before_frame),
+    ("frame_change_post", _on_frame),
+    ("depsgraph_update_post", _on_update),
+    *(
+        (name, _on_new_data)
+        for name in ("load_pre", "load_post", "undo_pre", "undo_post", "redo_pre", "redo_post")
+    ),
+)
+
+
+def register() -> None:
+    _on_new_data()
+    properties.edit_listeners.append(_on_edit)
+    for name, handler in _HANDLERS:
+        getattr(bpy.app.handlers, name).append(handler)
+
+
+def unregister() -> None:
+    for name, handler in _HANDLERS:
+        if handler in (handlers := getattr(bpy.app.handlers, name)):
+            handlers.remove(handler)
+    properties.edit_listeners.remove(_on_edit)
+    _on_new_data()

@@ -1,0 +1,35 @@
+"""The object, in no scene, that holds the viewport's lighter sample of an effect."""
+
+from typing import Any
+
+import bpy
+
+from . import compat, gate
+from .bodies.body import Body
+
+
+def holder_of(obj: Any) -> Any | None:
+    modifier = gate.modifier_of(obj)
+    return compat.modifier_input(modifier, gate.SAMPLE) if modifier else None
+
+
+def holder(obj: Any, body: Body) -> Any:
+    found = holder_of(obj)
+    if found is None:
+        name = f".{obj.name} Sample"
+        found = bpy.data.objects.new(name, body.new_data(name, None))
+        gate.set_input(obj, gate.SAMPLE, found)
+        gate.attach(obj).show_viewport = True  # setting it makes Blender see the new dependency
+    if found.data.materials[:] != obj.data.materials[:]:
+        found.data.materials.clear()
+        for material in obj.data.materials:
+            found.data.materials.append(material)
+    return found
+
+
+def stop_sharing(obj: Any, taken: set[int]) -> None:
+    found = holder_of(obj)
+    if found and found.session_uid in taken:
+        compat.set_modifier_input(gate.modifier_of(obj), gate.SAMPLE, None)
+    elif found:
+        taken.add(found.session_uid)

@@ -1,0 +1,136 @@
+"""The command's arguments, and what each subcommand calls."""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from ..blender import library, links, runtime
+from ..model.errors import HaloError
+from ..model.settings import LAST_FRAME, Integer
+from . import demo, render, shot
+from .terminal import hushed
+
+Arguments = argparse.Namespace
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def _frames(text: str) -> range:
+    match = re.fullmatch(r"(-?\d+)(?:(?:-|\.\.)(-?\d+))?", text.strip())
+    first, last = (int(match[1]), int(match[2] or match[1])) if match else (1, 0)
+    if not -LAST_FRAME <= first <= last <= LAST_FRAME:
+        raise argparse.ArgumentTypeError(
+            f"expected a frame or FIRST-LAST, at most {LAST_FRAME}, not {text!r}"
+        )
+    return range(first, last + 1)
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)[x×](\d+)", text.strip().lower())
+    if match is None or not all(4 <= int(side) <= 16_384 for side in match.groups()):
+        raise argparse.ArgumentTypeError(f"expected WIDTHxHEIGHT, each from 4 to 16384, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def _samples(text: str) -> int:
+    try:
+        return Integer("samples", 1, "", 1, 1_000_000).parse(text)
+    except HaloError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _list(_: Arguments) -> list[str]:
+    def describe(name: str) -> str:
+        try:
+            return library.load(name).description
+        except HaloError as error:  # one of the user's own
+            return str(error)
+
+    return [f"{name:<26}{describe(name)}" for name in library.catalogue()]
+
+
+def _written(paths: Sequence[Path]) -> list[str]:
+    return [str(path) for path in paths]
+
+
+def _demo(given: Arguments) -> list[str]:
+    return _written(
+        demo.demo(links.absolute(given.output), given.size, given.engine, given.samples, given.overwrite)
+    )
+
+
+def _render(given: Arguments) -> list[str]:
+    output = render.output_path(given.output)
+    scene = shot.open_shot(given.source, given.set, given.size)
+    render.choose_engine(scene, given.engine, given.samples)
+    return _written(render.render(scene, output, given.frames, given.overwrite, given.resume))
+
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "--frames": {
+        "type": _frames,
+        "metavar": "FIRST-LAST",
+        "help": "one frame or a range (default: the shot's own)",
+    },
+    "--size": {"type": _size, "metavar": "WxH", "help": "in pixels, such as 1280x720"},
+    "--samples": {"type": _samples, "metavar": "N", "help": "render samples"},
+    "--engine": {"choices": ("cycles", "eevee"), "type": str.lower, "help": "render engine"},
+    "--set": {
+        "action": "append",
+        "default": [],
+        "metavar": "NAME=VALUE",
+        "help": "change a setting; may be repeated",
+    },
+    "--overwrite": {"action": "store_true", "help": "replace files that exist"},
+    "--resume": {"action": "store_true", "help": "skip frames that are already finished"},
+}
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(prog="halo", description="Effects made of light, for Blender.")
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, action: Callable[[Arguments], list[str]], summary: str, *options: str) -> Any:
+        sub = commands.add_parser(name, help=summary, description=summary)
+        sub.set_defaults(action=action)
+        for option in options:
+            sub.add_argument(option, **_OPTIONS[option])
+        return sub
+
+    picture = ("--size", "--samples", "--engine", "--overwrite")
+    sub = command("demo", _demo, "render a short reel of the effects", *picture)
+    sub.add_argument("-o", "--output", default="halo-demo", metavar="FOLDER", help="default: ./halo-demo")
+    command("list", _list, "list the presets")
+    sub = command("render", _render, "render a preset or a .blend", "--frames", "--set", "--resume", *picture)
+    sub.add_argument("source", metavar="PRESET|FILE.blend")
+    sub.add_argument(
+        "-o", "--output", required=True, metavar="OUT", help="a picture, name_####.png, a folder/ or an .mp4"
+    )
+    return top
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        given = parser().parse_args(arguments)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    runtime.quiet = True
+    try:
+        with hushed():
+            lines = given.action(given)
+    except HaloError as error:
+        print(f"halo: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("halo: interrupted", file=sys.stderr)
+        return 130
+    finally:
+        runtime.quiet = False
+    print(*lines, sep="\n", flush=True)
+    return 0

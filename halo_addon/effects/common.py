@@ -1,0 +1,83 @@
+"""Settings that several effects share."""
+
+from typing import Any
+
+from ..model.effect import Values
+from ..model.errors import HaloError
+from ..model.settings import LAST_FRAME, Gradient, Integer, Number, Section, Setting, Switch, Use
+
+MAX_COUNT = 20_000_000
+FAR = 100_000.0
+
+MOTION, LOOK, INTERACTION, OUTPUT = Section.MOTION, Section.LOOK, Section.INTERACTION, Section.OUTPUT
+
+
+def length(name: str, default: float, tip: str, soft: float, low: float = 0.0, **more: Any) -> Number:
+    return Number(name, default, tip, low, FAR, (low, soft), "length", **more)
+
+
+def seconds(name: str, default: float, tip: str, soft: float, low: float = 0.0, **more: Any) -> Number:
+    more = {"section": MOTION, "use": Use.FIXED} | more
+    return Number(name, default, tip, low, 3600, (low, soft), "seconds", **more)
+
+
+def factor(name: str, default: float, tip: str, **more: Any) -> Number:
+    return Number(name, default, tip, unit="factor", **more)
+
+
+def frame(name: str, tip: str) -> Number:
+    return Number(name, 1.0, tip, -LAST_FRAME, LAST_FRAME, section=MOTION, use=Use.FIXED, portable=False)
+
+
+def count(default: int, tip: str = "Number of particles", low: int = 1, high: int = MAX_COUNT) -> Integer:
+    return Integer("count", default, tip, low, high, (low, min(high, 200_000)), use=Use.LAYOUT)
+
+
+def brightness(default: float) -> Number:
+    return Number("brightness", default, "Strength of the light", 0, 10_000, (0, 10), section=LOOK)
+
+
+def gradient(colors: object, tip: str) -> Gradient:
+    return Gradient("gradient", colors, tip, section=LOOK)
+
+
+def twinkle(default: float) -> tuple[Setting, ...]:
+    return (
+        factor("twinkle", default, "How much each particle flickers. 0 is steady", section=LOOK),
+        Number("twinkle_rate", 3.0, "Flickers a second", 0, 100, (0, 12), section=LOOK, use=Use.SUMMED),
+    )
+
+
+def limit_points(points: int, asked_by: str) -> None:
+    if points > MAX_COUNT:
+        raise HaloError(f"{asked_by} come to {points:,} points; the limit is {MAX_COUNT:,}.")
+
+
+def limit_with_trails(values: Values) -> None:
+    limit_points(values.count * (values.trail_steps + 1), "'count' and 'trail_steps'")
+
+
+SEED = Integer("seed", 0, "Picks another random arrangement", 0, 2**31 - 1, use=Use.LAYOUT)
+START_FRAME = frame(
+    "start_frame", "Frame at which the motion begins. A new effect takes the scene's first frame"
+)
+SPEED = Number(
+    "speed", 1.0, "Pace of all motion. Key it to 0 to stop everything where it is",
+    0, 1000, (0, 5), section=MOTION, use=Use.SUMMED,
+)  # fmt: skip
+LOOP = seconds("loop", 0.0, "Repeat exactly after this long. 0 is off", 20)
+SOFTNESS = factor("softness", 0.7, "0 draws each particle as a crisp disc, 1 as a soft glow", section=LOOK)
+LIGHT_SCENE = Switch(
+    "light_scene", False, "Let the effect cast light on other objects in Cycles. Slower to render",
+    section=OUTPUT, use=Use.FIXED,
+)  # fmt: skip
+VIEWPORT_AMOUNT = Number(
+    "viewport_amount", 100.0, "Share of the particles shown in the viewport. Renders, bakes and exports get all",
+    0.1, 100, unit="percent", section=OUTPUT, use=Use.FIXED, portable=False,
+)  # fmt: skip
+EXTRA_ATTRIBUTES = Switch(
+    "extra_attributes", False,
+    "Also write 'velocity' and 'color' attributes, for your own nodes and Blender's exporters. Slower to play",
+    title="Velocity & Color", section=OUTPUT, use=Use.FIXED, portable=False,
+)  # fmt: skip
+PARTICLE_OUTPUT = (VIEWPORT_AMOUNT, EXTRA_ATTRIBUTES, LIGHT_SCENE)

@@ -1,0 +1,157 @@
+"""The three halos. They differ only in how a particle's radius moves."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..model.effect import Effect, Values
+from ..model.errors import HaloError
+from ..model.settings import Choice, Gradient, Integer, Link, Number, Setting, Switch, Use
+from . import common
+from .common import FAR, INTERACTION, LOOK, MOTION, factor, length, seconds
+
+DIRECTIONS = (
+    ("BOTH", "Every other particle turns the other way"),
+    ("ANTICLOCKWISE", "All turn anticlockwise, seen from above"),
+    ("CLOCKWISE", "All turn clockwise, seen from above"),
+)
+COLOR_SOURCES = (
+    ("RADIUS", "The gradient runs outward"),
+    ("ANGLE", "The gradient runs round the ring"),
+    ("RANDOM", "Each particle picks its own place in the gradient"),
+)
+
+SHARED: tuple[Setting, ...] = (
+    common.count(10_000),
+    common.SEED,
+    length("inner_radius", 8.0, "Radius of the ring's inner edge", 30, use=Use.TRACED),
+    length("outer_radius", 12.0, "Radius of the ring's outer edge", 30, use=Use.TRACED),
+    length("thickness", 0.0, "Depth of the ring along its Z axis", 10, use=Use.TRACED),
+    length("particle_size", 0.1, "Diameter of a particle", 0.5),
+    factor("size_spread", 0.6, "How much sizes vary about that diameter"),
+    common.START_FRAME,
+    common.SPEED,
+    Number(
+        "orbit_speed", 1.0, "Degrees a second that the slowest tier turns",
+        -36_000, 36_000, (-60, 60), section=MOTION, use=Use.SUMMED,
+    ),
+    Choice("direction", "BOTH", "Which way the particles turn", DIRECTIONS, section=MOTION, use=Use.LAYOUT),
+    Integer("tiers", 5, "Number of different speeds", 1, 32, section=MOTION, use=Use.LAYOUT),
+    Number(
+        "tier_step", 1.0, "How much faster each tier is than the one before, as a share of the slowest",
+        0, 10, (0, 2), section=MOTION, use=Use.LAYOUT,
+    ),
+    length("turbulence", 0.0, "How far a flowing field pushes the particles", 3, section=MOTION, use=Use.TRACED),
+    length("turbulence_size", 6.0, "Width of the field's swirls", 30, 0.001, section=MOTION, use=Use.TRACED),
+    Number(
+        "turbulence_rate", 0.1, "Times a second that the field changes",
+        0, 100, (0, 1), section=MOTION, use=Use.SUMMED,
+    ),
+    seconds("sweep_time", 0.0, "Time in which the ring draws itself. 0 shows it whole from the start", 10),
+    common.LOOP,
+    common.gradient(["#FFFFFF"], "Colours of the particles"),
+    Choice("color_by", "RADIUS", "What the gradient follows", COLOR_SOURCES, section=LOOK),
+    Number(
+        "gradient_offset", 0.5, "Distance from the inner radius at which the gradient starts",
+        -FAR, FAR, (-10, 10), "length", section=LOOK,
+    ),
+    length("gradient_span", 1.0, "Distance that the gradient covers", 20, 0.0001, section=LOOK),
+    Gradient("opacity", ["#FFFFFF"], "Brightness round the ring, anticlockwise from +X", section=LOOK),
+    Integer("arcs", 1, "Times that the opacity repeats round the ring", 1, 64, (1, 8), section=LOOK),
+    Number("arc_turn", 0.0, "Degrees a second that the opacity turns", -36_000, 36_000, (-360, 360),
+           section=LOOK, use=Use.SUMMED),
+    Number("arc_twist", 0.0, "Turns that the opacity winds from the inner to the outer radius", -20, 20, (-2, 2),
+           section=LOOK),
+    common.brightness(2.0),
+    common.SOFTNESS,
+    *common.twinkle(0.0),
+    factor("depth_fade", 0.0, "How much the far side of the ring dims", section=LOOK),
+    Integer("trail_steps", 0, "Copies of each particle in its trail. 0 is no trail", 0, 64,
+            section=LOOK, use=Use.FIXED),
+    seconds("trail_time", 0.5, "How far back in time a trail reaches", 4, 0.001, section=LOOK),
+    Switch("hover", False, "The pointer is on the halo", section=INTERACTION, use=Use.SUMMED),
+    Number(
+        "zone_size", 1.0, "Radius of the hover zone, as a share of the inner radius",
+        0.001, 100, (0.05, 2), section=INTERACTION, use=Use.FIXED,
+    ),
+    Link("zone", None, "An object to use as the hover zone, in place of the sphere",
+         section=INTERACTION, use=Use.FIXED, portable=False),
+    *common.PARTICLE_OUTPUT,
+)  # fmt: skip
+
+
+def _rate(name: str, default: float, tip: str, section: Any = INTERACTION) -> Number:
+    return Number(name, default, tip, 0, FAR, (0, 5), "speed", section=section, use=Use.SUMMED)
+
+
+def _hover_band(inner: float, outer: float) -> tuple[Setting, ...]:
+    tip = "edge of the band under hover: 0 is the inner radius, 1 the outer"
+    return tuple(
+        Number(name, default, f"{edge} {tip}", -10, 10, (0, 1), section=INTERACTION, use=Use.FIXED)
+        for name, default, edge in (("hover_inner", inner, "Inner"), ("hover_outer", outer, "Outer"))
+    )
+
+
+def _rule(values: Values) -> None:
+    for low, high in (("inner_radius", "outer_radius"), ("hover_inner", "hover_outer")):
+        if getattr(values, low, 0) > getattr(values, high, 0):
+            raise HaloError(
+                f"'{low}' must be at most '{high}' ({getattr(values, high):g}), not {getattr(values, low):g}."
+            )
+
+
+def _halo(kind: str, own: tuple[Setting, ...], **defaults: Any) -> Effect:
+    shared = tuple(
+        replace(setting, default=defaults.get(setting.name, setting.default)) for setting in SHARED
+    )
+    name = kind.title()
+    return Effect(
+        kind,
+        f"{name} Halo",
+        shared + own,
+        f"{kind}.{name}",
+        "halo",
+        rule=_rule,
+        limit=common.limit_with_trails,
+    )
+
+
+GAUSSIAN = _halo(
+    "gaussian",
+    (
+        Number("deviation", 0.375, "Standard deviation of the radii, as a share of the ring's width",
+               0, 10, (0, 1), use=Use.FIXED),
+        _rate("bounce_speed", 0.2, "Speed at which the slowest tier moves in and out", MOTION),
+        *_hover_band(0.0, 0.5),
+        _rate("hover_speed", 1.0, "Speed at which the slowest tier moves in and out under hover"),
+    ),
+    count=3000,
+)  # fmt: skip
+
+DRIFT = _halo(
+    "drift",
+    (
+        length("wander", 0.365, "How far each particle strays in and out, peak to peak", 3,
+               section=MOTION, use=Use.TRACED),
+        seconds("wander_period", 2.4, "Time that one stray in and out takes", 10, 0.01),
+        *_hover_band(3 / 7, 4 / 7),
+        _rate("hover_speed", 0.54, "Speed at which particles close in under hover"),
+        _rate("release_speed", 0.06, "Speed at which particles return after hover"),
+    ),
+    inner_radius=5.0, particle_size=0.03, orbit_speed=12.0, direction="ANTICLOCKWISE", tiers=10, sweep_time=5.0,
+    opacity=[[0, "#000000"], [0.01, "#FFFFFF"]],
+)  # fmt: skip
+
+GATHER = _halo(
+    "gather",
+    (
+        factor("gather_to", 0.7, "Radius under hover, as a share of the radius at rest",
+               section=INTERACTION, use=Use.FIXED),
+        factor("gather_body", 0.1, "Width that the gathered ring keeps, as a share of the ring's width",
+               section=INTERACTION, use=Use.FIXED),
+        _rate("hover_speed", 2.0, "Speed at which particles arrive when they gather"),
+        _rate("release_speed", 2.0, "Speed at which particles arrive when they return"),
+    ),
+    inner_radius=5.0, outer_radius=10.0, orbit_speed=6.0, zone_size=0.25,
+)  # fmt: skip
+
+EFFECTS = (GAUSSIAN, DRIFT, GATHER)

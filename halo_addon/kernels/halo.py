@@ -1,0 +1,168 @@
+"""What the halos share: dealing the particles, following hover, their sizes and their heights.
+
+A halo's own rules move the radius. They run on the ring at its widest, and keyed radii stretch the
+result, so that resizing a ring never shuffles its particles.
+"""
+
+import math
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from ..model.effect import Values
+from .canvas import CHUNK, Array, Canvas, buffers, chunks, even_sample
+from .checkpoints import Checkpoints
+from .moment import Legs, Moment
+from .turbulence import Turbulence
+
+F32 = np.float32
+TINY = 1e-6
+
+# Gives the radii of a slice of the state. It may use and return the scratch array that it is handed.
+Radii = Callable[[slice, Array], Array]
+# Writes x + iy for a slice of the particles.
+Place = Callable[[slice, Array], None]
+
+
+def humped(uniform: Callable[[], Array]) -> Array:
+    """U(U(0, 0.5), U(0.5, 1))."""
+    low, high = uniform() / 2, 0.5 + uniform() / 2
+    return low + (high - low) * uniform()
+
+
+class Halo:
+    rest_rate: str  # the setting that moves the radius when the pointer is away
+    rules: tuple[str, ...]  # the other settings that `fit` reads
+
+    def __init__(self, values: Values, share: float = 1.0, source: Any = None) -> None:
+        self.random = np.random.default_rng(values.seed)
+        self.dealt, self.kept = values.count, even_sample(values.count, share)
+        # Particles whose numbers differ by a multiple of `groups` have the same tier and direction.
+        self.groups = math.lcm(values.tiers, 2)
+        group = np.arange(self.groups)
+        self.group_tier = 1 + values.tier_step * (group % values.tiers)
+        signs = {"BOTH": 1 - 2 * (group % 2), "ANTICLOCKWISE": 1, "CLOCKWISE": -1}
+        self.group_turn = self.group_tier * signs[values.direction]
+        self.index = self.order()[self.kept]  # each stored particle's number
+        self.count = len(self.index)
+        self.parts = list(chunks(self.count))
+
+        self._height = self.uniform() - self.uniform()
+        self._size = 2 * self.uniform() - 1
+        self._luck = self.uniform()
+        self._buffers, self._scratch = buffers(3, CHUNK), {}
+        (self._complex,) = buffers(1, CHUNK, np.complex64)
+        self._turbulence = Turbulence(values.seed)
+        self._rules_of, self._fitted = attrgetter(*self.rules), ()
+        self.deal_orbits()
+        self.deal()
+
+    def uniform(self) -> Array:
+        return self.random.random(self.dealt, F32)[self.kept]
+
+    def scratch(self, part: slice) -> list[Array]:
+        """Three spare arrays, as long as the slice."""
+        length = part.stop - part.start
+        if length not in self._scratch:
+            self._scratch[length] = [buffer[:length] for buffer in self._buffers]
+        return self._scratch[length]
+
+    def turned(self, part: slice) -> Array:
+        """A spare complex array, as long as the slice."""
+        return self._complex[: part.stop - part.start]
+
+    def head(self, angle: Array) -> None:
+        """Set where on the ring each particle starts."""
+        (self.heading,) = buffers(1, self.count, np.complex64)
+        self.heading.real, self.heading.imag = np.cos(angle), np.sin(angle)
+
+    def order(self) -> Array:
+        """The particles' numbers, in the order in which they are stored."""
+        return np.arange(self.dealt, dtype=np.int32)
+
+    def deal_orbits(self) -> None:
+        raise NotImplementedError
+
+    def deal(self) -> None:
+        """Draw the random numbers that this halo's radii need."""
+        raise NotImplementedError
+
+    def fit(self, values: Values, inner: float, width: float) -> None:
+        """Work out whatever depends on the ring's size and on `rules`."""
+        raise NotImplementedError
+
+    def first_state(self, hovered: bool) -> Array:
+        """The numbers from which the radii carry on. A hover at the start has always been on."""
+        raise NotImplementedError
+
+    def radii(self, state: Array, legs: Legs) -> Radii:
+        raise NotImplementedError
+
+    def orbit(self, moment: Moment, radii: Radii) -> Place:
+        raise NotImplementedError
+
+    def advance(self, state: Array, legs: Legs) -> Array:
+        radii, after = self.radii(state, legs), np.empty_like(state)
+        for part in chunks(len(state)):
+            after[part] = radii(part, after[part])
+        return after
+
+    def _radii_now(self, moment: Moment) -> Radii:
+        widest = moment.history.widest("inner_radius", "outer_radius")
+        now = moment.values
+        ring = now if widest is None else moment.at(widest).values
+        fitted = (ring.inner_radius, ring.outer_radius, self._rules_of(now))
+        inner, width = min(fitted[:2]), max(abs(ring.outer_radius - ring.inner_radius), TINY)
+        if fitted != self._fitted:
+            self.fit(now, inner, width)
+            self._checkpoints, self._fitted = Checkpoints(self.first_state, self.advance), fitted
+        legs = moment.legs("hover", ("speed", self.rest_rate), ("speed", "hover_speed"))
+        radii = self.radii(self._checkpoints.state(legs), legs)
+        if widest is None:
+            return radii
+        scale = abs(now.outer_radius - now.inner_radius) / width
+        shift = min(now.inner_radius, now.outer_radius) - inner * scale
+        return lambda part, out: np.add(
+            np.multiply(radii(part, out), F32(scale), out=out), F32(shift), out=out
+        )
+
+    def draw(self, moment: Moment, canvas: Canvas) -> None:
+        values = moment.values
+        place = self.orbit(moment, self._radii_now(moment))
+        stir = self._turbulence.at(moment) if values.turbulence else None
+        new_height = canvas.stale("height", (values.thickness, stir is None))
+        positions, half = canvas["position"], F32(values.thickness / 2)
+        if stir:
+            for part in self.parts:
+                flat = self.turned(part)
+                place(part, flat)
+                stir(flat, self._height[part] * half if half else None, positions[part])
+        else:
+            plane = np.ndarray(self.count, np.complex64, positions, strides=(12,))
+            for part in self.parts:
+                place(part, plane[part])
+            if new_height:
+                np.multiply(self._height, half, out=positions[:, 2])
+        self._draw_sizes(moment, canvas)
+        if canvas.stale("random"):
+            canvas["random"][:] = self._luck
+
+    def _draw_sizes(self, moment: Moment, canvas: Canvas) -> None:
+        values, shown = moment.values, self.dealt
+        if values.sweep_time and not values.loop:
+            shown = math.ceil(shown * min(max(moment.seconds / values.sweep_time, 0), 1))
+        look, before = (values.particle_size, values.size_spread), canvas.mark("radius")
+        if not canvas.stale("radius", (look, shown)):
+            return
+        radii = canvas["radius"]
+        for part in self.between(before[1], shown) if before and before[0] == look else self.parts:
+            radius = np.multiply(self._size[part], F32(look[0] * look[1] / 2), out=radii[part])
+            radius += F32(look[0] / 2)
+            if shown < self.dealt:
+                radius *= self.index[part] < shown
+
+    def between(self, one: int, other: int) -> list[slice]:
+        """Slices that hold at least the particles numbered from one number to another."""
+        return self.parts

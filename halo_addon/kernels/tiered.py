@@ -1,0 +1,49 @@
+"""Halos whose tiers turn as rigid wheels. Stored by tier, a whole wheel needs one sine and one cosine."""
+
+import math
+
+import numpy as np
+
+from .canvas import CHUNK, Array
+from .halo import F32, Halo, Place, Radii
+from .moment import Moment
+
+FEW = 512  # particles a wheel, below which one call for all wheels beats a call for each
+
+
+class TieredHalo(Halo):
+    def order(self) -> Array:
+        return np.concatenate(
+            [np.arange(first, self.dealt, self.groups, dtype=np.int32) for first in range(self.groups)]
+        )
+
+    def deal_orbits(self) -> None:
+        self.group = (self.index % self.groups).astype(np.uint8)
+        self.head(self.uniform() * F32(math.tau))
+        self._spin = self.group_turn * 1j
+        edges = np.searchsorted(self.group, np.arange(self.groups + 1, dtype=np.uint8))
+        self._sizes = np.diff(edges) if self.count < min(FEW * self.groups, CHUNK) else None
+        # For each chunk, its runs of particles that turn together.
+        self._runs: dict[int, list[tuple[int, Array]]] = {}
+        for part in self.parts:
+            within = (edges - part.start).clip(0)
+            groups = range(int(self.group[part.start]), int(self.group[part.stop - 1]) + 1)
+            self._runs[part.start] = [
+                (group, self.turned(part)[within[group] : within[group + 1]]) for group in groups
+            ]
+
+    def orbit(self, moment: Moment, radii: Radii) -> Place:
+        angle = math.radians(moment.total("speed", "orbit_speed"))
+        turns = np.exp(self._spin * angle).astype(np.complex64)
+
+        def place(part: slice, out: Array) -> None:
+            turned = self.turned(part)
+            turned[:] = radii(part, self.scratch(part)[0])
+            if self._sizes is None:
+                for group, run in self._runs[part.start]:
+                    run *= turns[group]
+            else:
+                turned *= turns.repeat(self._sizes)
+            np.multiply(turned, self.heading[part], out=out)
+
+        return place

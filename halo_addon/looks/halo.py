@@ -1,0 +1,45 @@
+"""A halo's colour follows its radius, its angle or chance; its opacity follows its angle."""
+
+import math
+from typing import Any
+
+from ..kernels.moment import Moment
+from . import particle
+from .shading import Shading, Uniforms
+
+CROWD = 10_000  # past this many, each particle dims, so that a dense halo does not burn out to white
+
+
+def uniforms(moment: Moment) -> Uniforms:
+    values = moment.values
+    crowding = max(values.count / CROWD, 1) ** -0.85
+    by_radius = (values.color_by == "RADIUS") / values.gradient_span
+    start = values.inner_radius + values.gradient_offset
+    twist = values.arc_twist / max(abs(values.outer_radius - values.inner_radius), 1e-6)
+    return particle.uniforms(moment, crowding, ("speed",)) | {
+        "tint": (by_radius, -start * by_radius, values.color_by == "ANGLE", values.color_by == "RANDOM"),
+        "arcs": (values.arcs, twist, _arc_phase(moment), values.inner_radius),
+        "depth": (values.depth_fade, max(values.outer_radius, 1e-6), 0, 0),
+    }
+
+
+def _arc_phase(moment: Moment) -> float:
+    values = moment.values
+    if not values.arc_turn and "arc_turn" not in moment.history.tracks:
+        return 0.0
+    return particle.cycles(moment, "speed", "arc_turn", scale=values.arcs / 360)
+
+
+def light(shading: Shading) -> Any:
+    x, y, _ = shading.position()
+    radius = shading.math("SQRT", x * x + y * y)
+    turn = shading.math("FRACT", shading.math("ARCTAN2", y, x) / math.tau)
+    by_radius, shift, by_angle, by_chance = shading.uniform("tint")
+    place = radius * by_radius + shift + turn * by_angle + shading.attribute("random") * by_chance
+    arcs, twist, phase, inner = shading.uniform("arcs")
+    opacity = shading.ramp("opacity", shading.math("FRACT", (turn + (radius - inner) * twist) * arcs - phase))
+    return (
+        shading.ramp("gradient", place)
+        * opacity
+        * (particle.strength(shading) * particle.along_trail(shading))
+    )

@@ -1,0 +1,1 @@
+"""What a setting, an effect and a preset are. Plain Python: no bpy and no numpy."""

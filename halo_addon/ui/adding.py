@@ -1,0 +1,96 @@
+"""Add > Halo FX, and removing an effect."""
+
+from typing import Any
+
+import bpy
+
+from .. import api
+from ..blender import library, runtime, shading
+from ..model.errors import HaloError
+from .base import EffectOperator, HaloOperator, select_only
+
+
+def title(preset: str) -> str:
+    return preset.rpartition("/")[2].replace("_", " ").replace("-", " ").title()
+
+
+def add_preset(operator: Any, context: Any, name: str) -> None:
+    from ..blender import create
+
+    preset, scene = library.load(name), context.scene
+    given = {"target": context.object} if preset.effect.has("target") else {}
+    if preset.effect.cue != "start_frame":
+        given[preset.effect.cue] = scene.frame_current
+    obj = create.add(preset, given)
+    if not preset.effect.has("target"):
+        obj.location = scene.cursor.location
+    select_only(context, [obj])
+    for change in shading.prepare_scene(scene):
+        operator.report({"INFO"}, change)
+    # An effect that has yet to appear would look like a failure, so go to where it is in full view.
+    values = runtime.live_of(obj).read(obj)
+    cue = getattr(values, preset.effect.cue)
+    poster = round(cue + (preset.stage["poster"] - preset.stage["cue"]) * runtime.fps_of(scene))
+    if (preset.effect.lifespan or getattr(values, "sweep_time", 0)) and scene.frame_current < poster:
+        scene.frame_current = poster
+
+
+class HALO_FX_OT_add(HaloOperator):
+    bl_idname = "halo_fx.add"
+    bl_label = "Add Effect"
+
+    preset: bpy.props.StringProperty(name="Preset", default="halo/gaussian", options={"HIDDEN"})
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        try:
+            return library.load(properties.preset).description or "Add an effect"
+        except HaloError as error:
+            return str(error)
+
+    def run(self, context: Any) -> None:
+        add_preset(self, context, self.preset)
+
+
+class HALO_FX_OT_remove(EffectOperator):
+    """Delete the effect. A rippling object stays, as it was before"""
+
+    bl_idname = "halo_fx.remove"
+    bl_label = "Remove Effect"
+
+    def run(self, context: Any) -> None:
+        api.remove(context.object)
+
+
+class HALO_FX_MT_add(bpy.types.Menu):
+    bl_label = "Halo FX"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        row, columns = layout.row(), {}
+        for preset in library.catalogue():
+            family = preset.partition("/")[0]
+            if family not in columns:
+                columns[family] = row.column()
+                columns[family].label(text=family.title())
+                columns[family].separator()
+            columns[family].operator(HALO_FX_OT_add.bl_idname, text=title(preset)).preset = preset
+
+
+def _menu_entry(menu: Any, _context: Any) -> None:
+    menu.layout.menu(HALO_FX_MT_add.__name__, icon="PARTICLES")
+
+
+_register, _unregister = bpy.utils.register_classes_factory(
+    (HALO_FX_OT_add, HALO_FX_OT_remove, HALO_FX_MT_add)
+)
+
+
+def register() -> None:
+    _register()
+    bpy.types.VIEW3D_MT_add.append(_menu_entry)
+
+
+def unregister() -> None:
+    bpy.types.VIEW3D_MT_add.remove(_menu_entry)
+    _unregister()

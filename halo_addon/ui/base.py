@@ -1,0 +1,64 @@
+"""What the operators share: undo, a reason for being greyed out, and mistakes as messages."""
+
+from typing import Any
+
+import bpy
+
+from ..blender import properties, runtime
+from ..model.errors import HaloError
+
+
+class HaloOperator(bpy.types.Operator):
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def why_not(cls, context: Any) -> str:
+        return "" if context.mode == "OBJECT" else "Switch to Object Mode"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        reason = cls.why_not(context)
+        if reason:
+            cls.poll_message_set(reason)
+        return not reason
+
+    def run(self, context: Any) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> set[Any]:
+        try:
+            self.run(context)
+        except HaloError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class EffectOperator(HaloOperator):
+    """Acts on the active object's effect."""
+
+    needs = ""  # a setting that the effect must have
+    needs_what = "a Halo FX effect"
+    edits = True
+
+    @classmethod
+    def why_not(cls, context: Any) -> str:
+        effect = properties.effect_of(context.object)
+        if effect is None or (cls.needs and not effect.has(cls.needs)):
+            return f"Select {cls.needs_what}"
+        if cls.edits and context.object.library:
+            return "This effect is linked from another file. Make a library override to change it"
+        return super().why_not(context)
+
+    @staticmethod
+    def live(context: Any) -> Any:
+        return runtime.live_of(context.object)
+
+
+def select_only(context: Any, objects: list[Any]) -> None:
+    for obj in context.selected_objects:
+        obj.select_set(False)
+    for obj in objects:
+        if obj.name in context.view_layer.objects:
+            obj.select_set(True)
+            context.view_layer.objects.active = obj

@@ -1,0 +1,89 @@
+"""The sidebar. Its rows come from the declarations of the settings."""
+
+import textwrap
+from typing import Any
+
+import bpy
+
+from ..blender import properties, runtime, shading
+from ..model.settings import Gradient, Link, Section
+
+
+class Sidebar(bpy.types.Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Halo FX"
+
+
+def paragraph(layout: Any, context: Any, text: str, icon: str) -> None:
+    column = layout.column(align=True)
+    letters = max(int(context.region.width / context.preferences.system.ui_scale / 7) - 8, 16)
+    for number, line in enumerate(textwrap.wrap(text, letters)):
+        column.label(text=line, icon="BLANK1" if number else icon)
+
+
+class HALO_FX_PT_effect(Sidebar):
+    bl_label = "Effect"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.object is not None and bool(properties.kind_of(context.object))
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        effect = properties.effect_of(context.object)
+        if effect is None:
+            paragraph(layout, context, "This effect needs a newer Halo FX.", "ERROR")
+            return
+        row = layout.row(align=True)
+        row.label(text=effect.label, icon="PARTICLES")
+        row.operator("halo_fx.remove", text="", icon="X")
+        if error := runtime.live_of(context.object).error:
+            box = layout.box()
+            box.alert = True
+            paragraph(box, context, error, "ERROR")
+            if "Bake to Keys" in error:
+                box.operator("halo_fx.bake_keys", icon="KEYINGSET")
+
+
+class SectionPanel(Sidebar):
+    bl_parent_id = HALO_FX_PT_effect.__name__
+    section: Section
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        effect = properties.effect_of(context.object)
+        return effect is not None and any(setting.section is cls.section for setting in effect.settings)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        obj = context.object
+        group, column = properties.settings_of(obj), layout.column()
+        for setting in runtime.live_of(obj).effect.settings:
+            if setting.section is not self.section:
+                continue
+            if isinstance(setting, Gradient):
+                if node := shading.ramp_node(obj, setting.name):
+                    box = column.column()
+                    box.use_property_split = False
+                    box.label(text=setting.label)
+                    box.template_color_ramp(node, "color_ramp", expand=True)
+            elif isinstance(setting, Link) and setting.is_file:
+                column.template_ID(
+                    group, setting.name, open=f"{_OPENERS[setting.data_type]}.open", text=setting.label
+                )
+            else:
+                column.prop(group, setting.name)
+
+
+_OPENERS = {"Image": "image", "VectorFont": "font"}
+
+
+def _section_panel(section: Section) -> Any:
+    options = set() if section is Section.SHAPE else {"DEFAULT_CLOSED"}
+    members = {"bl_label": section.value, "section": section, "bl_options": options}
+    return type(f"HALO_FX_PT_{section.name.lower()}", (SectionPanel,), members)
+
+
+classes = (HALO_FX_PT_effect, *map(_section_panel, Section))

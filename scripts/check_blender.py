@@ -1,0 +1,73 @@
+"""Checks the installed extension on your own Blender. It changes no preference and keeps no file.
+
+blender -b --python-exit-code 1 -P scripts/check_blender.py
+"""
+
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+
+def installed(module: str) -> Any:
+    preferences: Any = bpy.context.preferences
+    names = [addon.module for addon in preferences.addons if addon.module.endswith(".halo_fx")]
+    if not names:
+        sys.exit("Halo FX is not installed and enabled in this Blender.")
+    return import_module(f"{names[0]}.halo_addon.{module}")
+
+
+api, shot, library = installed("api"), installed("command.shot"), installed("blender.library")
+
+
+def expect(holds: Any, claim: str) -> None:
+    if not holds:
+        raise AssertionError(claim)
+
+
+def picture(folder: Path, frame: int) -> Any:
+    scene: Any = bpy.context.scene
+    scene.frame_set(frame)
+    scene.render.filepath, scene.cycles.samples = str(folder / "check.png"), 2
+    bpy.ops.render.render(write_still=True)
+    image: Any = bpy.data.images.load(scene.render.filepath)
+    pixels = np.array(image.pixels[:]).reshape(-1, 4)[:, :3]
+    bpy.data.images.remove(image)
+    return pixels
+
+
+def check_preset(name: str, folder: Path) -> None:
+    """It shows, it moves, and a frame is the same out of order and after saving and reopening."""
+    scene = shot.from_preset(library.load(name), {}, (96, 54))
+    frame = scene.frame_current
+    first = picture(folder, frame)
+    expect(first.max() > 0.15, "it is visible")
+    expect(np.abs(picture(folder, frame + 5) - first).max() > 0.01, "it moves")
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "check.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "check.blend"))
+    expect(np.abs(picture(folder, frame) - first).max() < 0.01, "the frame is the same after reopening")
+
+
+def main() -> None:
+    failed = 0
+    # One preset of each effect: the others differ only in their numbers.
+    names = {library.load(name).effect.kind: name for name in api.presets()}.values()
+    with tempfile.TemporaryDirectory() as folder:
+        for name in names:
+            try:
+                with installed("command.terminal").hushed():
+                    check_preset(name, Path(folder))
+                print(f"ok      {name}")
+            except Exception as error:
+                failed += 1
+                print(f"FAILED  {name}: {error}")
+    print(f"{len(names) - failed} passed, {failed} failed")
+    if failed:
+        sys.exit(1)
+
+
+main()

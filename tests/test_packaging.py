@@ -1,0 +1,89 @@
+"""The zip, the wheel and the shape of the code."""
+
+import ast
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from support import ROOT, python
+
+from halo_addon.effects import presets
+
+PACKAGE = ROOT / "halo_addon"
+# Each layer may import only those before it.
+LAYERS = ("model", "effects", "kernels", "looks", "blender", "api", "command", "ui", "addon")
+PRESET_FILES = {f"presets/{name}.json" for name in presets.catalogue()}
+
+
+def imports(path):
+    package = path.relative_to(PACKAGE).parts[:-1]
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = [*package[: len(package) - node.level + 1]] if node.level else []
+            yield from ([*base, *(node.module or alias.name).split(".")][0] for alias in node.names)
+
+
+def test_imports_run_one_way():
+    for path in PACKAGE.rglob("*.py"):
+        layer, used = path.relative_to(PACKAGE).parts[0].removesuffix(".py"), set(imports(path))
+        if layer == "__init__":
+            continue
+        rank = LAYERS.index(layer)
+        banned = {"halo_addon", "threading", *LAYERS[rank + 1 :]}
+        banned |= {"bpy", "mathutils"} if rank < LAYERS.index("blender") else set()
+        banned |= {"numpy"} if rank < LAYERS.index("kernels") else set()
+        assert not used & banned, path
+
+
+def test_enabling_the_add_on_loads_no_maths():
+    script = (
+        "import sys, bpy, halo_addon; halo_addon.register(); sys.exit('halo_addon.kernels' in sys.modules)"
+    )
+    assert python("-c", script).returncode == 0
+
+
+def test_the_zip_is_valid_and_holds_only_the_extension(tmp_path):
+    assert python(ROOT / "scripts" / "build_zip.py", tmp_path).returncode == 0
+    names = {
+        name for name in zipfile.ZipFile(next(tmp_path.glob("*.zip"))).namelist() if not name.endswith("/")
+    }
+    assert {name.split("/")[0] for name in names} == {
+        "__init__.py",
+        "blender_manifest.toml",
+        "LICENSE",
+        "halo_addon",
+        "presets",
+    }
+    assert names >= PRESET_FILES and not [name for name in names if "__pycache__" in name]
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_the_command_works_outside_the_checkout(tmp_path, origin):
+    def pip(*arguments):
+        subprocess.run([sys.executable, "-m", "pip", *map(str, arguments), "-q", "--no-deps"], check=True)
+
+    if origin == "wheel":
+        pip("wheel", ROOT, "-w", tmp_path)
+    elif not (ROOT / ".git").exists():
+        pytest.skip("not a git checkout")
+    site = tmp_path / "site"
+    pip(
+        "install",
+        next(tmp_path.glob("*.whl")) if origin == "wheel" else f"git+{ROOT.as_uri()}",
+        "--target",
+        site,
+    )
+    assert {
+        path.relative_to(site / "halo_addon").as_posix() for path in site.glob("halo_addon/presets/*/*.json")
+    } == PRESET_FILES
+    arguments = (
+        ["demo", "--size", "32x18", "--samples", "1"]
+        if origin == "wheel"
+        else ["render", "halo/drift", "-o", "a.png", "--size", "32x18"]
+    )
+    script = f"import sys; sys.path.insert(0, {str(site)!r}); import halo_addon.command.standalone as s; assert {str(site)!r} in s.__file__; sys.exit(s.main())"
+    subprocess.run([sys.executable, "-c", script, *arguments], cwd=tmp_path, check=True)
+    assert (tmp_path / ("halo-demo/reel.mp4" if origin == "wheel" else "a.png")).stat().st_size > 200
