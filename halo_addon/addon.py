@@ -2,6 +2,7 @@
 
 import atexit
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import bpy
@@ -10,7 +11,7 @@ from .blender import gate, properties, runtime
 from .ui import adding, keys, panels
 
 _PARTS: tuple[Any, ...] = (properties, gate, runtime, adding)
-_CLASSES: tuple[Any, ...] = (*keys.classes, *panels.classes)
+_CLASSES: tuple[Any, ...] = (*adding.classes, *keys.classes, *panels.classes)
 _undo: list[Callable[[], None]] = []
 
 
@@ -20,10 +21,10 @@ def register() -> None:
     for part in _PARTS:
         part.register()
         _undo.append(part.unregister)
-    register_classes, unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
-    register_classes()
-    command = bpy.utils.register_cli_command("halo", _run_command)
-    _undo.extend((unregister_classes, lambda: bpy.utils.unregister_cli_command(command)))
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+        _undo.append(partial(bpy.utils.unregister_class, cls))
+    _undo.append(partial(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("halo", _run_command)))
     if not bpy.app.binary_path:  # as a Python module, Blender can hang if it exits with handlers in place
         atexit.register(unregister)
 

@@ -59,9 +59,7 @@ def attribute(obj, name="position", frame=None):
     found = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.attributes.get(name)
     if found is None:
         return np.zeros((0, 3) if name == "position" else 0, np.float32)
-    field, width = {"FLOAT": ("value", 1), "FLOAT_VECTOR": ("vector", 3), "FLOAT_COLOR": ("color", 4)}[
-        found.data_type
-    ]
+    field, width = {"FLOAT": ("value", 1), "FLOAT_VECTOR": ("vector", 3), "FLOAT_COLOR": ("color", 4)}[found.data_type]
     values = np.empty(len(found.data) * width, np.float32)
     found.data.foreach_get(field, values)
     return values if width == 1 else values.reshape(-1, width)
@@ -95,9 +93,7 @@ def key(obj, name, values, interpolation=None):
 def census():
     """The names of all data-blocks."""
     kinds = [each.identifier for each in bpy.data.bl_rna.properties if each.type == "COLLECTION"]
-    return {
-        kind: sorted(block.name for block in getattr(bpy.data, kind)) for kind in kinds if kind != "all_ids"
-    }
+    return {kind: sorted(block.name for block in getattr(bpy.data, kind)) for kind in kinds if kind != "all_ids"}
 
 
 def studio(width, size=128, view="TOP", engine="CYCLES", samples=8):

@@ -30,9 +30,7 @@ def files(folder):
 
 def test_list_in_a_fresh_process(scene):
     listed = halo("list")
-    assert (
-        listed.returncode == 0 and [line.split()[0] for line in listed.stdout.splitlines()] == api.presets()
-    )
+    assert listed.returncode == 0 and [line.split()[0] for line in listed.stdout.splitlines()] == api.presets()
 
 
 def test_a_still_is_a_lit_effect_that_fits_a_dark_sky(run, tmp_path):

@@ -76,11 +76,7 @@ def test_gather_follows_its_rules(flips, seed):
     gathered = Bench("gather", count=400, seed=seed, hover=True).radii(0)
     far = 0.7 * rest >= 5.5
     assert np.allclose(gathered[far], 0.7 * rest[far], atol=1e-4)
-    assert (
-        (gathered[~far] > 5 - 1e-4).all()
-        and (gathered[~far] < 5.5 + 1e-4).all()
-        and (gathered <= rest + 1e-5).all()
-    )
+    assert (gathered[~far] > 5 - 1e-4).all() and (gathered[~far] < 5.5 + 1e-4).all() and (gathered <= rest + 1e-5).all()
     radius = rest.copy()
     for hover in steps(flips, 4.5):
         if hover:
@@ -98,9 +94,7 @@ def test_gaussian_figures():
         assert bench.radii(seconds).std() == pytest.approx(1.21, abs=0.025)
     hovered = bench.radii(10)
     assert ((hovered > 8 - 1e-4) & (hovered < 10 + 1e-4)).mean() > 0.9985
-    assert (hovered.mean(), hovered.std(), bench.radii(11).mean()) == pytest.approx(
-        (9.04, 0.58, 9.34), abs=0.015
-    )
+    assert (hovered.mean(), hovered.std(), bench.radii(11).mean()) == pytest.approx((9.04, 0.58, 9.34), abs=0.015)
 
 
 @pytest.mark.parametrize("count", [10_000, 200_000])
@@ -144,9 +138,7 @@ def test_order_does_not_matter(kind, flips, times):
 @pytest.mark.parametrize("flips", [[], [3], [3, 7]])
 def test_motion_is_smooth_at_frame_100000(kind, flips):
     bench = Bench(kind, flips, count=2000)
-    early, late = (
-        np.array([bench.at((start + n) / FPS) for n in range(-2, 3)], float) for start in (1700, 100_000)
-    )
+    early, late = (np.array([bench.at((start + n) / FPS) for n in range(-2, 3)], float) for start in (1700, 100_000))
     jerk = [np.median(np.abs(np.diff(path, 3, axis=0))[..., :2]) for path in (early, late)]
     assert jerk[1] < 2 * jerk[0] + 1e-5
 
@@ -169,9 +161,7 @@ def test_thinned_checkpoints_give_the_same_points(monkeypatch):
     expected = [Bench("gaussian", flips, count=100).at(seconds) for seconds in (6, 1.3, 4.1)]
     monkeypatch.setattr(checkpoints, "BUDGET", 5 * 400)
     bench = Bench("gaussian", flips, count=100)
-    assert all(
-        np.array_equal(bench.at(seconds), each) for seconds, each in zip((6, 1.3, 4.1), expected, strict=True)
-    )
+    assert all(np.array_equal(bench.at(seconds), each) for seconds, each in zip((6, 1.3, 4.1), expected, strict=True))
     assert len(bench.kernel._checkpoints._states) <= 7
 
 

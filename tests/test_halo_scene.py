@@ -94,9 +94,7 @@ def test_bounds_follow_the_points(scene):
     key(obj, "outer_radius", {1: 10, 20: 100})
     for frame in (1, 20, 1):
         reach = np.ptp(points(obj, frame)[:, 0])
-        assert obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).dimensions.x == pytest.approx(
-            reach, rel=0.05
-        )
+        assert obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).dimensions.x == pytest.approx(reach, rel=0.05)
 
 
 def test_drawing_never_touches_a_copy_of_the_data(scene):

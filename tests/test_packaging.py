@@ -39,17 +39,13 @@ def test_imports_run_one_way():
 
 
 def test_enabling_the_add_on_loads_no_maths():
-    script = (
-        "import sys, bpy, halo_addon; halo_addon.register(); sys.exit('halo_addon.kernels' in sys.modules)"
-    )
+    script = "import sys, bpy, halo_addon; halo_addon.register(); sys.exit('halo_addon.kernels' in sys.modules)"
     assert python("-c", script).returncode == 0
 
 
 def test_the_zip_is_valid_and_holds_only_the_extension(tmp_path):
     assert python(ROOT / "scripts" / "build_zip.py", tmp_path).returncode == 0
-    names = {
-        name for name in zipfile.ZipFile(next(tmp_path.glob("*.zip"))).namelist() if not name.endswith("/")
-    }
+    names = {name for name in zipfile.ZipFile(next(tmp_path.glob("*.zip"))).namelist() if not name.endswith("/")}
     assert {name.split("/")[0] for name in names} == {
         "__init__.py",
         "blender_manifest.toml",

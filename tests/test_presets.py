@@ -116,9 +116,7 @@ def test_a_saved_preset_gives_the_same_look(scene, tmp_path):
     api.save_preset(first, path := tmp_path / "mine.json")
     second = api.add(path)
     assert np.array_equal(points(first, 30), points(second, 30))
-    stops = [
-        [(stop.position, stop.color[:]) for stop in api.gradient(obj).elements] for obj in (first, second)
-    ]
+    stops = [[(stop.position, stop.color[:]) for stop in api.gradient(obj).elements] for obj in (first, second)]
     assert stops[0] == stops[1]
     with pytest.raises(api.HaloError, match="exists"):
         api.save_preset(second, path)

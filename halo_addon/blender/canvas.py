@@ -27,6 +27,7 @@ class AttributeCanvas(Canvas):
 
     def __init__(self, count: int) -> None:
         super().__init__(count)
+        self._data: Any = None
         self._plain: set[str] = set()
         self._probed: tuple[list[float], float] | None = None
 

@@ -109,6 +109,7 @@ def all_strips(editor: Any) -> Any:
 
 def compositor(scene: Any) -> tuple[Any, Any]:
     """The scene's compositing tree, switched on, and its output node."""
+    tree: Any
     if VERSION < (5, 0):
         dormant = scene.node_tree is not None and not scene.use_nodes
         scene.use_nodes = True
@@ -119,15 +120,11 @@ def compositor(scene: Any) -> tuple[Any, Any]:
     else:
         tree, kind = scene.compositing_node_group, "NodeGroupOutput"
         if tree is None:
-            tree = scene.compositing_node_group = bpy.data.node_groups.new(
-                "Compositing", "CompositorNodeTree"
-            )  # pyright: ignore
+            tree = scene.compositing_node_group = bpy.data.node_groups.new("Compositing", "CompositorNodeTree")  # pyright: ignore
         if not any(getattr(item, "in_out", "") == "OUTPUT" for item in tree.interface.items_tree):
             tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
     outputs = (node for node in tree.nodes if node.bl_idname == kind and not node.mute)
-    output = next(
-        (node for node in outputs if getattr(node, "is_active_output", True)), None
-    ) or tree.nodes.new(kind)
+    output = next((node for node in outputs if getattr(node, "is_active_output", True)), None) or tree.nodes.new(kind)
     tree.nodes.active = output
     return tree, output
 

@@ -28,9 +28,7 @@ def all_or_nothing() -> Iterator[None]:
         with runtime.paused():
             yield
     except BaseException:
-        made = [
-            block for name in _MADE_HERE for block in getattr(bpy.data, name) if block.session_uid > since
-        ]
+        made = [block for name in _MADE_HERE for block in getattr(bpy.data, name) if block.session_uid > since]
         bpy.data.batch_remove(made)
         raise
 
@@ -81,9 +79,7 @@ def change(obj: Any, setting: Setting, value: Any) -> None:
         return
     group = properties.settings_of(obj)
     if setting.use.keyable and animation.is_animated(obj, properties.data_path(live.effect, setting.name)):
-        raise HaloError(
-            f"'{setting.name}' of {obj.name!r} is animated, so a single value would have no effect."
-        )
+        raise HaloError(f"'{setting.name}' of {obj.name!r} is animated, so a single value would have no effect.")
     setattr(group, setting.name, links.resolve(setting, value) if isinstance(setting, Link) else value)
 
 
@@ -106,17 +102,13 @@ def as_preset(obj: Any, path: Path, description: str = "") -> str:
     """The text of a preset, to be saved at `path`, that gives this look again."""
     live = runtime.live_of(obj)
     effect, values = live.effect, live.read(obj)
-    settings = {
-        setting.name: _tidy(getattr(values, setting.name)) for setting in effect.plain if setting.portable
-    }
+    settings = {setting.name: _tidy(getattr(values, setting.name)) for setting in effect.plain if setting.portable}
     for gradient in effect.gradients:
         if node := shading.ramp_node(obj, gradient.name):
             settings[gradient.name] = _tidy(shading.read_stops(node.color_ramp))
     for link in effect.links:
         if link.portable and (file := links.file_of(getattr(properties.settings_of(obj), link.name))):
-            settings[link.name] = str(
-                file.relative_to(path.parent) if file.is_relative_to(path.parent) else file
-            )
+            settings[link.name] = str(file.relative_to(path.parent) if file.is_relative_to(path.parent) else file)
     return presets.dumps(effect, settings, description)
 
 

@@ -30,9 +30,7 @@ def _draw_color(obj: Any, look: ModuleType, moment: Moment, canvas: Canvas) -> N
     material, ramps = shading.material_of(obj), {}
     for node in material.node_tree.nodes if material else ():
         if node.type == "VALTORGB":
-            colors = [
-                node.color_ramp.evaluate(place)[:3] for place in np.linspace(0, 1, RAMP_SAMPLES).tolist()
-            ]
+            colors = [node.color_ramp.evaluate(place)[:3] for place in np.linspace(0, 1, RAMP_SAMPLES).tolist()]
             ramps[node.name.removeprefix(shading.PREFIX)] = np.array(colors, np.float32)
     uniforms = look.uniforms(moment)
     for part in chunks(canvas.count):

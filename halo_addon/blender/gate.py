@@ -134,14 +134,8 @@ def _warning_material() -> Any:
 
 def _sign(graph: Graph, message: str, material: Any) -> Wire:
     """The message as a mesh, tilted so that it reads from the front and from above."""
-    warned = graph.node("GeometryNodeWarning", {"Message": message.replace("\n", " ")}, warning_type="ERROR")[
-        0
-    ]
+    warned = graph.node("GeometryNodeWarning", {"Message": message.replace("\n", " ")}, warning_type="ERROR")[0]
     letters = graph.node("GeometryNodeStringToCurves", {"String": message, "Size": warned})[0]
-    filled = graph.node(
-        "GeometryNodeRealizeInstances", {0: graph.node("GeometryNodeFillCurve", {0: letters})[0]}
-    )[0]
-    placed = graph.node(
-        "GeometryNodeTransform", {0: filled, "Translation": (-4.5, 0.5, 0.5), "Rotation": (0.8, 0, 0)}
-    )
+    filled = graph.node("GeometryNodeRealizeInstances", {0: graph.node("GeometryNodeFillCurve", {0: letters})[0]})[0]
+    placed = graph.node("GeometryNodeTransform", {0: filled, "Translation": (-4.5, 0.5, 0.5), "Rotation": (0.8, 0, 0)})
     return graph.node("GeometryNodeSetMaterial", {0: placed[0], "Material": material})[0]

@@ -26,9 +26,7 @@ def curve_for(owner: Any, path: str, index: int = -1) -> Any:
     """The F-curve of a property in the active action, made if need be."""
 
     def find() -> Any:
-        curves = (
-            compat.curves(owner.animation_data.action, owner.animation_data) if owner.animation_data else None
-        )
+        curves = compat.curves(owner.animation_data.action, owner.animation_data) if owner.animation_data else None
         return curves.find(path, index=max(index, 0)) if curves else None
 
     if find() is None:
@@ -38,9 +36,7 @@ def curve_for(owner: Any, path: str, index: int = -1) -> Any:
     return find()
 
 
-def write(
-    owner: Any, path: str, keys: Sequence[tuple[float, float]], interpolation: str, index: int = -1
-) -> None:
+def write(owner: Any, path: str, keys: Sequence[tuple[float, float]], interpolation: str, index: int = -1) -> None:
     """Put keys on a property, in place of any that lie between the first and the last of them."""
     curve = curve_for(owner, path, index)
     points = curve.keyframe_points
@@ -66,9 +62,7 @@ def bake_unfollowable(obj: Any, scene: Any) -> list[str]:
     """Key every setting whose whole past matters and which a driver or the NLA animates."""
     effect, data = runtime.live_of(obj).effect, obj.animation_data
     names = [
-        name
-        for name in effect.named(Use.SUMMED)
-        if data and _is_indirect(obj, properties.data_path(effect, name))
+        name for name in effect.named(Use.SUMMED) if data and _is_indirect(obj, properties.data_path(effect, name))
     ]
     samples: dict[str, list[tuple[float, float]]] = {name: [] for name in names}
     for frame, depsgraph in stepping(scene, range(scene.frame_start, scene.frame_end + 1) if names else ()):

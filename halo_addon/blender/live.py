@@ -35,9 +35,7 @@ class Live:
     def __init__(self, obj: Any, effect: Effect) -> None:
         self.obj, self.effect = obj, effect
         self.body, self.look = bodies.of(effect), looks.of(effect)
-        self.source = (
-            import_module(f".sources.{effect.source}", __package__).Source() if effect.source else None
-        )
+        self.source = import_module(f".sources.{effect.source}", __package__).Source() if effect.source else None
         self.read = properties.reader(effect)
         self.error, self.scene_uid = "", 0  # why it could not update, and in which scene
         self.edited = True  # False while nothing but the time has changed since the last refresh
@@ -101,9 +99,7 @@ class Live:
         """Notice what only an edit can change."""
         obj = self.obj
         if obj.halo_fx.format > properties.FORMAT:
-            raise HaloError(
-                f"It was saved by a newer Halo FX (format {obj.halo_fx.format}). Update the extension."
-            )
+            raise HaloError(f"It was saved by a newer Halo FX (format {obj.halo_fx.format}). Update the extension.")
         self._is_being_edited = obj.mode == "EDIT" and self.body.is_drawn
         self._has_modifiers = len(obj.modifiers) > 1
         whole = self._drawings.get(1.0)
@@ -119,9 +115,7 @@ class Live:
         else:
             state = gate.State.SAMPLED if share < 1 else gate.State.PLAIN
             if not self._is_being_edited:
-                self._draw_geometry(
-                    moment, share if in_viewport else 1.0, self._has_modifiers or not in_viewport
-                )
+                self._draw_geometry(moment, share if in_viewport else 1.0, self._has_modifiers or not in_viewport)
             self._write_uniforms(self.look.uniforms(moment) | self.body.uniforms(self.obj, self.source))
         self.show(state)
         self.error = ""
@@ -164,9 +158,7 @@ class Live:
         """Blender has just worked out this frame's values. If ours differ, our past is wrong too."""
         for name, track in moment.history.tracks.items():
             ours, blenders = track.at(moment.frame), getattr(moment.values, name)
-            if name in self._tracks.required and not math.isclose(
-                ours, blenders, rel_tol=TOLERANCE, abs_tol=TOLERANCE
-            ):
+            if name in self._tracks.required and not math.isclose(ours, blenders, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
                 raise animation.unfollowable(name, "Halo FX cannot follow the way in which it is animated")
 
     def _write_uniforms(self, uniforms: dict[str, Any]) -> None:

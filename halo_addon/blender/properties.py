@@ -47,13 +47,10 @@ def make_property(setting: declared.Setting, notify: bool = True) -> Any:
         common |= {"min": setting.low, "max": setting.high, "soft_min": soft_min, "soft_max": soft_max}
         if isinstance(setting, declared.Integer):
             return props.IntProperty(**common)
-        return props.FloatProperty(
-            precision=3 if setting.unit == "length" else 2, **_UNITS[setting.unit], **common
-        )
+        return props.FloatProperty(precision=3 if setting.unit == "length" else 2, **_UNITS[setting.unit], **common)
     if isinstance(setting, declared.Choice):
         items = [
-            (name, name.replace("_", " ").title(), tip, number)
-            for number, (name, tip) in enumerate(setting.items)
+            (name, name.replace("_", " ").title(), tip, number) for number, (name, tip) in enumerate(setting.items)
         ]
         return props.EnumProperty(items=items, **common)
     if isinstance(setting, declared.Color):

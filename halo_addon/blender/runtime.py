@@ -62,11 +62,7 @@ def forget(obj: Any) -> None:
 
 def errors(scene: Any) -> list[str]:
     """What is wrong with each effect that could not update."""
-    return [
-        f"{live.obj.name}: {live.error}"
-        for live in lives()
-        if live.error and live.scene_uid == scene.session_uid
-    ]
+    return [f"{live.obj.name}: {live.error}" for live in lives() if live.error and live.scene_uid == scene.session_uid]
 
 
 def raise_errors(scene: Any) -> None:
@@ -118,9 +114,7 @@ def _refresh(scene: Any, depsgraph: Any, new_frame: bool) -> None:
         frame = depsgraph.scene_eval.frame_current_final
         for live in list(_lives.values()):
             awake = live.awake_during
-            if live.edited or (
-                awake[0] <= frame <= awake[1] if awake else new_frame or live.is_behind(frame)
-            ):
+            if live.edited or (awake[0] <= frame <= awake[1] if awake else new_frame or live.is_behind(frame)):
                 _refresh_one(live, scene, depsgraph, frame, new_frame)
     finally:
         _busy = False
@@ -203,10 +197,7 @@ _HANDLERS = (
     ("frame_change_pre", _before_frame),
     ("frame_change_post", _on_frame),
     ("depsgraph_update_post", _on_update),
-    *(
-        (name, _on_new_data)
-        for name in ("load_pre", "load_post", "undo_pre", "undo_post", "redo_pre", "redo_post")
-    ),
+    *((name, _on_new_data) for name in ("load_pre", "load_post", "undo_pre", "undo_post", "redo_pre", "redo_post")),
 )
 
 

@@ -120,7 +120,5 @@ def prepare_scene(scene: Any) -> list[str]:
     cycles = getattr(scene, "cycles", None)
     if cycles and cycles.transparent_max_bounces < TRANSPARENT_BOUNCES:
         cycles.transparent_max_bounces = TRANSPARENT_BOUNCES
-        changes.append(
-            f"Raised Cycles' transparent bounces to {TRANSPARENT_BOUNCES}, or overlaps would turn black"
-        )
+        changes.append(f"Raised Cycles' transparent bounces to {TRANSPARENT_BOUNCES}, or overlaps would turn black")
     return changes

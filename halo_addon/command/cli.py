@@ -25,9 +25,7 @@ def _frames(text: str) -> range:
     match = re.fullmatch(r"(-?\d+)(?:(?:-|\.\.)(-?\d+))?", text.strip())
     first, last = (int(match[1]), int(match[2] or match[1])) if match else (1, 0)
     if not -LAST_FRAME <= first <= last <= LAST_FRAME:
-        raise argparse.ArgumentTypeError(
-            f"expected a frame or FIRST-LAST, at most {LAST_FRAME}, not {text!r}"
-        )
+        raise argparse.ArgumentTypeError(f"expected a frame or FIRST-LAST, at most {LAST_FRAME}, not {text!r}")
     return range(first, last + 1)
 
 
@@ -60,9 +58,7 @@ def _written(paths: Sequence[Path]) -> list[str]:
 
 
 def _demo(given: Arguments) -> list[str]:
-    return _written(
-        demo.demo(links.absolute(given.output), given.size, given.engine, given.samples, given.overwrite)
-    )
+    return _written(demo.demo(links.absolute(given.output), given.size, given.engine, given.samples, given.overwrite))
 
 
 def _render(given: Arguments) -> list[str]:

@@ -34,15 +34,11 @@ def output_path(output: str) -> Path:
     if output.endswith(("/", "\\")) or path.is_dir():
         path /= "####.png"
     if path.suffix.lower() not in (*FORMATS, MOVIE):
-        raise HaloError(
-            f"The output must be a folder/ or end in {', '.join((*FORMATS, MOVIE))}, not {output!r}."
-        )
+        raise HaloError(f"The output must be a folder/ or end in {', '.join((*FORMATS, MOVIE))}, not {output!r}.")
     return path
 
 
-def render(
-    scene: Any, output: Path, frames: range | None, overwrite: bool = False, resume: bool = False
-) -> list[Path]:
+def render(scene: Any, output: Path, frames: range | None, overwrite: bool = False, resume: bool = False) -> list[Path]:
     """Returns the files that make up the result."""
     if scene.camera is None:
         raise HaloError("The scene has no camera.")
@@ -112,8 +108,7 @@ def check_movie_size(scene: Any) -> None:
         raise HaloError("This Blender was built without FFmpeg, and cannot write .mp4.")
     settings = scene.render
     width, height = (
-        size * settings.resolution_percentage // 100
-        for size in (settings.resolution_x, settings.resolution_y)
+        size * settings.resolution_percentage // 100 for size in (settings.resolution_x, settings.resolution_y)
     )
     if width % 2 or height % 2:
         raise HaloError(f"An .mp4 needs an even width and height, not {width}x{height}.")

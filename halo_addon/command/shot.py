@@ -26,9 +26,7 @@ def open_shot(source: str, assignments: Sequence[str], size: tuple[int, int] | N
             set_size(scene, size)
         return scene
     preset = library.load(source)
-    return from_preset(
-        preset, {name: find(preset.effect.settings, name).parse(text) for name, text in pairs}, size
-    )
+    return from_preset(preset, {name: find(preset.effect.settings, name).parse(text) for name, text in pairs}, size)
 
 
 def from_preset(preset: Preset, settings: Mapping[str, Any], size: tuple[int, int] | None = None) -> Any:

@@ -100,9 +100,7 @@ def _rule(values: Values) -> None:
 
 
 def _halo(kind: str, own: tuple[Setting, ...], **defaults: Any) -> Effect:
-    shared = tuple(
-        replace(setting, default=defaults.get(setting.name, setting.default)) for setting in SHARED
-    )
+    shared = tuple(replace(setting, default=defaults.get(setting.name, setting.default)) for setting in SHARED)
     name = kind.title()
     return Effect(
         kind,

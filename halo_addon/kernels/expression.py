@@ -69,9 +69,7 @@ def _value(node: ast.expr, known: Mapping[str, float]) -> float:
             pairs = pairwise(_value(each, known) for each in (left, *rest))
             return all(_OPERATORS[type(op)](*pair) for op, pair in zip(ops, pairs, strict=True))
         case ast.BoolOp(op=op, values=[*leading, final]):
-            decided = (
-                result for each in leading if bool(result := _value(each, known)) == isinstance(op, ast.Or)
-            )
+            decided = (result for each in leading if bool(result := _value(each, known)) == isinstance(op, ast.Or))
             return found if (found := next(decided, None)) is not None else _value(final, known)
         case ast.IfExp(test=test, body=body, orelse=otherwise):
             return _value(body if _value(test, known) else otherwise, known)

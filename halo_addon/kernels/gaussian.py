@@ -62,9 +62,7 @@ class Gaussian(TieredHalo):
         aimed = np.concatenate(
             [self._aim(np.abs(self._start[part]), outward[part], True, part) for part in chunks(self.count)]
         )
-        travel = (
-            SETTLING * float(self._hover_band[1]) + float(np.ptp(self._start)) + float(self._hover_band[0])
-        )
+        travel = SETTLING * float(self._hover_band[1]) + float(np.ptp(self._start)) + float(self._hover_band[0])
         return self._carry(aimed, Legs(False, (), 1, travel), into_hover=True)
 
     def _aim(self, radius: Array, outward: Array, hovered: bool, part: slice) -> Array:

@@ -124,9 +124,7 @@ class Halo:
             return radii
         scale = abs(now.outer_radius - now.inner_radius) / width
         shift = min(now.inner_radius, now.outer_radius) - inner * scale
-        return lambda part, out: np.add(
-            np.multiply(radii(part, out), F32(scale), out=out), F32(shift), out=out
-        )
+        return lambda part, out: np.add(np.multiply(radii(part, out), F32(scale), out=out), F32(shift), out=out)
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
         values = moment.values

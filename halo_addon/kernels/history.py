@@ -84,17 +84,11 @@ class History:
     def widest(self, low: str, high: str) -> float | None:
         """The first whole frame at which two settings are farthest apart; None if neither moves."""
         if ("widest", low, high) not in self.memo:
-            signed = [
-                (sign, self.tracks[name]) for sign, name in ((-1, low), (1, high)) if name in self.tracks
-            ]
+            signed = [(sign, self.tracks[name]) for sign, name in ((-1, low), (1, high)) if name in self.tracks]
             first = min((track.first if track.first > -math.inf else 0 for _, track in signed), default=0)
             last = max((track.last for _, track in signed), default=0)
-            frames = range(
-                math.floor(first), math.ceil(last if last < math.inf else first + UNBOUNDED_SEARCH) + 1
-            )
-            best = max(
-                frames, key=lambda at: sum(sign * track.at(at) for sign, track in signed), default=first
-            )
+            frames = range(math.floor(first), math.ceil(last if last < math.inf else first + UNBOUNDED_SEARCH) + 1)
+            best = max(frames, key=lambda at: sum(sign * track.at(at) for sign, track in signed), default=first)
             self.memo["widest", low, high] = best if signed else None
         return self.memo["widest", low, high]
 

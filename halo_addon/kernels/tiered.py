@@ -28,9 +28,7 @@ class TieredHalo(Halo):
         for part in self.parts:
             within = (edges - part.start).clip(0)
             groups = range(int(self.group[part.start]), int(self.group[part.stop - 1]) + 1)
-            self._runs[part.start] = [
-                (group, self.turned(part)[within[group] : within[group + 1]]) for group in groups
-            ]
+            self._runs[part.start] = [(group, self.turned(part)[within[group] : within[group + 1]]) for group in groups]
 
     def orbit(self, moment: Moment, radii: Radii) -> Place:
         angle = math.radians(moment.total("speed", "orbit_speed"))

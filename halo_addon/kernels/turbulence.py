@@ -21,9 +21,7 @@ class Turbulence:
     def at(self, moment: Moment) -> Callable[[Array, Array | None, Array], None]:
         """A function of x + iy, and of z or None where the ring is flat, that writes the stirred positions."""
         values, flow = moment.values, math.tau * moment.total("speed", "turbulence_rate")
-        phases = [
-            F32((offset + pace * flow) % math.tau) for offset, pace in zip(self._offsets, PACES, strict=True)
-        ]
+        phases = [F32((offset + pace * flow) % math.tau) for offset, pace in zip(self._offsets, PACES, strict=True)]
         waves = [F32(math.tau * share / values.turbulence_size) for share in FREQUENCIES]
         amount = F32(values.turbulence)
 

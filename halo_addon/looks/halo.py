@@ -38,8 +38,4 @@ def light(shading: Shading) -> Any:
     place = radius * by_radius + shift + turn * by_angle + shading.attribute("random") * by_chance
     arcs, twist, phase, inner = shading.uniform("arcs")
     opacity = shading.ramp("opacity", shading.math("FRACT", (turn + (radius - inner) * twist) * arcs - phase))
-    return (
-        shading.ramp("gradient", place)
-        * opacity
-        * (particle.strength(shading) * particle.along_trail(shading))
-    )
+    return shading.ramp("gradient", place) * opacity * (particle.strength(shading) * particle.along_trail(shading))

@@ -24,9 +24,7 @@ class Effect:
     source: str = ""  # a module in blender/sources/, which reads scene data for the kernel
     rule: Callable[[Values], None] | None = None  # raises if settings do not go together
     limit: Callable[[Values], None] | None = None  # raises if they ask for too much, however they were set
-    lifespan: Callable[[Values], tuple[float, float]] | None = (
-        None  # seconds around `cue` with anything to see
-    )
+    lifespan: Callable[[Values], tuple[float, float]] | None = None  # seconds around `cue` with anything to see
     cue: str = "start_frame"  # the setting that holds the frame at which t = 0
 
     @cached_property

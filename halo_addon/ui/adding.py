@@ -81,16 +81,12 @@ def _menu_entry(menu: Any, _context: Any) -> None:
     menu.layout.menu(HALO_FX_MT_add.__name__, icon="PARTICLES")
 
 
-_register, _unregister = bpy.utils.register_classes_factory(
-    (HALO_FX_OT_add, HALO_FX_OT_remove, HALO_FX_MT_add)
-)
+classes = (HALO_FX_OT_add, HALO_FX_OT_remove, HALO_FX_MT_add)
 
 
 def register() -> None:
-    _register()
     bpy.types.VIEW3D_MT_add.append(_menu_entry)
 
 
 def unregister() -> None:
     bpy.types.VIEW3D_MT_add.remove(_menu_entry)
-    _unregister()

@@ -70,9 +70,7 @@ class SectionPanel(Sidebar):
                     box.label(text=setting.label)
                     box.template_color_ramp(node, "color_ramp", expand=True)
             elif isinstance(setting, Link) and setting.is_file:
-                column.template_ID(
-                    group, setting.name, open=f"{_OPENERS[setting.data_type]}.open", text=setting.label
-                )
+                column.template_ID(group, setting.name, open=f"{_OPENERS[setting.data_type]}.open", text=setting.label)
             else:
                 column.prop(group, setting.name)
 

@@ -26,9 +26,7 @@ def stateless(kernel: Any, values: Any, flip: float | None) -> Any:
         seconds -= peer.stored(np.repeat(np.arange(copies) / copies * values.trail_time, kernel.count))
     hovered = None if flip is None else seconds - flip
     radius, first_angle, rate = RULES[type(kernel).__name__](peer, stored, kernel, values, seconds, hovered)
-    angle = peer.math(
-        "MULTIPLY_ADD", stored(rate * math.radians(values.orbit_speed)), seconds, stored(first_angle)
-    )
+    angle = peer.math("MULTIPLY_ADD", stored(rate * math.radians(values.orbit_speed)), seconds, stored(first_angle))
     x, y = peer.polar(radius, angle)
     return peer.finish(
         peer.moved(_stirred(peer, kernel, values, x, y, seconds) if values.turbulence else peer.join(x, y, 0))
@@ -67,9 +65,7 @@ def _gather(peer: Peer, stored: Any, kernel: Any, values: Any, seconds: Wire, ho
     radius = stored(kernel._rest)
     if hovered:
         goal = stored(kernel._gathered)
-        radius = peer.math(
-            "MAXIMUM", radius * peer.math("EXPONENT", hovered * -values.hover_speed / goal), goal
-        )
+        radius = peer.math("MAXIMUM", radius * peer.math("EXPONENT", hovered * -values.hover_speed / goal), goal)
     return radius, *_orbits(kernel)
 
 
@@ -79,9 +75,7 @@ RULES = {"Gaussian": _gaussian, "Drift": _drift, "Gather": _gather}
 def _stirred(peer: Peer, kernel: Any, values: Any, x: Wire, y: Wire, seconds: Wire) -> Wire:
     """The same three sine waves, which are cheaper than a Noise Texture."""
     paces = zip(kernel._turbulence._offsets, turbulence.PACES, strict=True)
-    phases = [
-        peer.math("MULTIPLY_ADD", seconds, pace * math.tau * values.turbulence_rate, at) for at, pace in paces
-    ]
+    phases = [peer.math("MULTIPLY_ADD", seconds, pace * math.tau * values.turbulence_rate, at) for at, pace in paces]
     waves = [math.tau * share / values.turbulence_size for share in turbulence.FREQUENCIES]
 
     def wave(number: int, along: Wire, bent_by: Wire | None = None) -> Wire:

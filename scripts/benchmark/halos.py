@@ -117,9 +117,7 @@ def _adding() -> None:
         under(f"{preset}: add 1,000,000", one, 1000)
         within(f"{preset}: add 10,000,000 beside 1,000,000", ten, one, 12)
         if sys.platform == "linux":
-            printed = subprocess.check_output(
-                [sys.executable, "-c", _MEMORY.format(preset=preset)], text=True
-            )
+            printed = subprocess.check_output([sys.executable, "-c", _MEMORY.format(preset=preset)], text=True)
             size = float(printed.split("bytes")[1].split()[0])
             report(f"{preset}: peak memory a particle", f"{size:.0f} bytes", target="≤ 150", met=size <= 150)
         ten_played = playback(FRAMES[:8])

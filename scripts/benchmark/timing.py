@@ -55,9 +55,7 @@ def positions(obj: Any) -> Any:
     return found
 
 
-def report(
-    case: str, ours: str, peer: str = "", result: str = "", target: str = "", met: bool = True
-) -> None:
+def report(case: str, ours: str, peer: str = "", result: str = "", target: str = "", met: bool = True) -> None:
     print(f"| {case} | {ours} | {peer} | {result} | {target}{'' if met else ' **missed**'} |", flush=True)
 
 

@@ -72,9 +72,7 @@ class TrackReader:
     """Finds the tracks of the settings whose past an effect needs."""
 
     def __init__(self, effect: Effect) -> None:
-        self._names = {
-            properties.data_path(effect, name): name for name in effect.named(Use.TRACED, Use.SUMMED)
-        }
+        self._names = {properties.data_path(effect, name): name for name in effect.named(Use.TRACED, Use.SUMMED)}
         self.required = frozenset(effect.named(Use.SUMMED))
 
     def read(self, obj: Any) -> dict[str, Track]:
@@ -110,6 +108,4 @@ def reader_of_keyed(obj: Any, effect: Effect) -> Callable[[Any], Any]:
 
 
 def unfollowable(name: str, reason: str) -> HaloError:
-    return HaloError(
-        f"'{name}' must be known at every frame, but {reason}. Use Bake to Keys in the Halo FX panel."
-    )
+    return HaloError(f"'{name}' must be known at every frame, but {reason}. Use Bake to Keys in the Halo FX panel.")

@@ -34,15 +34,11 @@ def track(curve: Any, follow: Follow) -> Track | None:
         raise Unfollowable("its driver runs Python")
     if None in inputs.values():
         raise Unfollowable("its driver mixes animation with a distance or a world transform")
-    combine = (
-        formula(driver.expression) if scripted else lambda known: _COMBINE[driver.type](list(known.values()))
-    )
+    combine = formula(driver.expression) if scripted else lambda known: _COMBINE[driver.type](list(known.values()))
     shaped = curve.keyframe_points or curve.modifiers
 
     def at(frame: float) -> float:
-        value = combine(
-            {name: each.at(frame) if isinstance(each, Track) else each for name, each in inputs.items()}
-        )
+        value = combine({name: each.at(frame) if isinstance(each, Track) else each for name, each in inputs.items()})
         return curve.evaluate(value) if shaped else value
 
     stamps = tuple((name, each.stamp if isinstance(each, Track) else each) for name, each in inputs.items())
@@ -65,9 +61,7 @@ def _variable(variable: Any, follow: Follow) -> Any:
         if target.transform_space == "TRANSFORM_SPACE" or not (subject.constraints or is_world):
             plain_rotation = subject.rotation_mode == "XYZ" and target.rotation_mode == "AUTO"
             if kind != "ROT" or plain_rotation:
-                return _property(
-                    target.id, f"{subject.path_from_id(_CHANNELS[kind])}[{'XYZ'.index(axis)}]", follow
-                )
+                return _property(target.id, f"{subject.path_from_id(_CHANNELS[kind])}[{'XYZ'.index(axis)}]", follow)
     if any(_may_move(each.id) for each in variable.targets):
         raise Unfollowable("its driver reads a moving object's distance or world transform")
     return None
@@ -76,17 +70,11 @@ def _variable(variable: Any, follow: Follow) -> Any:
 def _property(owner: Any, path: str, follow: Follow) -> Any:
     if owner is None:
         return 0.0
-    if (
-        path.startswith("frame_")
-        and hasattr(owner, "frame_current")
-        and path not in ("frame_start", "frame_end")
-    ):
+    if path.startswith("frame_") and hasattr(owner, "frame_current") and path not in ("frame_start", "frame_end"):
         return Track(math.floor if path == "frame_current" else float)
     indexed = re.fullmatch(r"(.*)\[(\d+)\]", path) or re.fullmatch(r"(.*)\.([xyz])", path)
     if indexed:
-        found = follow(
-            owner, indexed[1], int(indexed[2]) if indexed[2].isdigit() else "xyz".index(indexed[2])
-        )
+        found = follow(owner, indexed[1], int(indexed[2]) if indexed[2].isdigit() else "xyz".index(indexed[2]))
     else:
         found = follow(owner, path, 0)
     if "matrix" in path and _may_move(owner):

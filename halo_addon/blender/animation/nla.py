@@ -136,6 +136,5 @@ def _has_transition(strip: Any) -> bool:
     others = (other for layer in strip.id_data.animation_data.nla_tracks for other in layer.strips)
     ends = (strip.frame_start, strip.frame_end)
     return any(
-        other.type == "TRANSITION" and (other.frame_start in ends or other.frame_end in ends)
-        for other in others
+        other.type == "TRANSITION" and (other.frame_start in ends or other.frame_end in ends) for other in others
     )
