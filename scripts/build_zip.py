@@ -15,7 +15,7 @@ def build(folder: Path) -> Path:
     archive = folder.absolute() / f"{manifest['id']}-{manifest['version']}.zip"
     archive.parent.mkdir(parents=True, exist_ok=True)
     # What `blender --command extension` runs. The bpy module ships it, so no Blender program is needed.
-    tool = Path(bpy.utils.system_resource("SCRIPTS"), "addons_core", "bl_pkg", "cli", "blender_ext.py")
+    tool = Path(bpy.utils.resource_path("LOCAL"), "scripts", "addons_core", "bl_pkg", "cli", "blender_ext.py")
     for arguments in (("build", "--source-dir", ROOT, "--output-filepath", archive), ("validate", archive)):
         subprocess.run([sys.executable, tool, *arguments], check=True)
     return archive

@@ -184,13 +184,7 @@ def test_a_halo_glows_in_its_gradient_and_opacity(scene, tmp_path, engine):
 
 def test_a_dot_is_the_same_in_both_engines_at_any_scale(scene, tmp_path):
     obj = api.add(
-        "halo/gather",
-        count=1,
-        inner_radius=0,
-        outer_radius=0,
-        particle_size=1,
-        size_spread=0,
-        gradient="#FFFFFF",
+        "halo/gather", count=1, inner_radius=0, outer_radius=0, particle_size=1, size_spread=0, gradient="#FFFFFF"
     )
     studio(4, 64)
     totals = []

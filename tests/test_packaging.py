@@ -1,6 +1,7 @@
 """The zip, the wheel and the shape of the code."""
 
 import ast
+import os
 import subprocess
 import sys
 import zipfile
@@ -66,12 +67,7 @@ def test_the_command_works_outside_the_checkout(tmp_path, origin):
     elif not (ROOT / ".git").exists():
         pytest.skip("not a git checkout")
     site = tmp_path / "site"
-    pip(
-        "install",
-        next(tmp_path.glob("*.whl")) if origin == "wheel" else f"git+{ROOT.as_uri()}",
-        "--target",
-        site,
-    )
+    pip("install", next(tmp_path.glob("*.whl")) if origin == "wheel" else f"git+{ROOT.as_uri()}", "--target", site)
     assert {
         path.relative_to(site / "halo_addon").as_posix() for path in site.glob("halo_addon/presets/*/*.json")
     } == PRESET_FILES
@@ -80,6 +76,6 @@ def test_the_command_works_outside_the_checkout(tmp_path, origin):
         if origin == "wheel"
         else ["render", "halo/drift", "-o", "a.png", "--size", "32x18"]
     )
-    script = f"import sys; sys.path.insert(0, {str(site)!r}); import halo_addon.command.standalone as s; assert {str(site)!r} in s.__file__; sys.exit(s.main())"
-    subprocess.run([sys.executable, "-c", script, *arguments], cwd=tmp_path, check=True)
+    environment = os.environ | {"PYTHONPATH": str(site)}
+    subprocess.run([sys.executable, site / "bin" / "halo", *arguments], cwd=tmp_path, env=environment, check=True)
     assert (tmp_path / ("halo-demo/reel.mp4" if origin == "wheel" else "a.png")).stat().st_size > 200

@@ -5,6 +5,8 @@ from typing import Any
 
 import bpy
 
+from .graph import new_tree
+
 VERSION = bpy.app.version
 EEVEE = "BLENDER_EEVEE" if VERSION >= (5, 0) else "BLENDER_EEVEE_NEXT"
 
@@ -58,7 +60,7 @@ def new_cloud(name: str, count: int) -> Any:
         cloud.resize(count)
         return cloud
     # No API sizes a point cloud, so let a Points node make one, in a scene of its own.
-    tree: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")  # pyright: ignore
+    tree = new_tree(name, "Geometry")
     tree.interface.new_socket("Points", in_out="OUTPUT", socket_type="NodeSocketGeometry")
     points = tree.nodes.new("GeometryNodePoints")
     points.inputs["Count"].default_value = count
@@ -120,7 +122,7 @@ def compositor(scene: Any) -> tuple[Any, Any]:
     else:
         tree, kind = scene.compositing_node_group, "NodeGroupOutput"
         if tree is None:
-            tree = scene.compositing_node_group = bpy.data.node_groups.new("Compositing", "CompositorNodeTree")  # pyright: ignore
+            tree = scene.compositing_node_group = new_tree("Compositing", "Compositor")
         if not any(getattr(item, "in_out", "") == "OUTPUT" for item in tree.interface.items_tree):
             tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
     outputs = (node for node in tree.nodes if node.bl_idname == kind and not node.mute)

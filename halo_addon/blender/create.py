@@ -34,8 +34,7 @@ def all_or_nothing() -> Iterator[None]:
 
 
 def add(preset: presets.Preset, given: Mapping[str, Any], collection: Any = None) -> Any:
-    effect, scene = preset.effect, bpy.context.scene
-    assert scene is not None
+    effect, scene = preset.effect, runtime.context().scene
     cue = (
         scene.frame_start
         if effect.cue == "start_frame"
@@ -84,7 +83,7 @@ def change(obj: Any, setting: Setting, value: Any) -> None:
 
 
 def _active_collection(scene: Any) -> Any:
-    active = bpy.context.collection
+    active = runtime.context().collection
     return active if active and active.is_editable and not active.override_library else scene.collection
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from . import compat
-from .graph import Graph, Wire
+from .graph import Graph, Wire, new_tree
 
 NAME = "Halo FX"
 MARK = "halo_fx_gate"
@@ -76,7 +76,7 @@ def set_input(obj: Any, identifier: str, value: Any) -> None:
 
 
 def _new_group(name: str) -> tuple[Graph, Any, Any]:
-    graph = Graph(bpy.data.node_groups.new(name, "GeometryNodeTree"))  # pyright: ignore
+    graph = Graph(new_tree(name, "Geometry"))
     return graph, *graph.interface(_INPUTS, {"Geometry": "Geometry"})
 
 

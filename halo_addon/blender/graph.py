@@ -2,7 +2,14 @@
 
 from typing import Any
 
+import bpy
+
 COLUMN, ROW = 200, 190
+
+
+def new_tree(name: str, kind: str) -> Any:
+    """A node group for "Geometry", "Shader" or "Compositor" nodes."""
+    return bpy.data.node_groups.new(name, f"{kind}NodeTree")  # pyright: ignore
 
 
 class Wire:

@@ -27,12 +27,17 @@ def resolve(link: Link, value: Any) -> Any:
     if not value:
         return None
     if link.is_file:
-        from .sources import files
-
-        return files.load(link.data_type, existing_file(value))
+        return _load(link.data_type, existing_file(value))
     if value not in bpy.data.objects:
         raise unknown("object", value, bpy.data.objects.keys())
     return bpy.data.objects[value]
+
+
+def _load(data_type: str, path: Path) -> Any:
+    try:
+        return {"Image": bpy.data.images, "VectorFont": bpy.data.fonts}[data_type].load(str(path))
+    except RuntimeError:
+        raise HaloError(f"{path}: Blender cannot read it.") from None
 
 
 def file_of(block: Any) -> Path | None:

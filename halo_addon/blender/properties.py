@@ -38,10 +38,7 @@ def make_property(setting: declared.Setting, notify: bool = True) -> Any:
         common |= {"update": update, "override": OVERRIDABLE}
     if isinstance(setting, declared.Link):
         return props.PointerProperty(type=getattr(bpy.types, setting.data_type), **common)
-    common |= {
-        "default": setting.check(setting.default),
-        "options": {"ANIMATABLE"} if setting.use.keyable else set(),
-    }
+    common |= {"default": setting.check(setting.default), "options": {"ANIMATABLE"} if setting.use.keyable else set()}
     if isinstance(setting, declared.Number):
         soft_min, soft_max = setting.soft or (setting.low, setting.high)
         common |= {"min": setting.low, "max": setting.high, "soft_min": soft_min, "soft_max": soft_max}

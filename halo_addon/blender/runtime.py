@@ -34,6 +34,10 @@ def paused() -> Iterator[None]:
         _busy = was
 
 
+def context() -> Any:
+    return bpy.context
+
+
 def fps_of(scene: Any) -> float:
     return scene.render.fps / scene.render.fps_base
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import bpy
-
 from . import compat, gate
 from .bodies.body import Body
 
@@ -17,7 +15,7 @@ def holder(obj: Any, body: Body) -> Any:
     found = holder_of(obj)
     if found is None:
         name = f".{obj.name} Sample"
-        found = bpy.data.objects.new(name, body.new_data(name, None))
+        found = body.new_object(name)
         gate.set_input(obj, gate.SAMPLE, found)
         gate.attach(obj).show_viewport = True  # setting it makes Blender see the new dependency
     if found.data.materials[:] != obj.data.materials[:]:

@@ -69,20 +69,11 @@ def _render(given: Arguments) -> list[str]:
 
 
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "--frames": {
-        "type": _frames,
-        "metavar": "FIRST-LAST",
-        "help": "one frame or a range (default: the shot's own)",
-    },
+    "--frames": {"type": _frames, "metavar": "FIRST-LAST", "help": "one frame or a range (default: the shot's own)"},
     "--size": {"type": _size, "metavar": "WxH", "help": "in pixels, such as 1280x720"},
     "--samples": {"type": _samples, "metavar": "N", "help": "render samples"},
     "--engine": {"choices": ("cycles", "eevee"), "type": str.lower, "help": "render engine"},
-    "--set": {
-        "action": "append",
-        "default": [],
-        "metavar": "NAME=VALUE",
-        "help": "change a setting; may be repeated",
-    },
+    "--set": {"action": "append", "default": [], "metavar": "NAME=VALUE", "help": "change a setting; may be repeated"},
     "--overwrite": {"action": "store_true", "help": "replace files that exist"},
     "--resume": {"action": "store_true", "help": "skip frames that are already finished"},
 }

@@ -141,11 +141,7 @@ def encode(scene: Any, pictures: Sequence[Path], first_frame: int, output: Path,
         0,
     )
     compat.set_output_format(settings.image_settings, "FFMPEG")
-    settings.ffmpeg.format, settings.ffmpeg.codec, settings.ffmpeg.constant_rate_factor = (
-        "MPEG4",
-        "H264",
-        "HIGH",
-    )
+    settings.ffmpeg.format, settings.ffmpeg.codec, settings.ffmpeg.constant_rate_factor = ("MPEG4", "H264", "HIGH")
     has_sound = any(strip.type == "SOUND" for strip in compat.all_strips(scene.sequence_editor))
     settings.ffmpeg.audio_codec = "AAC" if has_sound else "NONE"
     with runtime.paused(), replacing(output, overwrite) as partial:

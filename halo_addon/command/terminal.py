@@ -30,10 +30,7 @@ class Progress:
             line += f", {(time.monotonic() - self._began) * (self._total / self._done - 1):.0f} s left"
         in_place = sys.stderr.isatty() and self._done < self._total
         print(
-            line.ljust(78) if sys.stderr.isatty() else line,
-            end="\r" if in_place else "\n",
-            file=sys.stderr,
-            flush=True,
+            line.ljust(78) if sys.stderr.isatty() else line, end="\r" if in_place else "\n", file=sys.stderr, flush=True
         )
 
 

@@ -103,13 +103,7 @@ def _halo(kind: str, own: tuple[Setting, ...], **defaults: Any) -> Effect:
     shared = tuple(replace(setting, default=defaults.get(setting.name, setting.default)) for setting in SHARED)
     name = kind.title()
     return Effect(
-        kind,
-        f"{name} Halo",
-        shared + own,
-        f"{kind}.{name}",
-        "halo",
-        rule=_rule,
-        limit=common.limit_with_trails,
+        kind, f"{name} Halo", shared + own, f"{kind}.{name}", "halo", rule=_rule, limit=common.limit_with_trails
     )
 
 

@@ -1,6 +1,7 @@
 """Remembers where the particles were at each hover flip, so that any frame is one step away."""
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from .canvas import Array
 from .moment import Legs
@@ -33,13 +34,8 @@ class Checkpoints:
         return state
 
     def _forget_what_changed(self, legs: Legs) -> None:
-        same = 0
-        for old, new in zip(self._finished, legs.finished, strict=False):
-            if old != new:
-                break
-            same += 1
-        if legs.first_on != self._first_on:
-            same = -1
+        pairs = takewhile(lambda pair: pair[0] == pair[1], zip(self._finished, legs.finished, strict=False))
+        same = len(list(pairs)) if legs.first_on == self._first_on else -1
         self._states = {number: state for number, state in self._states.items() if number <= same}
         self._first_on, self._finished = legs.first_on, legs.finished
 

@@ -19,7 +19,7 @@ def _smoothstep(low: float, high: float, value: float) -> float:
 
 
 _FROM_MATH = "sin cos tan asin acos atan atan2 exp log sqrt pow fmod floor ceil trunc fabs radians degrees"
-_FUNCTIONS: dict[str, Callable[..., float]] = {
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(math, name) for name in _FROM_MATH.split()},
     "abs": abs,
     "int": math.trunc,

@@ -42,11 +42,7 @@ def beside_peer(preset: str, hover: bool = False, **settings: Any) -> tuple[floa
     ours, expected = playback(FRAMES), snapshot(halo, FRAMES[-1])
     kernel, values = inner_kernel(halo)
     fresh_scene()
-    same_as(
-        expected,
-        FRAMES[-1],
-        lambda: halo_peers.stateless(kernel, values, (FLIP - 1) / FPS if hover else None),
-    )
+    same_as(expected, FRAMES[-1], lambda: halo_peers.stateless(kernel, values, (FLIP - 1) / FPS if hover else None))
     return ours, playback(FRAMES)
 
 

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from halo_addon.blender import compat
-from halo_addon.blender.graph import Graph, Wire
+from halo_addon.blender.graph import Graph, Wire, new_tree
 
 from .timing import go_to, positions
 
@@ -18,7 +18,7 @@ class Peer(Graph):
     """An object whose random numbers are stored once, as attributes, and whose modifier moves it."""
 
     def __init__(self, data: Any) -> None:
-        super().__init__(bpy.data.node_groups.new("Peer", "GeometryNodeTree"))  # pyright: ignore
+        super().__init__(new_tree("Peer", "Geometry"))
         given, self._output = self.interface({"Geometry": "Geometry"}, {"Geometry": "Geometry"})
         self.geometry = given[0]
         self.obj: Any = bpy.data.objects.new("Peer", data)

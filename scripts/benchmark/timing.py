@@ -70,14 +70,7 @@ def faster(case: str, ours: float, peer: float, at_least: float = 0) -> None:
 
 def within(case: str, ours: float, other: float, at_most: float = 0) -> None:
     target = f"≤ {at_most:g}×" if at_most else ""
-    report(
-        case,
-        ms(ours),
-        ms(other),
-        f"{ours / other:.2f}× the time",
-        target,
-        ours / other <= (at_most or np.inf),
-    )
+    report(case, ms(ours), ms(other), f"{ours / other:.2f}× the time", target, ours / other <= (at_most or np.inf))
 
 
 def under(case: str, ours: float, limit: float) -> None:

@@ -31,9 +31,12 @@ class Body:
         """What the material needs to know besides the look's own uniforms."""
         return {}
 
+    def new_object(self, name: str) -> Any:
+        return bpy.data.objects.new(name, self.new_data(name, None))
+
     def create(self, effect: Effect, name: str, settings: Mapping[str, Any]) -> Any:
         """The object, not yet in any scene."""
-        obj: Any = bpy.data.objects.new(name, self.new_data(name, None))
+        obj = self.new_object(name)
         obj.visible_shadow = False
         light = looks.of(effect).light
         material = shading.new_material(effect, lambda graph: light(graph) * self.coverage(graph))
@@ -43,10 +46,7 @@ class Body:
                 material.node_tree.nodes[shading.PREFIX + gradient.name].color_ramp, settings[gradient.name]
             )
         if effect.gradients:
-            material.diffuse_color = (
-                *max((color for _, color in settings["gradient"]), key=sum),
-                1,
-            )  # Solid mode
+            material.diffuse_color = (*max((color for _, color in settings["gradient"]), key=sum), 1)  # Solid mode
         return obj
 
     def remove(self, obj: Any) -> None:
