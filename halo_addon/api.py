@@ -1,15 +1,17 @@
 """Halo FX for scripts. A mistake raises `HaloError`, and leaves the scene as it was."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
 
 from .blender import library, properties, runtime, shading
+from .effects import shows
 from .model.errors import HaloError
 from .model.settings import find
 
-__all__ = ["HaloError", "add", "gradient", "presets", "remove", "save_preset", "settings"]
+__all__ = ["HaloError", "add", "change", "gradient", "presets", "remove", "save_preset", "settings", "show"]
 
 PathLike = str | os.PathLike[str]
 
@@ -25,9 +27,31 @@ def add(preset: PathLike, /, **settings: Any) -> bpy.types.Object:
 
     _require_registered()
     obj = create.add(library.load(preset), settings)
-    for change in shading.prepare_scene(bpy.context.scene):
-        print(f"Halo FX: {change}.")
+    _prepare_scene()
     return obj
+
+
+def show(
+    sources: PathLike | Sequence[PathLike] = (), /, sound: PathLike | None = None, **options: Any
+) -> list[bpy.types.Object]:
+    """Lay out a firework show from pictures, folders of them and presets. Returns the shells, in order.
+
+    `options` are the show's own, and any setting for all the shells.
+    """
+    from .blender.show import lay_out
+
+    _require_registered()
+    own = {option.name: options.pop(option.name) for option in shows.OPTIONS if option.name in options}
+    shells = lay_out(sources, sound, own, options)
+    _prepare_scene()
+    return shells
+
+
+def change(effect: bpy.types.Object, /, **settings: Any) -> None:
+    """Change settings as `add` takes them, checked, with files and gradients too."""
+    from .blender import create
+
+    create.change(effect, settings)
 
 
 def settings(effect: bpy.types.Object) -> Any:
@@ -59,3 +83,8 @@ def save_preset(effect: bpy.types.Object, path: PathLike, *, overwrite: bool = F
 def _require_registered() -> None:
     if not hasattr(bpy.types.Object, "halo_fx"):
         raise HaloError("Halo FX is not running. Call halo_addon.register() first, or enable the extension.")
+
+
+def _prepare_scene() -> None:
+    for change in shading.prepare_scene(bpy.context.scene):
+        print(f"Halo FX: {change}.")

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import wave
 from pathlib import Path
 
 import bpy
@@ -154,3 +155,27 @@ def python(*arguments, cwd=None):
 
 def halo(*arguments, cwd=None):
     return python("-m", "halo_addon.command.standalone", *arguments, cwd=cwd)
+
+
+def drum_track(bpm, seconds=16, noise=0.05, seed=0, silent=(), hats=False, rate=22_050):
+    """Kick drums over noise, and the seconds at which they fall. `silent` is (from, to) pairs."""
+    random = np.random.default_rng(seed)
+    samples, time = random.normal(0, noise, seconds * rate), np.arange(rate // 8) / rate
+    kick = np.sin(2 * np.pi * (55 * time + 2.5 * (1 - np.exp(-40 * time)))) * np.exp(-28 * time)
+    times = np.arange(random.uniform(0.3, 0.9), seconds - 0.7, 60 / bpm)
+    for at in times:
+        samples[round(at * rate) :][: len(kick)] += kick * random.uniform(0.45, 0.8)
+        if hats:
+            hiss = np.diff(random.normal(0, 0.12, len(time) + 1)) * np.exp(-90 * time)
+            samples[round((at + 30 / bpm) * rate) :][: len(kick)] += hiss
+    for start, end in silent:
+        samples[round(start * rate) : round(end * rate)] = 0
+        times = times[(times < start) | (times >= end)]
+    return samples.astype(np.float32), times
+
+
+def write_sound(path, samples, rate=22_050, channels=1):
+    with wave.open(str(path), "wb") as file:
+        file.setparams((channels, 2, rate, 0, "NONE", ""))
+        file.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").repeat(channels).tobytes())
+    return path

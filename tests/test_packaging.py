@@ -53,6 +53,7 @@ def test_the_zip_is_valid_and_holds_only_the_extension(tmp_path):
         "LICENSE",
         "halo_addon",
         "presets",
+        "wheels",
     }
     assert names >= PRESET_FILES and not [name for name in names if "__pycache__" in name]
 

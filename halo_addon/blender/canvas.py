@@ -13,6 +13,14 @@ PROBES = 16  # points watched to tell whether the bounds have moved
 SLACK = 0.1  # share of their size by which the viewport's bounds may lag
 
 
+def read_attribute(attribute: Any) -> Array:
+    """A copy of an attribute of numbers or vectors."""
+    is_vector = attribute.data_type == "FLOAT_VECTOR"
+    values = np.empty((len(attribute.data), 3) if is_vector else len(attribute.data), np.float32)
+    attribute.data.foreach_get("vector" if is_vector else "value", values.ravel())
+    return values
+
+
 class _Memory:
     def __init__(self, address: int, shape: tuple[int, ...]) -> None:
         self.__array_interface__ = {"version": 3, "shape": shape, "typestr": "<f4", "data": (address, False)}

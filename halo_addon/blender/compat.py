@@ -35,6 +35,11 @@ def has_nodes(material: Any) -> bool:
     return material.node_tree is not None and (VERSION >= (5, 0) or material.use_nodes)
 
 
+def shaders_see_properties_of(obj: Any) -> bool:
+    """Before 4.5, Cycles reads every object property of a point cloud as 0."""
+    return VERSION >= (4, 5) or obj.type != "POINTCLOUD"
+
+
 def modifier_input(modifier: Any, identifier: str) -> Any:
     if VERSION >= (5, 2):
         return getattr(modifier.properties.inputs, identifier).value
@@ -147,3 +152,7 @@ def set_bloom(glare: Any, threshold: float, strength: float) -> None:
 def literal_output_path(path: Any) -> str:
     """Since 4.5, braces in a render's path are templates unless they are doubled."""
     return str(path).replace("{", "{{").replace("}", "}}") if VERSION >= (4, 5) else str(path)
+
+
+def strip_start(strip: Any) -> float:
+    return strip.content_start if hasattr(strip, "content_start") else strip.frame_start

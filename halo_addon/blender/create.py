@@ -1,36 +1,16 @@
 """Adds effects to a scene, reads them back as presets, and removes them."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..effects import presets
 from ..model.effect import Effect
 from ..model.errors import HaloError
-from ..model.settings import Gradient, Link, Setting
-from . import animation, bodies, gate, links, properties, runtime, sample, shading
-
-_MADE_HERE = ("objects", "pointclouds", "meshes", "curves", "materials", "node_groups", "images", "fonts", "actions",
-              "collections", "sounds")  # fmt: skip
-
-
-@contextmanager
-def all_or_nothing() -> Iterator[None]:
-    """On an error, delete every data-block that was made inside."""
-    marker = bpy.data.texts.new("Halo FX")  # session_uid only grows, so this dates what follows
-    since = marker.session_uid
-    bpy.data.texts.remove(marker)
-    try:
-        with runtime.paused():
-            yield
-    except BaseException:
-        made = [block for name in _MADE_HERE for block in getattr(bpy.data, name) if block.session_uid > since]
-        bpy.data.batch_remove(made)
-        raise
+from ..model.settings import Use, check_all
+from . import animation, bodies, gate, links, properties, runtime, sample, scratch, shading
 
 
 def add(preset: presets.Preset, given: Mapping[str, Any], collection: Any = None) -> Any:
@@ -42,7 +22,7 @@ def add(preset: presets.Preset, given: Mapping[str, Any], collection: Any = None
     )
     settings = effect.complete({effect.cue: cue, **preset.settings, **given})
     body = bodies.of(effect)
-    with all_or_nothing():
+    with scratch.all_or_nothing():
         settings |= {link.name: links.resolve(link, settings[link.name]) for link in effect.links}
         obj = body.create(effect, preset.name.replace("_", " ").replace("-", " ").title(), settings)
         try:
@@ -65,21 +45,66 @@ def _set_up(obj: Any, effect: Effect, settings: Mapping[str, Any], scene: Any) -
     if effect.has("light_scene"):
         shading.set_light_scene(obj, settings["light_scene"])
     gate.attach(obj)
+    # Draw now, so that bad input fails here and not in the handler.
     live = runtime.live_of(obj)
+    if live.source:
+        live.source.prepare(obj)
+    live.edited = live.reshaped = True
     live.draw(live.moment(obj, scene.frame_current_final, runtime.fps_of(scene)))
 
 
-def change(obj: Any, setting: Setting, value: Any) -> None:
-    """Give a setting one checked value at every frame."""
-    live = runtime.live_of(obj)
-    if isinstance(setting, Gradient):
-        if node := shading.ramp_node(obj, setting.name):
+def duplicate(original: Any, changes: Mapping[str, Any], collection: Any) -> Any:
+    """A copy with some plain settings changed. Far quicker than building its material again."""
+    with runtime.paused():
+        obj = original.copy()
+        live = runtime.live_of(obj)
+        live.stop_sharing(
+            {
+                block.session_uid
+                for block in (original.data, shading.material_of(original), sample.holder_of(original))
+                if block
+            }
+        )
+        for name, value in check_all(live.effect.settings, changes).items():
+            setattr(properties.settings_of(obj), name, value)
+        collection.objects.link(obj)
+    return obj
+
+
+def change(obj: Any, given: Mapping[str, Any]) -> None:
+    """Give some settings one value at every frame: all of them, or on an error none."""
+    live, group = runtime.live_of(obj), properties.settings_of(obj)
+    effect = live.effect
+    checked = check_all(effect.settings, given)
+    for name in checked.keys() & set(effect.named(Use.NOW, Use.TRACED, Use.SUMMED)):
+        if animation.is_animated(obj, properties.data_path(effect, name)):
+            raise HaloError(f"'{name}' of {obj.name!r} is animated, so a single value would have no effect.")
+    stops = {each.name: checked.pop(each.name) for each in effect.gradients if each.name in checked}
+    effect.check(effect.values(live.read(obj)._asdict() | checked))
+    before = {name: _plain(getattr(group, name)) for name in checked}
+    relinked = [link for link in effect.links if link.name in checked]
+    try:
+        with scratch.all_or_nothing():
+            checked |= {link.name: links.resolve(link, checked[link.name]) for link in relinked}
+            for name, value in checked.items():
+                setattr(group, name, value)
+            if live.source and relinked:
+                live.source.prepare(obj)
+            if live.source:
+                live.source.read(obj, live.read(obj))
+    except HaloError:
+        checked = before
+        raise
+    finally:
+        for name, value in checked.items():
+            setattr(group, name, value)  # now with the handlers listening
+    for name, value in stops.items():
+        if node := shading.ramp_node(obj, name):
             shading.write_stops(node.color_ramp, value)
-        return
-    group = properties.settings_of(obj)
-    if setting.use.keyable and animation.is_animated(obj, properties.data_path(live.effect, setting.name)):
-        raise HaloError(f"'{setting.name}' of {obj.name!r} is animated, so a single value would have no effect.")
-    setattr(group, setting.name, links.resolve(setting, value) if isinstance(setting, Link) else value)
+
+
+def _plain(value: Any) -> Any:
+    return value[:] if hasattr(value, "hsv") else value
 
 
 def _active_collection(scene: Any) -> Any:

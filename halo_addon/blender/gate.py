@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from . import compat
-from .graph import Graph, Wire, new_tree
+from .graph import Graph, Wire, follow, new_tree
 
 NAME = "Halo FX"
 MARK = "halo_fx_gate"
@@ -88,11 +88,7 @@ def _build() -> Any:
         graph.tree.interface.items_tree[name].hide_in_modifier = True
     state = given["State"] + 0
     # The driver runs no Python, and takes its fallback when the add-on's property is not there.
-    curve = state.socket.node.inputs[1].driver_add("default_value")
-    curve.keyframe_points.clear()
-    curve.driver.type = "SUM"
-    target = curve.driver.variables.new().targets[0]
-    target.id_type, target.id, target.data_path = "NODETREE", graph.tree, "halo_fx_asleep"
+    target = follow(state.socket.node.inputs[1], graph.tree, "halo_fx_asleep")
     target.use_fallback_value, target.fallback_value = True, ASLEEP
     inputs = {"Geometry": given[0], "State": state, "Sample": given["Sample"]}
     special = graph.node("GeometryNodeGroup", inputs, node_tree=_build_special_cases())[0]

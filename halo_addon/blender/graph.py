@@ -12,6 +12,17 @@ def new_tree(name: str, kind: str) -> Any:
     return bpy.data.node_groups.new(name, f"{kind}NodeTree")  # pyright: ignore
 
 
+def follow(socket: Any, owner: Any, path: str) -> Any:
+    """Drive a socket from a property, with no Python. Returns the driver's target."""
+    curve = socket.driver_add("default_value")
+    curve.keyframe_points.clear()
+    curve.driver.type = "SUM"
+    target = curve.driver.variables.new().targets[0]
+    target.id_type = owner.id_type
+    target.id, target.data_path = owner, path
+    return target
+
+
 class Wire:
     """An output socket that takes + - * and /."""
 

@@ -18,6 +18,8 @@ def existing_file(path: Any) -> Path:
     file = absolute(path)
     if not file.is_file():
         raise HaloError(f"{file}: {'It is a folder, not a file' if file.is_dir() else 'No such file'}.")
+    if not file.stat().st_size:
+        raise HaloError(f"{file}: The file is empty.")
     return file
 
 
@@ -34,10 +36,21 @@ def resolve(link: Link, value: Any) -> Any:
 
 
 def _load(data_type: str, path: Path) -> Any:
+    if data_type == "Image" and path.suffix.lower() == ".svg":
+        from .sources.outlines import load_svg
+
+        return load_svg(path)
     try:
         return {"Image": bpy.data.images, "VectorFont": bpy.data.fonts}[data_type].load(str(path))
     except RuntimeError:
-        raise HaloError(f"{path}: Blender cannot read it.") from None
+        raise HaloError(
+            f"{path}: It is not a {'picture' if data_type == 'Image' else 'font'} that Blender can read."
+        ) from None
+
+
+def is_file(block: Any) -> bool:
+    file = file_of(block)
+    return file is not None and file.is_file() and file.stat().st_size > 0
 
 
 def file_of(block: Any) -> Path | None:

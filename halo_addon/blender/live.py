@@ -39,6 +39,7 @@ class Live:
         self.read = properties.reader(effect)
         self.error, self.scene_uid = "", 0  # why it could not update, and in which scene
         self.edited = True  # False while nothing but the time has changed since the last refresh
+        self.reshaped = False  # its settings or its source were edited since the last refresh
         self.rehearsal: Any = None  # changes the moment while someone plays with the pointer
         self.awake_during: tuple[float, float] | None = None  # set while idle, and sure to stay so outside it
         self._tracks = animation.TrackReader(effect)
@@ -112,13 +113,15 @@ class Live:
         share = getattr(moment.values, "viewport_amount", 100) / 100
         if self._is_idle(moment):
             state = gate.State.IDLE
+            if self.reshaped:  # now, and not at the burst, which may come in the middle of a render
+                self.drawing(moment.values)
         else:
             state = gate.State.SAMPLED if share < 1 else gate.State.PLAIN
             if not self._is_being_edited:
                 self._draw_geometry(moment, share if in_viewport else 1.0, self._has_modifiers or not in_viewport)
             self._write_uniforms(self.look.uniforms(moment) | self.body.uniforms(self.obj, self.source))
         self.show(state)
-        self.error = ""
+        self.error, self.reshaped = "", False
 
     def drawing(self, values: Values, share: float = 1.0) -> tuple[Any, Drawing]:
         """The object that holds `share` of the particles, and its drawing."""

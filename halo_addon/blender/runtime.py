@@ -3,7 +3,7 @@
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -119,18 +119,20 @@ def _refresh(scene: Any, depsgraph: Any, new_frame: bool) -> None:
         for live in list(_lives.values()):
             awake = live.awake_during
             if live.edited or (awake[0] <= frame <= awake[1] if awake else new_frame or live.is_behind(frame)):
-                _refresh_one(live, scene, depsgraph, frame, new_frame)
+                try:
+                    live.refresh(depsgraph, frame, fps, new_frame)
+                except Exception as error:  # one broken effect must not stop the others
+                    _fail(live, scene, error)
     finally:
         _busy = False
 
 
-def _refresh_one(live: "Live", scene: Any, depsgraph: Any, frame: float, new_frame: bool) -> None:
+@contextmanager
+def _reporting(live: "Live", scene: Any) -> Iterator[None]:
     try:
-        live.refresh(depsgraph, frame, _fps, new_frame)
-    except Exception as error:  # one broken effect must not stop the others
-        if _exists(live.obj):
-            live.scene_uid = scene.session_uid
-            _fail(live, error)
+        yield
+    except Exception as error:
+        _fail(live, scene, error)
 
 
 def _mark_all_edited() -> None:
@@ -140,21 +142,27 @@ def _mark_all_edited() -> None:
         live.edited = True
 
 
-def _fail(live: "Live", error: Exception) -> None:
+def _fail(live: "Live", scene: Any, error: Exception) -> None:
+    if not _exists(live.obj):
+        return
     message = str(error) if isinstance(error, HaloError) else f"{type(error).__name__}: {error}"
     if message != live.error and not quiet:
         print(f"Halo FX: {live.obj.name}: {message}", file=sys.stderr)
         if not isinstance(error, HaloError):
             traceback.print_exception(error)
     live.forget()
-    live.error = message
+    live.error, live.scene_uid = message, scene.session_uid
     live.show(gate.State.FAILED)
 
 
 def _on_edit(obj: Any, name: str) -> None:
     if _busy or properties.effect_of(obj) is None:
         return
-    live_of(obj).edited = True
+    live = live_of(obj)
+    live.edited = live.reshaped = True
+    if live.source and any(link.name == name for link in live.effect.links):
+        with paused(), suppress(HaloError):  # the refresh that follows reports it
+            live.source.prepare(obj)
     if name == "light_scene":
         shading.set_light_scene(obj, properties.settings_of(obj).light_scene)
     obj.update_tag(refresh={"DATA"})
@@ -184,8 +192,10 @@ def _on_update(scene: Any, depsgraph: Any) -> None:
         for uid, live in _lives.items():
             if uid in changed:
                 live.edited = True
-            if live.source and _exists(live.obj) and live.source.notice(live.obj, changed):
-                live.edited = True
+            if live.source and not _busy and _exists(live.obj):
+                with _reporting(live, scene):
+                    if live.source.notice(live.obj, changed):
+                        live.edited = live.reshaped = True
     _refresh(scene, depsgraph, new_frame=False)
 
 

@@ -8,7 +8,7 @@ import bpy
 from ..model.color import RGB
 from ..model.effect import Effect
 from . import compat
-from .graph import Graph, Wire
+from .graph import Graph, Wire, follow
 
 PREFIX = "halo_fx_"  # of uniforms, which are custom properties of the object, and of nodes that we look for
 MARK = "halo_fx"  # a custom property that names a material's effect
@@ -20,8 +20,10 @@ Stops = tuple[tuple[float, RGB], ...]
 class NodeShading(Graph):
     """The `Shading` of looks/, as shader nodes."""
 
-    def __init__(self, tree: Any) -> None:
+    def __init__(self, tree: Any, driven_by: Any = None) -> None:
+        """With `driven_by`, uniforms reach the tree through drivers from that object, and not as its attributes."""
         super().__init__(tree)
+        self._driven_by = driven_by
         self._made: dict[str, Any] = {}
 
     def _once(self, key: str, make: Callable[[], Any]) -> Any:
@@ -41,15 +43,33 @@ class NodeShading(Graph):
 
     def attribute(self, name: str) -> Wire:
         node = self._once(f"attribute {name}", lambda: self.node("ShaderNodeAttribute", attribute_name=name))
-        return node[1 if name == "tint" else 2]
+        return node[2]
+
+    def tint(self) -> Wire:
+        return self.node("ShaderNodeAttribute", attribute_name="tint")["Vector"]
+
+    def color(self, rgb: RGB) -> Wire:
+        return self.join(*rgb)
+
+    def mean(self, color: Wire) -> Wire:
+        return self.vector("DOT_PRODUCT", color, 1 / 3)
 
     def uniform_vector(self, name: str) -> tuple[Wire, Wire]:
         """A uniform's first three numbers as a vector, and its fourth."""
+        if self._driven_by:
+            return self._once(f"vector {name}", lambda: self._driven_uniform(PREFIX + name))
         node = self._once(
             f"vector {name}",
             lambda: self.node("ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=PREFIX + name),
         )
         return node["Vector"], node["Alpha"]
+
+    def _driven_uniform(self, key: str) -> tuple[Wire, Wire]:
+        self._driven_by[key] = [0.0] * 4
+        numbers = [self.node("ShaderNodeValue")[0] for _ in range(4)]
+        for index, number in enumerate(numbers):
+            follow(number.socket, self._driven_by, f'["{key}"][{index}]')
+        return self.join(*numbers[:3]), numbers[3]
 
     def uniform(self, name: str) -> tuple[Wire, Wire, Wire, Wire]:
         vector, fourth = self.uniform_vector(name)
@@ -65,19 +85,29 @@ class NodeShading(Graph):
         return self.math("POWER", inside, softness * 3.8 + 0.2)
 
 
-def new_material(effect: Effect, light: Callable[[NodeShading], Wire]) -> Any:
+def new_material(obj: Any, effect: Effect, kind: type[NodeShading], light: Callable[[NodeShading], Wire]) -> Any:
     """A material that adds `light` to whatever lies behind it, and so needs no sorting."""
     material: Any = bpy.data.materials.new(effect.label)
     material[MARK] = effect.kind
     material.surface_render_method = "BLENDED"
     material.use_transparency_overlap = True
-    graph = NodeShading(compat.use_nodes(material))
+    graph = kind(compat.use_nodes(material), None if compat.shaders_see_properties_of(obj) else obj)
     graph.tree.nodes.clear()
     glow = graph.node("ShaderNodeEmission", {0: light(graph), 1: 1.0})
     added = graph.node("ShaderNodeAddShader", {0: graph.node("ShaderNodeBsdfTransparent")[0], 1: glow[0]})
     graph.node("ShaderNodeOutputMaterial", {0: added[0]})
     graph.arrange()
     return material
+
+
+def copy_material(material: Any, obj: Any) -> Any:
+    """A copy that takes its uniforms from `obj`."""
+    copy = material.copy()
+    for curve in copy.node_tree.animation_data.drivers if copy.node_tree.animation_data else ():
+        for target in (target for variable in curve.driver.variables for target in variable.targets):
+            if target.data_path.startswith(f'["{PREFIX}'):
+                target.id = obj
+    return copy
 
 
 def material_of(obj: Any) -> Any | None:

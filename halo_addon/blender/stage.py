@@ -1,7 +1,7 @@
 """A shot for a preset: a dark sky, a camera that fits the effect, and glow."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import bpy
@@ -9,11 +9,11 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from . import compat, glow, runtime
+from .canvas import read_attribute
 from .graph import Graph
 
 FPS = 24
-MARGIN = 1.1
-FIT_FRAMES = 12
+MARGIN = 1.16
 FIT_POINTS = 5_000
 STRAYS = 0.2  # percent of the points, on each side, that may fall outside the picture
 
@@ -45,8 +45,8 @@ def poster_frame(scene: Any, stage: Mapping[str, Any]) -> int:
     return scene.frame_start + round(stage["poster"] * runtime.fps_of(scene))
 
 
-def aim_camera(scene: Any, stage: Mapping[str, Any], subjects: Iterable[Any]) -> None:
-    """Add a camera that sees all that the subjects do during the shot."""
+def aim_camera(scene: Any, stage: Mapping[str, Any], subjects: Sequence[Any], frames: Sequence[float]) -> None:
+    """Add a camera that sees all that the subjects do at those frames."""
     lens: Any = bpy.data.cameras.new("Camera")
     lens.lens = stage["lens"]
     camera = scene.camera = bpy.data.objects.new("Camera", lens)
@@ -55,7 +55,7 @@ def aim_camera(scene: Any, stage: Mapping[str, Any], subjects: Iterable[Any]) ->
         math.radians(stage["roll"]), 3, "Z"
     )
     camera.matrix_world = Matrix.Translation(turn @ Vector((0, 0, 1000))) @ turn.to_4x4()
-    points = _visited(scene, stage, list(subjects)) @ np.array(turn)  # in the camera's axes
+    points = _visited(scene, subjects, frames) @ np.array(turn)  # in the camera's axes
 
     size = np.array([scene.render.resolution_x, scene.render.resolution_y])
     slopes = size / size.max() * lens.sensor_width / 2 / lens.lens / MARGIN * stage["zoom"]
@@ -68,19 +68,19 @@ def aim_camera(scene: Any, stage: Mapping[str, Any], subjects: Iterable[Any]) ->
     lens.clip_start, lens.clip_end = depth / 1000, depth * 10
 
 
-def _visited(scene: Any, stage: Mapping[str, Any], subjects: list[Any]) -> Any:
+def _visited(scene: Any, subjects: Sequence[Any], frames: Sequence[float]) -> Any:
     found = []
-    frames = np.linspace(scene.frame_start, scene.frame_end, FIT_FRAMES).round().tolist()
-    for frame in (*frames, poster_frame(scene, stage)):
-        scene.frame_set(int(frame))
+    for frame in frames:
+        scene.frame_set(round(frame))
         runtime.raise_errors(scene)
         depsgraph = bpy.context.evaluated_depsgraph_get()
         for obj in subjects:
             attributes = obj.evaluated_get(depsgraph).data.attributes
-            if "position" not in attributes or not len(attributes["position"].data):
+            points = attributes.get("position") and read_attribute(attributes["position"])
+            if points is None or not len(points):
                 continue
-            points = np.empty((len(attributes["position"].data), 3), np.float32)
-            attributes["position"].data.foreach_get("vector", points.ravel())
+            if "born" in attributes:  # a rocket may come from outside the picture
+                points = points[read_attribute(attributes["born"]) >= 0]
             matrix = np.array(obj.matrix_world)
             found.append(points[:: len(points) // FIT_POINTS | 1] @ matrix[:3, :3].T + matrix[:3, 3])
     points = np.concatenate(found) if found else np.zeros((1, 3))

@@ -68,6 +68,16 @@ def _render(given: Arguments) -> list[str]:
     return _written(render.render(scene, output, given.frames, given.overwrite, given.resume))
 
 
+def _show(given: Arguments) -> list[str]:
+    as_blend = shot.is_blend(given.output)
+    output = links.absolute(given.output) if as_blend else render.output_path(given.output)
+    scene = shot.from_show(given.sources, given.sound, given.set, given.size)
+    render.choose_engine(scene, given.engine, given.samples)
+    if as_blend:
+        shot.save(output, given.overwrite)
+    return _written([output] if as_blend else render.render(scene, output, given.frames, given.overwrite, given.resume))
+
+
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--frames": {"type": _frames, "metavar": "FIRST-LAST", "help": "one frame or a range (default: the shot's own)"},
     "--size": {"type": _size, "metavar": "WxH", "help": "in pixels, such as 1280x720"},
@@ -99,6 +109,14 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument(
         "-o", "--output", required=True, metavar="OUT", help="a picture, name_####.png, a folder/ or an .mp4"
     )
+    sub = command(
+        "show", _show, "lay out a firework show, and render or save it", "--frames", "--set", "--resume", *picture
+    )
+    sub.add_argument(
+        "sources", nargs="*", metavar="FOLDER|PICTURE|PRESET|FILE.blend", help="default: the six classic shells"
+    )
+    sub.add_argument("--sound", metavar="FILE", help="burst on this sound's beats")
+    sub.add_argument("-o", "--output", required=True, metavar="OUT", help="as for render, or a .blend")
     return top
 
 

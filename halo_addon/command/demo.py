@@ -10,6 +10,7 @@ from ..blender import library, properties, runtime
 from ..model.files import refuse_existing, replacing
 from . import render, shot
 
+SHOW = "firework/show"
 SIZE, SAMPLES = (640, 360), 4
 
 
@@ -33,6 +34,9 @@ CLIPS = (
     Clip("halo/gaussian", range(48, 108, 2), _hovering(56, 96)),
     Clip("halo/drift", range(72, 252, 6), _hovering(132, 240)),
     Clip("halo/gather", range(24, 84, 2), _hovering(30, 62)),
+    Clip("firework/picture", range(9, 99, 3)),
+    Clip("firework/word", range(21, 81, 3)),
+    Clip(SHOW, range(17, 137, 3)),
 )
 
 
@@ -47,7 +51,10 @@ def demo(
     scene: Any = None
     with tempfile.TemporaryDirectory() as scratch:
         for clip, still in zip(CLIPS, stills, strict=True):
-            scene = shot.from_preset(library.load(clip.preset), {}, size or SIZE)
+            if clip.preset == SHOW:
+                scene = shot.from_show((), None, ("interval=0.4", "shells=8", "width=9"), size or SIZE)
+            else:
+                scene = shot.from_preset(library.load(clip.preset), {}, size or SIZE)
             render.choose_engine(scene, engine, samples or SAMPLES)
             render.check_movie_size(scene)
             if clip.direct:

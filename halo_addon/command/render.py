@@ -10,7 +10,8 @@ import bpy
 
 from ..blender import compat, links, runtime
 from ..model.errors import HaloError
-from ..model.files import is_whole_picture, refuse_existing, replacing
+from ..model.files import refuse_existing, replacing
+from ..model.pictures import is_whole
 from . import system
 from .shot import blender_says
 from .terminal import Progress
@@ -61,7 +62,7 @@ def numbered(pattern: Path, frame: int) -> Path:
 
 def render_frames(scene: Any, files: dict[int, Path], overwrite: bool, resume: bool, label: str) -> None:
     if resume:
-        files = {frame: path for frame, path in files.items() if not is_whole_picture(path)}
+        files = {frame: path for frame, path in files.items() if not (path.is_file() and is_whole(path.read_bytes()))}
     for path in files.values():
         refuse_existing(path, overwrite or resume)
     if not files:

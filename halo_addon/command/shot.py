@@ -1,13 +1,17 @@
 """Gets the scene that a command works on: a preset on its stage, or a .blend."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
-from ..blender import create, library, links, runtime, shading, stage
+from ..blender import create, library, links, properties, runtime, shading, show, stage
+from ..effects import fireworks, shows
 from ..effects.presets import Preset
 from ..model.errors import HaloError, brief, unknown
+from ..model.files import replacing
 from ..model.settings import Setting, find
 
 
@@ -36,7 +40,44 @@ def from_preset(preset: Preset, settings: Mapping[str, Any], size: tuple[int, in
         set_size(scene, size)
     effect = create.add(preset, settings)
     shading.prepare_scene(scene)
-    stage.aim_camera(scene, preset.stage, [effect])
+    poster = stage.poster_frame(scene, preset.stage)
+    watched = np.linspace(scene.frame_start, scene.frame_end, 8)
+    if preset.effect.lifespan:  # the shot follows the burst, lasts until it is over, and lets the last embers go
+        scene.frame_end = show.last_frame(scene, [effect])
+        poster += round(
+            properties.settings_of(effect).burst_frame - scene.frame_start - preset.stage["cue"] * stage.FPS
+        )
+        watched = np.linspace(poster, (2 * poster + scene.frame_end) / 3, 3)
+    stage.aim_camera(scene, preset.stage, [effect], [*watched, poster])
+    scene.frame_set(poster)
+    return scene
+
+
+def from_show(
+    sources: Sequence[str], sound: str | None, assignments: Sequence[str], size: tuple[int, int] | None
+) -> Any:
+    """A show on a stage of its own, or added to the .blend that is among the sources."""
+    options, settings = {}, {}
+    declared = (*shows.OPTIONS, *(setting for effect in fireworks.EFFECTS for setting in effect.settings))
+    for name, text in map(_split, assignments):
+        is_option = any(option.name == name for option in shows.OPTIONS)
+        (options if is_option else settings)[name] = find(shows.OPTIONS if is_option else declared, name).parse(text)
+    blends = [source for source in sources if is_blend(source)]
+    if len(blends) > 1:
+        raise HaloError("A show can be added to only one .blend.")
+    sky = library.load(shows.CLASSICS[0]).stage
+    scene = from_blend(blends[0]) if blends else stage.empty_scene(sky)
+    if size:
+        set_size(scene, size)
+    shells = show.lay_out([source for source in sources if not is_blend(source)], sound, options, settings)
+    shading.prepare_scene(scene)
+    scene.frame_end = max(show.last_frame(scene, shells), scene.frame_end if blends else 0)
+    bursts = [properties.settings_of(shell).burst_frame for shell in shells]
+    if scene.camera is None:
+        stage.aim_camera(
+            scene, sky, shells, [frame + runtime.fps_of(scene) for frame in bursts[:: len(bursts) // 24 + 1]]
+        )
+    scene.frame_set(round(bursts[len(bursts) // 2] + runtime.fps_of(scene)))
     return scene
 
 
@@ -47,6 +88,15 @@ def from_blend(source: str) -> Any:
     except RuntimeError as error:
         raise HaloError(f"{path}: {blender_says(error)}") from None
     return bpy.context.scene
+
+
+def save(path: Path, overwrite: bool) -> None:
+    with replacing(path, overwrite) as partial:
+        runtime.context().preferences.filepaths.save_version = 0
+        try:
+            bpy.ops.wm.save_as_mainfile(filepath=str(partial), copy=True)
+        except RuntimeError as error:
+            raise HaloError(f"{path}: {blender_says(error)}") from None
 
 
 def set_size(scene: Any, size: tuple[int, int]) -> None:
@@ -78,5 +128,4 @@ def _assign(name: str, text: str) -> None:
     find(declared, name)
     for live in lives:
         if live.effect.has(name):
-            setting = find(live.effect.settings, name)
-            create.change(live.obj, setting, setting.parse(text))
+            create.change(live.obj, {name: find(live.effect.settings, name).parse(text)})

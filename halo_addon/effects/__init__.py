@@ -1,6 +1,6 @@
 """The catalogue: every effect's settings, and the presets that fill them in. No bpy and no numpy."""
 
 from ..model.effect import Effect
-from . import halos
+from . import fireworks, halos
 
-EFFECTS: dict[str, Effect] = {effect.kind: effect for effect in (*halos.EFFECTS,)}
+EFFECTS: dict[str, Effect] = {effect.kind: effect for effect in (*halos.EFFECTS, *fireworks.EFFECTS)}

@@ -59,6 +59,7 @@ def limit_with_trails(values: Values) -> None:
 
 SEED = Integer("seed", 0, "Picks another random arrangement", 0, 2**31 - 1, use=Use.LAYOUT)
 START_FRAME = frame("start_frame", "Frame at which the motion begins. A new effect takes the scene's first frame")
+BURST_FRAME = frame("burst_frame", "Frame at which it bursts")
 SPEED = Number(
     "speed", 1.0, "Pace of all motion. Key it to 0 to stop everything where it is",
     0, 1000, (0, 5), section=MOTION, use=Use.SUMMED,

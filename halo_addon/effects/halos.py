@@ -1,9 +1,8 @@
 """The three halos. They differ only in how a particle's radius moves."""
 
-from dataclasses import replace
 from typing import Any
 
-from ..model.effect import Effect, Values
+from ..model.effect import Effect, Values, with_defaults
 from ..model.errors import HaloError
 from ..model.settings import Choice, Gradient, Integer, Link, Number, Setting, Switch, Use
 from . import common
@@ -100,7 +99,7 @@ def _rule(values: Values) -> None:
 
 
 def _halo(kind: str, own: tuple[Setting, ...], **defaults: Any) -> Effect:
-    shared = tuple(replace(setting, default=defaults.get(setting.name, setting.default)) for setting in SHARED)
+    shared = with_defaults(SHARED, **defaults)
     name = kind.title()
     return Effect(
         kind, f"{name} Halo", shared + own, f"{kind}.{name}", "halo", rule=_rule, limit=common.limit_with_trails

@@ -19,7 +19,7 @@ def build(effect: Effect, values: Values, share: float = 1.0, source: Any = None
 
     looping, steps = wrappers(values)
     kernel = getattr(kind, "looped", Loop)(plain) if looping else plain()
-    return Trails(kernel, steps) if steps else kernel
+    return Trails(kernel, steps) if steps and not hasattr(kind, "own_trails") else kernel
 
 
 def wrappers(values: Values) -> tuple[bool, int]:

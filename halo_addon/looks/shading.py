@@ -19,6 +19,14 @@ class Shading(Protocol):
 
     def attribute(self, name: str) -> Any: ...
 
+    def tint(self) -> Any:
+        """The colour that the particle takes from a picture or a model."""
+        ...
+
+    def color(self, rgb: tuple[float, float, float]) -> Any: ...
+
+    def mean(self, color: Any) -> Any: ...
+
     def uniform(self, name: str) -> tuple[Any, Any, Any, Any]: ...
 
     def ramp(self, name: str, place: Any) -> Any:
@@ -33,6 +41,9 @@ class Shading(Protocol):
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     "SQRT": np.sqrt,
     "SINE": np.sin,
+    "EXPONENT": np.exp,
+    "LESS_THAN": lambda a, b: np.less(a, b).astype(np.float32),
+    "GREATER_THAN": lambda a, b: np.greater(a, b).astype(np.float32),
     "ARCTAN2": np.arctan2,
     "FRACT": lambda value: value - np.floor(value),
     "MAXIMUM": np.maximum,
@@ -52,6 +63,15 @@ class ArrayShading:
 
     def attribute(self, name: str) -> Any:
         return self._canvas[name].reshape(self._canvas.count, -1)
+
+    def tint(self) -> Any:
+        return self.attribute("tint")
+
+    def color(self, rgb: tuple[float, float, float]) -> Any:
+        return np.array([rgb], np.float32)
+
+    def mean(self, color: Any) -> Any:
+        return color.mean(axis=1, keepdims=True)
 
     def uniform(self, name: str) -> tuple[Any, Any, Any, Any]:
         return self._uniforms[name]

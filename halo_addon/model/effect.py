@@ -2,7 +2,7 @@
 
 from collections import namedtuple
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,10 @@ from .settings import Gradient, Link, Setting, Use, check_all, defaults
 
 # An effect's settings at one frame: a named tuple with a field for each plain setting.
 Values = Any
+
+
+def with_defaults(settings: tuple[Setting, ...], **defaults: Any) -> tuple[Setting, ...]:
+    return tuple(replace(setting, default=defaults.get(setting.name, setting.default)) for setting in settings)
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,13 @@ class Effect:
     def complete(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Every setting's checked value: the given one, or the default."""
         complete = defaults(self.settings) | check_all(self.settings, given)
+        self.check(self.values(complete))
+        return complete
+
+    def check(self, values: Values) -> None:
         for check in (self.rule, self.limit):
             if check:
-                check(self.values(complete))
-        return complete
+                check(values)
 
     def values(self, complete: Mapping[str, Any]) -> Values:
         return self.values_type(*(complete[setting.name] for setting in self.plain))

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from .. import api
-from ..blender import library, runtime, shading
+from ..blender import library, runtime
 from ..model.errors import HaloError
 from .base import EffectOperator, HaloOperator, select_only
 
@@ -25,8 +25,7 @@ def add_preset(operator: Any, context: Any, name: str) -> None:
     if not preset.effect.has("target"):
         obj.location = scene.cursor.location
     select_only(context, [obj])
-    for change in shading.prepare_scene(scene):
-        operator.report({"INFO"}, change)
+    operator.prepare_scene(context)
     # An effect that has yet to appear would look like a failure, so go to where it is in full view.
     values = runtime.live_of(obj).read(obj)
     cue = getattr(values, preset.effect.cue)
@@ -75,6 +74,9 @@ class HALO_FX_MT_add(bpy.types.Menu):
                 columns[family].label(text=family.title())
                 columns[family].separator()
             columns[family].operator(HALO_FX_OT_add.bl_idname, text=title(preset)).preset = preset
+        columns["firework"].separator()
+        columns["firework"].operator_context = "INVOKE_DEFAULT"
+        columns["firework"].operator("halo_fx.show", text="Show...")
 
 
 def _menu_entry(menu: Any, _context: Any) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..blender import properties, runtime
+from ..blender import properties, runtime, shading
 from ..model.errors import HaloError
 
 
@@ -24,6 +24,10 @@ class HaloOperator(bpy.types.Operator):
 
     def run(self, context: Any) -> None:
         raise NotImplementedError
+
+    def prepare_scene(self, context: Any) -> None:
+        for change in shading.prepare_scene(context.scene):
+            self.report({"INFO"}, change)
 
     def execute(self, context: Any) -> set[Any]:
         try:

@@ -70,12 +70,12 @@ class SectionPanel(Sidebar):
                     box.label(text=setting.label)
                     box.template_color_ramp(node, "color_ramp", expand=True)
             elif isinstance(setting, Link) and setting.is_file:
-                column.template_ID(group, setting.name, open=f"{_OPENERS[setting.data_type]}.open", text=setting.label)
+                column.template_ID(group, setting.name, open=_OPENERS[setting.data_type], text=setting.label)
             else:
                 column.prop(group, setting.name)
 
 
-_OPENERS = {"Image": "image", "VectorFont": "font"}
+_OPENERS = {"Image": "halo_fx.open_picture", "VectorFont": "font.open"}
 
 
 def _section_panel(section: Section) -> Any:

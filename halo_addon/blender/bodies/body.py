@@ -14,6 +14,7 @@ from ..shading import NodeShading
 
 
 class Body:
+    shading = NodeShading
     is_drawn = True  # its geometry is the kernel's, not the user's
 
     def new_data(self, name: str, kernel: Kernel | None) -> Any:
@@ -39,7 +40,7 @@ class Body:
         obj = self.new_object(name)
         obj.visible_shadow = False
         light = looks.of(effect).light
-        material = shading.new_material(effect, lambda graph: light(graph) * self.coverage(graph))
+        material = shading.new_material(obj, effect, self.shading, lambda graph: light(graph) * self.coverage(graph))
         obj.data.materials.append(material)
         for gradient in effect.gradients:
             shading.write_stops(
@@ -51,11 +52,14 @@ class Body:
 
     def remove(self, obj: Any) -> None:
         data = obj.data
+        held = [
+            value for key, value in obj.items() if key.startswith(shading.PREFIX) and isinstance(value, bpy.types.ID)
+        ]
         bpy.data.objects.remove(obj)
-        materials = list(data.materials)
-        discard(data)
-        for material in materials:
-            discard(material)
+        materials = [material for material in data.materials if material]
+        nodes = [node for material in materials if shading.MARK in material for node in material.node_tree.nodes]
+        for block in (data, *materials, *{node.image for node in nodes if getattr(node, "image", None)}, *held):
+            discard(block)
 
     def fit(self, obj: Any, kernel: Kernel) -> None:
         """Give the object geometry that suits the kernel."""
@@ -76,7 +80,7 @@ class Body:
         material = shading.material_of(obj)
         if material and material.session_uid in taken and not obj.data.library:
             index = obj.data.materials[:].index(material)
-            obj.data.materials[index] = material = material.copy()
+            obj.data.materials[index] = material = shading.copy_material(material, obj)
         taken.update(each.session_uid for each in (obj.data, material) if each)
 
 

@@ -1,0 +1,79 @@
+"""A mesh of separate quads. The first UV map runs over each quad, and the second holds its cell in a picture."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...kernels.quads import CORNER_UVS
+from .. import shading
+from ..graph import Wire
+from ..shading import NodeShading
+from ..sources import images
+from .body import Body, discard
+
+SPARK_UV, CELL_UV = "Spark", "Cell"
+STAMP = "halo_fx_stamp"
+CELLS = shading.PREFIX + "cells"
+
+
+class QuadShading(NodeShading):
+    def tint(self) -> Wire:
+        cell = self.node("ShaderNodeUVMap", uv_map=CELL_UV)[0]
+        return self.node("ShaderNodeTexImage", {0: cell}, name=CELLS, label="Cells", interpolation="Closest")[0]
+
+    def off_centre(self) -> Wire:
+        """0 in the middle of a quad, and 1 on the circle that fits it."""
+        return self.vector("DISTANCE", self.node("ShaderNodeUVMap", uv_map=SPARK_UV)[0], (0.5, 0.5, 0)) * 2
+
+
+class Quads(Body):
+    shading = QuadShading
+
+    def new_data(self, name: str, kernel: Any) -> Any:
+        mesh: Any = bpy.data.meshes.new(name)
+        if kernel is None:
+            return mesh
+        count, corners = kernel.count, np.arange(kernel.count, dtype=np.int32)
+        for items, number in (
+            (mesh.vertices, count),
+            (mesh.edges, count),
+            (mesh.loops, count),
+            (mesh.polygons, count // 4),
+        ):
+            items.add(number)
+        mesh.polygons.foreach_set("loop_start", corners[::4].copy())
+        following = corners + np.tile(np.array([1, 1, 1, -3], np.int32), count // 4)
+        for attribute, numbers in (
+            (".edge_verts", np.stack([corners, following], axis=1)),
+            (".corner_vert", corners),
+            (".corner_edge", corners),
+        ):
+            mesh.attributes[attribute].data.foreach_set("value", numbers.ravel())
+        for uv_map, uvs in (
+            (SPARK_UV, np.tile(CORNER_UVS, (count // 4, 1))),
+            (CELL_UV, kernel.cell_uvs().repeat(4, axis=0)),
+        ):
+            mesh.attributes.new(uv_map, "FLOAT2", "CORNER").data.foreach_set("vector", uvs.ravel())
+        mesh.uv_layers.active_index, mesh.uv_layers[0].active_render = 0, True
+        mesh[STAMP] = kernel.stamp
+        return mesh
+
+    def fits(self, data: Any, kernel: Any) -> bool:
+        return len(data.vertices) == len(data.loops) == kernel.count and data.get(STAMP) == kernel.stamp
+
+    def fit(self, obj: Any, kernel: Any) -> None:
+        super().fit(obj, kernel)
+        material = shading.material_of(obj)
+        node = material.node_tree.nodes.get(CELLS) if material else None
+        if node and (node.image is None or node.image.get(STAMP) != kernel.stamp):
+            # A new image, because Cycles can keep the old pixels of one that is rewritten.
+            old, node.image = node.image, images.new_data_image(".Halo FX Cells", kernel.colors)
+            node.image[STAMP] = kernel.stamp
+            discard(old)
+
+    def coverage(self, graph: Any) -> Wire:
+        return graph.dot(graph.off_centre())
+
+
+BODY = Quads()

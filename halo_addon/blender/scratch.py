@@ -1,0 +1,50 @@
+"""Cleans up the data-blocks that a piece of work has made."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from . import runtime
+
+_KINDS = (
+    "objects",
+    "pointclouds",
+    "meshes",
+    "curves",
+    "materials",
+    "node_groups",
+    "images",
+    "fonts",
+    "actions",
+    "collections",
+    "sounds",
+)
+
+Made = Callable[[str], list[Any]]
+
+
+def _from_now() -> Made:
+    marker = bpy.data.texts.new("Halo FX")  # session_uid only grows, so this dates what follows
+    since = marker.session_uid
+    bpy.data.texts.remove(marker)
+    return lambda kind: [block for block in getattr(bpy.data, kind) if block.session_uid > since]
+
+
+@contextmanager
+def temporary(keep_on_success: bool = False) -> Iterator[Made]:
+    """Delete every data-block that is made inside. Yields a function that lists those of a kind."""
+    made, keep = _from_now(), False
+    with runtime.paused():
+        try:
+            yield made
+            keep = keep_on_success
+        finally:
+            if not keep:
+                bpy.data.batch_remove([block for kind in _KINDS for block in made(kind)])
+
+
+def all_or_nothing() -> Any:
+    """On an error, delete every data-block that was made inside."""
+    return temporary(keep_on_success=True)

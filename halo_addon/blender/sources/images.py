@@ -1,0 +1,99 @@
+"""Reads Blender's images, and makes ones of our own."""
+
+import io
+import logging
+import zlib
+from collections.abc import Hashable
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...kernels import cells
+from ...kernels.canvas import Array
+from ...model.errors import HaloError
+from ...model.pictures import is_whole
+from .. import links
+
+MAX_PIXELS = 200_000_000
+
+_digests: dict[int, tuple[Hashable, int]] = {}
+
+
+def name_of(image: Any) -> str:
+    return str(links.file_of(image) or f"The image {image.name!r}")
+
+
+def stamp(image: Any) -> Hashable:
+    """Changes when the image is painted on or reloaded. Packs it, so that the .blend keeps what it shows."""
+    is_unpacked_file = image.source == "FILE" and not image.packed_file
+    if not image.library and (image.is_dirty or (is_unpacked_file and links.is_file(image))):
+        image.pack()
+        for packed in image.packed_files:  # packing painted pixels forgets the file, and Reload would then fail
+            packed.filepath = image.filepath
+        _digests.pop(image.session_uid, None)
+    packed = image.packed_file
+    content: Hashable = (image.filepath_raw, image.generated_type, image.generated_color[:]) if not packed else None
+    if packed:
+        place = packed.as_pointer(), packed.size
+        if _digests.get(image.session_uid, (None,))[0] != place:
+            _digests[image.session_uid] = place, zlib.crc32(packed.data)
+        content = _digests[image.session_uid][1]
+    return image.session_uid, content, image.colorspace_settings.name, image.alpha_mode
+
+
+def read(image: Any) -> Array:
+    if image.source not in ("FILE", "GENERATED"):
+        raise HaloError("It is not a still picture")
+    if image.source == "FILE" and not image.packed_file and not links.is_file(image):
+        raise HaloError("No such file")
+    content = image.packed_file.data if image.packed_file else b""
+    tags = _tags(content)
+    if image.packed_file and not (is_whole(content) and _holds_its_strips(content, tags)):
+        raise HaloError("The file is cut short" if content else "The file is empty")
+    width, height = image.size
+    if not width:
+        raise HaloError("It is not a picture that Blender can read")
+    if width * height > MAX_PIXELS:
+        raise HaloError(f"It has {width * height:,} pixels; the limit is {MAX_PIXELS:,}")
+    pixels = np.empty((height, width, image.channels), np.float32)
+    image.pixels.foreach_get(pixels.ravel())
+    if image.channels != 4:
+        pixels = np.dstack([np.broadcast_to(pixels[..., :3], (height, width, 3)), np.ones((height, width), np.float32)])
+    space = image.colorspace_settings
+    is_encoded = not (image.is_float or space.is_data or space.name.startswith("Linear"))
+    is_straight = not image.is_float or image.alpha_mode == "CHANNEL_PACKED"
+    orientation = tags["Image Orientation"].values[0] if "Image Orientation" in tags else 1
+    return cells.from_pixels(pixels, is_encoded, is_straight, orientation)
+
+
+def _tags(content: bytes) -> dict[str, Any]:
+    import exifread
+
+    logging.getLogger("exifread").setLevel(logging.ERROR)  # it warns of every picture that has no EXIF
+    try:
+        return exifread.process_file(io.BytesIO(content), details=False, extract_thumbnail=False)
+    except Exception:  # a picture with damaged EXIF is still a picture
+        return {}
+
+
+def _holds_its_strips(content: bytes, tags: dict[str, Any]) -> bool:
+    """A TIFF says where its pixels end."""
+    if content[:2] not in (b"II", b"MM") or not {"Image StripOffsets", "Image StripByteCounts"} <= tags.keys():
+        return True
+    strips = zip(tags["Image StripOffsets"].values, tags["Image StripByteCounts"].values, strict=False)
+    return all(start + size <= len(content) for start, size in strips)
+
+
+def new_data_image(name: str, pixels: Array, pack: bool = True) -> Any:
+    """A float image that keeps its numbers exactly as they are."""
+    image: Any = bpy.data.images.new(
+        name, pixels.shape[1], pixels.shape[0], alpha=True, float_buffer=True, is_data=True
+    )
+    image.alpha_mode, image.use_half_precision = "CHANNEL_PACKED", False
+    image.pixels.foreach_set(np.ascontiguousarray(pixels, np.float32).ravel())
+    if pack:
+        image.pack()
+        for packed in image.packed_files:  # packing painted pixels forgets the file, and Reload would then fail
+            packed.filepath = image.filepath
+    return image

@@ -1,0 +1,86 @@
+"""A model firework's surface. It is a copy, so that neither animating nor deleting the model changes a frame."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import bpy  # isort: skip
+import bmesh
+import numpy as np
+
+from ...kernels.model import Surface
+from ...model.effect import Values
+from ...model.errors import HaloError
+from .. import properties, runtime, scratch
+from ..bodies.body import discard
+from .outlines import triangles_of
+from .source import CachedSource
+
+COPY = "halo_fx_surface"
+
+
+class Source(CachedSource):
+    def prepare(self, obj: Any) -> None:
+        if properties.settings_of(obj).model:
+            runtime.context().view_layer.update()
+        self._copy(obj)
+
+    def _copy(self, obj: Any) -> None:
+        discard(obj.pop(COPY, None))
+        if model := properties.settings_of(obj).model:
+            obj[COPY] = _copy_of(model)
+
+    def stamp(self, obj: Any, values: Values) -> Hashable:
+        copy = obj.get(COPY)
+        return copy.session_uid if copy else 0
+
+    def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
+        model = properties.settings_of(obj).model
+        update = changed.get(model.data.session_uid) if model and model.data and model.mode == "OBJECT" else None
+        if update and update.is_updated_geometry and not obj.library:
+            self._copy(obj)
+            return True
+        return False
+
+    def load(self, obj: Any, values: Values) -> Surface:
+        if properties.settings_of(obj).model and COPY not in obj:
+            self._copy(obj)
+        with scratch.temporary():
+            mesh = obj.get(COPY) or _suzanne()
+            slots = np.zeros(len(mesh.loop_triangles), np.int32)
+            mesh.loop_triangles.foreach_get("material_index", slots)
+            colors = np.array([_color_of(material) for material in mesh.materials] or [(1, 1, 1)], np.float32)
+            return Surface(*triangles_of(mesh), colors[slots.clip(0, len(colors) - 1)])
+
+
+def _copy_of(model: Any) -> Any:
+    if model.type not in ("MESH", "CURVE", "FONT", "SURFACE", "META"):
+        raise HaloError(f"The model {model.name!r} has no surface: it is {model.type.lower()}, not a mesh.")
+    depsgraph = runtime.context().view_layer.depsgraph
+    evaluated = model.evaluated_get(depsgraph) if depsgraph else model
+    mesh: Any = bpy.data.meshes.new_from_object(evaluated)
+    mesh.name = f".{model.name} Surface"
+    mesh.transform(evaluated.matrix_world.to_3x3().to_4x4())
+    areas = np.zeros(len(mesh.polygons), np.float32)
+    mesh.polygons.foreach_get("area", areas)
+    if not areas.sum() > 0:
+        discard(mesh)
+        raise HaloError(f"The model {model.name!r} has no faces.")
+    return mesh
+
+
+def _suzanne() -> Any:
+    mesh, editable = bpy.data.meshes.new("Suzanne"), bmesh.new()
+    bmesh.ops.create_monkey(editable)
+    editable.to_mesh(mesh)
+    editable.free()
+    return mesh
+
+
+def _color_of(material: Any) -> tuple[float, ...]:
+    """The base colour, at full brightness."""
+    if material is None:
+        return 1, 1, 1
+    nodes = material.node_tree.nodes if material.node_tree else ()
+    base = next((node.inputs["Base Color"].default_value for node in nodes if node.type == "BSDF_PRINCIPLED"), None)
+    color = (base or material.diffuse_color)[:3]
+    return tuple(part / max(color) for part in color) if max(color) > 0.02 else (1, 1, 1)

@@ -1,0 +1,34 @@
+"""What every source does."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from ...model.effect import Values
+
+
+class CachedSource:
+    """Returns the very same object for as long as the data behind it is unchanged."""
+
+    def __init__(self) -> None:
+        self._stamp: Hashable = None
+        self._loaded: Any = None
+
+    def prepare(self, obj: Any) -> None:
+        """Called when a person or a script changes a link, where the scene may be read freely."""
+
+    def stamp(self, obj: Any, values: Values) -> Hashable:
+        raise NotImplementedError
+
+    def load(self, obj: Any, values: Values) -> Any:
+        raise NotImplementedError
+
+    def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
+        """Whether one of Blender's updates, given by session_uid, concerns this source."""
+        return False
+
+    def read(self, obj: Any, values: Values) -> Any:
+        stamp = self.stamp(obj, values)
+        if self._loaded is None or stamp != self._stamp:
+            self._loaded = None
+            self._loaded, self._stamp = self.load(obj, values), stamp
+        return self._loaded

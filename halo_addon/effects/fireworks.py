@@ -1,0 +1,127 @@
+"""Fireworks: one flight, with sparks that form a picture, a model or a classic pattern."""
+
+from typing import Any
+
+from ..model.effect import Effect, Values, with_defaults
+from ..model.settings import Choice, Integer, Link, Number, Setting, Switch, Text, Use
+from . import common
+from .common import FAR, LOOK, MOTION, factor, length, seconds
+
+PATTERNS = (
+    ("SPHERE", "An even ball of sparks"),
+    ("PALM", "A few thick arms"),
+    ("RING", "A flat ring"),
+    ("CROSSETTE", "Sparks that split into four"),
+)
+COLOR_SOURCES = (
+    ("TIME", "Each spark passes through the gradient as it burns"),
+    ("WIDTH", "The gradient runs from left to right"),
+    ("HEIGHT", "The gradient runs from bottom to top"),
+    ("RANDOM", "Each spark picks its own place in the gradient"),
+)
+BACKGROUNDS = (
+    ("AUTO", "Drop a flat white or black background, and light up shapes that are too dark to see"),
+    ("KEEP", "Use the picture as it is"),
+)
+
+FLIGHT: tuple[Setting, ...] = (
+    common.SEED,
+    length("size", 4.0, "Width of the burst, across its longer side", 20),
+    factor("size_spread", 0.3, "How much the sparks' sizes vary"),
+    common.BURST_FRAME,
+    length("launch_height", 5.0, "How far the rocket climbs. 0 is no rocket", 30, section=MOTION, use=Use.LAYOUT),
+    seconds("climb_time", 1.0, "Time from the launch to the burst", 6, 0.01),
+    seconds("spread_time", 0.8, "Time that the sparks take to reach their places", 3, 0.01),
+    Number("drag", 4.0, "How suddenly the sparks slow down", 0.1, 50, (0.5, 10), section=MOTION),
+    seconds("hold_time", 1.0, "Time for which the sparks burn at full strength once they are there", 5),
+    seconds("fade_time", 1.4, "Time in which the sparks cool and die", 5, 0.01),
+    factor(
+        "burn_spread", 0.6, "How much earlier some sparks die, as a share of the fade", section=MOTION, use=Use.FIXED
+    ),
+    Number("gravity", 1.0, "How hard the sparks sink. 0 is none", 0, FAR, (0, 10), "acceleration", section=MOTION),
+    common.gradient(["#FFFFFF"], "Colours of the sparks. They tint a picture or a model"),
+    Choice("color_by", "WIDTH", "What the gradient follows", COLOR_SOURCES, section=LOOK, use=Use.FIXED),
+    common.brightness(1.7),
+    common.SOFTNESS,
+    *common.twinkle(0.25),
+    Integer("trail_steps", 0, "Sparks in each trail. 0 is no trail", 0, 256, (0, 96), section=LOOK, use=Use.LAYOUT),
+    seconds("trail_time", 0.5, "How far back in time a trail reaches", 4, 0.001, section=LOOK),
+    length("trail_scatter", 0.02, "How far a trail frays", 0.3, section=LOOK),
+    *common.PARTICLE_OUTPUT,
+)
+SCATTER = Number("scatter", 1.0, "How far the sparks stray before they fall into place", 0, 10, (0, 3), section=MOTION)
+SPARK_DIAMETER = length("particle_size", 0.08, "Diameter of a spark", 0.5)
+
+
+def _lifespan(values: Values) -> tuple[float, float]:
+    launch = -values.climb_time if values.launch_height else 0.0
+    return launch, values.spread_time + values.hold_time + values.fade_time + values.trail_time * bool(
+        values.trail_steps
+    )
+
+
+def _picture_limit(values: Values) -> None:
+    common.limit_points(4 * values.columns**2 * (values.trail_steps + 1), "'columns' and 'trail_steps'")
+
+
+def _firework(kind: str, settings: tuple[Setting, ...], **more: Any) -> Effect:
+    more = {"limit": common.limit_with_trails} | more
+    name = kind.title()
+    return Effect(
+        kind, f"{name} Firework", settings, f"{kind}.{name}", "firework", lifespan=_lifespan, cue="burst_frame", **more
+    )
+
+
+PICTURE = _firework(
+    "picture",
+    (
+        Link(
+            "picture", None, "A picture or an SVG file to draw. Without one, a built-in design", "Image", use=Use.FIXED
+        ),
+        Text("text", "", "Words to draw in place of the picture. \\n starts a new line", use=Use.FIXED),
+        Link("font", None, "Font of the text", "VectorFont", use=Use.FIXED),
+        Integer("columns", 64, "Sparks across the picture's longer side", 1, 2048, (8, 256), use=Use.FIXED),
+        Choice("background", "AUTO", "What to do with a logo's background", BACKGROUNDS, use=Use.FIXED),
+        Switch("circle", False, "Crop the picture to a circle", title="Crop to Circle", use=Use.FIXED),
+        factor("jitter", 0.7, "Share of its cell within which each spark is shifted"),
+        length("depth", 0.0, "How far the sparks are scattered toward and away from the viewer", 4),
+        Number("spark_size", 1.7, "Width of a spark, in cells", 0, 100, (0.2, 5)),
+        Switch("face_camera", False, "Turn the picture to the scene's camera"),
+        *FLIGHT,
+        SCATTER,
+    ),
+    body="quads",
+    source="picture",
+    limit=_picture_limit,
+)
+
+MODEL = _firework(
+    "model",
+    (
+        Link(
+            "model",
+            None,
+            "An object whose surface the sparks form. Without one, Suzanne",
+            use=Use.FIXED,
+            portable=False,
+        ),
+        common.count(6000, "Number of sparks"),
+        *with_defaults((SPARK_DIAMETER, *FLIGHT, SCATTER), particle_size=0.07, color_by="HEIGHT", brightness=3.0),
+    ),
+    source="model",
+)
+
+SHELL = _firework(
+    "shell",
+    (
+        Choice("pattern", "SPHERE", "How the sparks are thrown", PATTERNS, use=Use.LAYOUT),
+        common.count(400, "Number of sparks"),
+        *with_defaults(
+            (SPARK_DIAMETER, *FLIGHT),
+            color_by="TIME", brightness=5.0, size_spread=0.4,
+            spread_time=1.8, hold_time=0.0, fade_time=0.7, gravity=0.4,
+        ),
+    ),
+)  # fmt: skip
+
+EFFECTS = (PICTURE, MODEL, SHELL)

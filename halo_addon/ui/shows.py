@@ -1,0 +1,82 @@
+"""Adding a show, and choosing a firework's picture."""
+
+from typing import Any
+
+import bpy
+
+from .. import api
+from ..blender import library, properties
+from ..effects import shows
+from .adding import title
+from .base import EffectOperator, HaloOperator, select_only
+
+_choices: list[tuple[str, str, str, int]] = []  # Blender needs the strings of dynamic items kept alive
+
+
+def _firework_presets(_operator: Any, _context: Any) -> list[tuple[str, str, str, int]]:
+    names = [name for name in library.catalogue() if name.startswith("firework/")][:31]
+    _choices[:] = [(name, title(name), "", 1 << number) for number, name in enumerate(names)]
+    return _choices
+
+
+class HALO_FX_OT_show(HaloOperator):
+    """Lay out fireworks across the sky, to burst at an interval, on the markers, or on the beats of a sound"""
+
+    bl_idname = "halo_fx.show"
+    bl_label = "Firework Show"
+
+    __annotations__ = {
+        "presets": bpy.props.EnumProperty(
+            name="Shells", description="Presets to use in turn", items=_firework_presets, options={"ENUM_FLAG"}
+        ),
+        "folder": bpy.props.StringProperty(
+            name="Pictures", description="A folder of pictures, each to become a shell", subtype="DIR_PATH"
+        ),
+        "sound": bpy.props.StringProperty(
+            name="Sound", description="A sound file to cut the show to", subtype="FILE_PATH"
+        ),
+        **{option.name: properties.make_property(option, notify=False) for option in shows.OPTIONS},
+    }
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        return context.window_manager.invoke_props_dialog(self, width=420)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.label(text="Choose shells or pictures. With neither, the six classics are used.")
+        layout.grid_flow(columns=3, align=True).prop(self, "presets", expand=True)
+        layout.use_property_split = True
+        for name in ("folder", "sound", *(option.name for option in shows.OPTIONS)):
+            layout.prop(self, name)
+
+    def run(self, context: Any) -> None:
+        from ..blender import show
+
+        given: Any = self
+        sources = [*sorted(given.presets), *([given.folder] if given.folder else [])]
+        options = {option.name: getattr(self, option.name) for option in shows.OPTIONS}
+        select_only(context, show.lay_out(sources, given.sound, options, {}))
+        self.prepare_scene(context)
+
+
+class HALO_FX_OT_open_picture(EffectOperator):
+    """Choose a picture or an SVG file for the firework to draw"""
+
+    bl_idname = "halo_fx.open_picture"
+    bl_label = "Open Picture"
+    needs, needs_what = "picture", "a picture firework"
+
+    filepath: bpy.props.StringProperty(subtype="FILE_PATH")
+    filter_glob: bpy.props.StringProperty(default="*.svg", options={"HIDDEN"})
+    filter_image: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+    filter_folder: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Any) -> None:
+        api.change(context.object, picture=self.filepath, text="")
+
+
+classes = (HALO_FX_OT_show, HALO_FX_OT_open_picture)
