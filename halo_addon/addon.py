@@ -8,10 +8,10 @@ from typing import Any
 import bpy
 
 from .blender import gate, properties, runtime
-from .ui import adding, keys, panels, shows
+from .ui import adding, hits, keys, panels, shows
 
 _PARTS: tuple[Any, ...] = (properties, gate, runtime, adding)
-_CLASSES: tuple[Any, ...] = (*adding.classes, *keys.classes, *shows.classes, *panels.classes)
+_CLASSES: tuple[Any, ...] = (*adding.classes, *keys.classes, *shows.classes, *panels.classes, *hits.classes)
 _undo: list[Callable[[], None]] = []
 
 

@@ -1,17 +1,15 @@
 """Halo FX for scripts. A mistake raises `HaloError`, and leaves the scene as it was."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import bpy
 
 from .blender import library, properties, runtime, shading
 from .effects import shows
-from .model.errors import HaloError
+from .model.errors import HaloError as HaloError
 from .model.settings import find
-
-__all__ = ["HaloError", "add", "change", "gradient", "presets", "remove", "save_preset", "settings", "show"]
 
 PathLike = str | os.PathLike[str]
 
@@ -66,6 +64,52 @@ def gradient(effect: bpy.types.Object, name: str = "gradient") -> bpy.types.Colo
     if node is None:
         raise HaloError(f"{effect.name!r} no longer has the material that holds its gradients.")
     return node.color_ramp
+
+
+def hit(
+    ripple: bpy.types.Object, location: Any, frame: float | None = None, *, strength: float = 1.0, scale: float = 1.0
+) -> int:
+    """Add a hit where the surface is at `location`, in world space, at `frame`. Returns its index in `hits`."""
+    frame = runtime.context().scene.frame_current_final if frame is None else frame
+    return _hits().add(ripple, location, frame=frame, strength=strength, scale=scale)
+
+
+def hits(ripple: bpy.types.Object) -> Any:
+    """A ripple's list of hits. Each has `frame`, `strength`, `scale` and `place`, which may be set."""
+    return _hits().of(ripple)
+
+
+def move_hit(ripple: bpy.types.Object, index: int, location: Any, frame: float | None = None) -> None:
+    """Move a hit to where the surface is at `location`, in world space, at `frame` or else its own frame."""
+    moved = _hits().item(ripple, index)
+    moved.place = _hits().place_at(ripple, location, moved.frame if frame is None else frame)
+
+
+def delete_hit(ripple: bpy.types.Object, index: int) -> None:
+    _hits().item(ripple, index)
+    with _hits().editing(ripple) as listed:
+        listed.remove(int(index) % len(listed))
+
+
+def rain(ripple: bpy.types.Object, /, **settings: Any) -> int:
+    """Scatter hits at the rate of the `rain` setting, in place of any earlier rain. Returns how many."""
+    hits(ripple)
+    change(ripple, **settings)
+    return _hits().make_rain(ripple, bpy.context.scene)
+
+
+def impacts(ripple: bpy.types.Object, objects: Iterable[bpy.types.Object]) -> int:
+    """Add a hit wherever one of the objects strikes, in place of their earlier ones. Returns how many."""
+    striking = [objects] if isinstance(objects, bpy.types.Object) else list(objects)
+    if not all(isinstance(each, bpy.types.Object) for each in striking):
+        raise HaloError("Impacts are made by objects: pass one, or a list of them.")
+    return _hits().add_impacts(ripple, striking, bpy.context.scene)
+
+
+def _hits() -> Any:
+    from .blender.ripples import hits
+
+    return hits
 
 
 def remove(effect: bpy.types.Object) -> None:

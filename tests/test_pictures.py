@@ -26,7 +26,7 @@ def cells_of(obj):
     """Rows from the top, as in a file."""
     points(obj, 40)
     live = runtime.live_of(obj)
-    return live.source.read(obj, live.read(obj))[::-1]
+    return live.source.read(obj, live.now())[::-1]
 
 
 def cells_from(path, **settings):

@@ -9,7 +9,7 @@ import numpy as np
 from ..effects import presets
 from ..model.effect import Effect
 from ..model.errors import HaloError
-from ..model.settings import Use, check_all
+from ..model.settings import Link, Use, check_all
 from . import animation, bodies, gate, links, properties, runtime, sample, scratch, shading
 
 
@@ -23,7 +23,10 @@ def add(preset: presets.Preset, given: Mapping[str, Any], collection: Any = None
     settings = effect.complete({effect.cue: cue, **preset.settings, **given})
     body = bodies.of(effect)
     with scratch.all_or_nothing():
-        settings |= {link.name: links.resolve(link, settings[link.name]) for link in effect.links}
+        settings |= {
+            link.name: links.resolve(link, settings[link.name]) for link in effect.settings if isinstance(link, Link)
+        }
+        body.suit(preset, given, settings)
         obj = body.create(effect, preset.name.replace("_", " ").replace("-", " ").title(), settings)
         try:
             _set_up(obj, effect, settings, scene)
@@ -31,7 +34,7 @@ def add(preset: presets.Preset, given: Mapping[str, Any], collection: Any = None
             runtime.forget(obj)
             body.remove(obj)
             raise
-        if not obj.users_collection:
+        if body.is_drawn:
             (collection or _active_collection(scene)).objects.link(obj)
     return obj
 
@@ -49,8 +52,11 @@ def _set_up(obj: Any, effect: Effect, settings: Mapping[str, Any], scene: Any) -
     live = runtime.live_of(obj)
     if live.source:
         live.source.prepare(obj)
-    live.edited = live.reshaped = True
-    live.draw(live.moment(obj, scene.frame_current_final, runtime.fps_of(scene)))
+    live.reshaped = True
+    live.inspect(obj)
+    live.draw(live.now())
+    live.body.furnish(obj, scene)
+    live.edited = True
 
 
 def duplicate(original: Any, changes: Mapping[str, Any], collection: Any) -> Any:
@@ -59,11 +65,7 @@ def duplicate(original: Any, changes: Mapping[str, Any], collection: Any) -> Any
         obj = original.copy()
         live = runtime.live_of(obj)
         live.stop_sharing(
-            {
-                block.session_uid
-                for block in (original.data, shading.material_of(original), sample.holder_of(original))
-                if block
-            }
+            {block.session_uid for block in (*live.body.owned(original), sample.holder_of(original)) if block}
         )
         for name, value in check_all(live.effect.settings, changes).items():
             setattr(properties.settings_of(obj), name, value)
@@ -75,7 +77,7 @@ def change(obj: Any, given: Mapping[str, Any]) -> None:
     """Give some settings one value at every frame: all of them, or on an error none."""
     live, group = runtime.live_of(obj), properties.settings_of(obj)
     effect = live.effect
-    checked = check_all(effect.settings, given)
+    checked = check_all((*effect.plain, *effect.gradients, *effect.links), given)
     for name in checked.keys() & set(effect.named(Use.NOW, Use.TRACED, Use.SUMMED)):
         if animation.is_animated(obj, properties.data_path(effect, name)):
             raise HaloError(f"'{name}' of {obj.name!r} is animated, so a single value would have no effect.")
@@ -91,7 +93,8 @@ def change(obj: Any, given: Mapping[str, Any]) -> None:
             if live.source and relinked:
                 live.source.prepare(obj)
             if live.source:
-                live.source.read(obj, live.read(obj))
+                live.source.inspect(obj, obj)
+                live.source.read(obj, live.now())
     except HaloError:
         checked = before
         raise

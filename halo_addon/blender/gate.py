@@ -26,6 +26,8 @@ class State(IntEnum):
     IDLE = 2
     FAILED = 3
     BAKED = 4
+    SURFACE = 5  # on a user's mesh, which a warning joins and does not replace
+    SURFACE_FAILED = 6
 
 
 ASLEEP = len(State)  # added to the state while the add-on is not running
@@ -102,12 +104,21 @@ def _build_special_cases() -> Any:
     sample = graph.node("GeometryNodeObjectInfo", {"Object": given["Sample"]})["Geometry"]
     in_viewport = graph.node("GeometryNodeIsViewport")[0]
     material = _warning_material()
+    failure, warning = _sign(graph, FAILURE, material), _sign(graph, WARNING, material)
+
+    def beside_the_mesh(sign: Wire) -> Wire:
+        joined = graph.node("GeometryNodeJoinGeometry", {0: sign})
+        graph.feed(joined.node.inputs[0], given[0])
+        return joined[0]
+
     shown = {
         State.SAMPLED: graph.either(in_viewport, sample, given[0]),
-        State.FAILED: _sign(graph, FAILURE, material),
-        State.BAKED: given[0],
-        ASLEEP + State.BAKED: given[0],
-    } | dict.fromkeys(range(ASLEEP, ASLEEP + State.BAKED), _sign(graph, WARNING, material))
+        State.FAILED: failure,
+        State.SURFACE_FAILED: beside_the_mesh(failure),
+        **dict.fromkeys((State.SURFACE, State.BAKED, ASLEEP + State.BAKED), given[0]),
+        **dict.fromkeys(range(ASLEEP, ASLEEP + State.BAKED), warning),
+        **dict.fromkeys((ASLEEP + State.SURFACE, ASLEEP + State.SURFACE_FAILED), beside_the_mesh(warning)),
+    }
     switch = graph.node("GeometryNodeIndexSwitch", {0: given["State"]}, data_type="GEOMETRY")
     while len(switch.node.index_switch_items) < 2 * ASLEEP:
         switch.node.index_switch_items.new()

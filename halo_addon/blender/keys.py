@@ -1,25 +1,50 @@
 """Writes keyframes in bulk, and steps through a scene to sample it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
-
-import bpy
 
 from ..model.errors import HaloError
 from ..model.settings import Use
 from . import animation, compat, properties, runtime
 
 
-def stepping(scene: Any, frames: Iterable[float]) -> Iterator[tuple[float, Any]]:
-    """Go to each frame with the effects held still, and yield it with the depsgraph. Ends where it began."""
-    frame, subframe = scene.frame_current, scene.frame_subframe
+@contextmanager
+def visiting(scene: Any) -> Iterator[Callable[[float], Any]]:
+    """Yields a function that goes to a frame, with the effects held still, and returns the depsgraph."""
+    began = scene.frame_current + scene.frame_subframe
+
+    def go(frame: float) -> None:
+        if frame != scene.frame_current + scene.frame_subframe:
+            scene.frame_set(math.floor(frame), subframe=frame % 1)
+
+    def visit(frame: float) -> Any:
+        go(frame * scene.render.frame_map_new / scene.render.frame_map_old)
+        return runtime.context().evaluated_depsgraph_get()
+
     try:
         with runtime.paused():
-            for each in frames:
-                scene.frame_set(int(each // 1), subframe=each % 1)
-                yield scene.frame_current_final, bpy.context.evaluated_depsgraph_get()
+            yield visit
     finally:
-        scene.frame_set(frame, subframe=subframe)
+        go(began)
+
+
+def scene_frames(scene: Any) -> list[float]:
+    """The scene's frames on the timeline of its keys, which time remapping stretches."""
+    pace = scene.render.frame_map_old / scene.render.frame_map_new
+    return [frame * pace for frame in range(scene.frame_start, scene.frame_end + 1)]
+
+
+def clear(owner: Any, prefixes: tuple[str, ...]) -> None:
+    """Delete the keys and drivers whose paths start so. An action that others use is left alone."""
+    data = owner.animation_data
+    if data is None:
+        return
+    keyed = compat.curves(data.action, data) if data.action and data.action.users == 1 else None
+    for curves in (data.drivers, keyed):
+        for curve in [curve for curve in curves or () if curve.data_path.startswith(prefixes)]:
+            curves.remove(curve)  # pyright: ignore
 
 
 def curve_for(owner: Any, path: str, index: int = -1) -> Any:
@@ -65,10 +90,11 @@ def bake_unfollowable(obj: Any, scene: Any) -> list[str]:
         name for name in effect.named(Use.SUMMED) if data and _is_indirect(obj, properties.data_path(effect, name))
     ]
     samples: dict[str, list[tuple[float, float]]] = {name: [] for name in names}
-    for frame, depsgraph in stepping(scene, range(scene.frame_start, scene.frame_end + 1) if names else ()):
-        settings = properties.settings_of(obj.evaluated_get(depsgraph))
-        for name in names:
-            samples[name].append((frame, float(getattr(settings, name))))
+    with visiting(scene) as visit:
+        for frame in scene_frames(scene) if names else ():
+            settings = properties.settings_of(obj.evaluated_get(visit(frame)))
+            for name in names:
+                samples[name].append((frame, float(getattr(settings, name))))
     for name, keys in samples.items():
         path = properties.data_path(effect, name)
         if driver := data.drivers.find(path):

@@ -14,7 +14,7 @@ from ..kernels.moment import Moment
 from ..model.effect import Effect, Values
 from ..model.errors import HaloError
 from ..model.settings import Use
-from . import animation, bodies, extras, gate, properties, sample, shading
+from . import animation, bodies, extras, gate, properties, runtime, sample, shading
 from .canvas import AttributeCanvas
 
 MARGIN = 1.0  # frames around a lifespan in which the geometry stays, for motion blur
@@ -77,7 +77,7 @@ class Live:
         animated, self._frame = obj.animation_data, frame
         if self.edited or (animated and animated.drivers):
             moment = self.moment(evaluated, frame, fps)
-            self._inspect()
+            self.inspect(evaluated)
         else:
             keyed = self._read_keyed(evaluated) if animated else None
             if keyed != self._keyed:
@@ -92,15 +92,23 @@ class Live:
         in_viewport = depsgraph.mode == "VIEWPORT"
         self.draw(self.rehearsal.alter(moment) if self.rehearsal and in_viewport else moment, in_viewport)
 
+    def now(self) -> Moment:
+        """The present moment, for callers outside the handlers."""
+        scene = runtime.context().scene
+        return self.moment(self.obj, scene.frame_current_final, runtime.fps_of(scene))
+
     def is_behind(self, frame: float) -> bool:
         """Whether an update that did not touch the object could still change what it shows."""
         return self._faces_camera or frame != self._frame
 
-    def _inspect(self) -> None:
+    def inspect(self, evaluated: Any) -> None:
         """Notice what only an edit can change."""
         obj = self.obj
         if obj.halo_fx.format > properties.FORMAT:
             raise HaloError(f"It was saved by a newer Halo FX (format {obj.halo_fx.format}). Update the extension.")
+        self.body.inspect(obj)
+        if self.source:
+            self.source.inspect(obj, evaluated)
         self._is_being_edited = obj.mode == "EDIT" and self.body.is_drawn
         self._has_modifiers = len(obj.modifiers) > 1
         whole = self._drawings.get(1.0)
@@ -114,18 +122,19 @@ class Live:
         if self._is_idle(moment):
             state = gate.State.IDLE
             if self.reshaped:  # now, and not at the burst, which may come in the middle of a render
-                self.drawing(moment.values)
+                self.drawing(moment)
         else:
-            state = gate.State.SAMPLED if share < 1 else gate.State.PLAIN
+            state = gate.State.SAMPLED if share < 1 else self.body.shown
             if not self._is_being_edited:
                 self._draw_geometry(moment, share if in_viewport else 1.0, self._has_modifiers or not in_viewport)
-            self._write_uniforms(self.look.uniforms(moment) | self.body.uniforms(self.obj, self.source))
+            self._write_uniforms(self.look.uniforms(moment))
         self.show(state)
         self.error, self.reshaped = "", False
 
-    def drawing(self, values: Values, share: float = 1.0) -> tuple[Any, Drawing]:
+    def drawing(self, moment: Moment, share: float = 1.0) -> tuple[Any, Drawing]:
         """The object that holds `share` of the particles, and its drawing."""
-        source = self.source.read(self.obj, values) if self.source else None
+        values = moment.values
+        source = self.source.read(self.obj, moment) if self.source else None
         layout = (self._layout_of(values), kernels.wrappers(values), id(source))
         if layout != self._layout:
             if self.effect.limit:
@@ -139,7 +148,7 @@ class Live:
         return holder, drawing
 
     def _draw_geometry(self, moment: Moment, share: float, exact_bounds: bool) -> None:
-        holder, drawing = self.drawing(moment.values, share)
+        holder, drawing = self.drawing(moment, share)
         if drawing.drawn in ((moment, True), (moment, exact_bounds)) or not drawing.kernel.count:
             return
         drawing.drawn = None

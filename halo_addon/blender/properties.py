@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..effects import EFFECTS
+from ..effects import EFFECTS, ripple
 from ..model import settings as declared
 from ..model.effect import Effect, Values
 
@@ -59,8 +59,38 @@ def _group(name: str, members: dict[str, Any]) -> Any:
     return type(f"HALO_FX_PG_{name}", (bpy.types.PropertyGroup,), {"__annotations__": members})
 
 
+def _on_hit_edit(hit: Any, _context: Any) -> None:
+    for listener in edit_listeners:
+        listener(hit.id_data, "hits")
+
+
+_hit = _group(
+    "hit",
+    {
+        "place": props.FloatVectorProperty(
+            name="Place",
+            description="Where it lands, on the mesh as it is before it deforms",
+            subtype="TRANSLATION",
+            options=set(),
+            override=OVERRIDABLE,
+            update=_on_hit_edit,
+        ),
+        **{setting.name: make_property(setting) for setting in ripple.HIT},
+    },
+)
+_LISTS = {
+    "ripple": {
+        "hits": props.CollectionProperty(
+            name="Hits", type=_hit, override=OVERRIDABLE | {"USE_INSERTION", "NO_PROPERTY_NAME"}
+        ),
+        "active_hit": props.IntProperty(name="Active Hit", options=set(), override=OVERRIDABLE),
+    }
+}
+
+
 def _settings_group(effect: Effect) -> Any:
-    return _group(effect.kind, {each.name: make_property(each) for each in (*effect.plain, *effect.links)})
+    members = {setting.name: make_property(setting) for setting in (*effect.plain, *effect.links)}
+    return _group(effect.kind, members | _LISTS.get(effect.kind, {}))
 
 
 _groups = {kind: _settings_group(effect) for kind, effect in EFFECTS.items()}
@@ -72,7 +102,7 @@ _root = _group(
         **{kind: props.PointerProperty(type=group, override=OVERRIDABLE) for kind, group in _groups.items()},
     },
 )
-classes = (*_groups.values(), _root)
+classes = (_hit, *_groups.values(), _root)
 
 
 def register() -> None:

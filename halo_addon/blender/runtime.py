@@ -152,7 +152,7 @@ def _fail(live: "Live", scene: Any, error: Exception) -> None:
             traceback.print_exception(error)
     live.forget()
     live.error, live.scene_uid = message, scene.session_uid
-    live.show(gate.State.FAILED)
+    live.show(live.body.failed)
 
 
 def _on_edit(obj: Any, name: str) -> None:
@@ -207,7 +207,16 @@ def _on_new_data(*_: Any) -> None:
     _counted, _edits = None, True
 
 
+@persistent
+def _before_save(*_: Any) -> None:
+    """Tables change too often to be packed as they are made."""
+    for image in bpy.data.images:
+        if "halo_fx_stamp" in image and image.is_dirty:
+            image.pack()
+
+
 _HANDLERS = (
+    ("save_pre", _before_save),
     ("frame_change_pre", _before_frame),
     ("frame_change_post", _on_frame),
     ("depsgraph_update_post", _on_update),

@@ -41,6 +41,27 @@ def empty_scene(stage: Mapping[str, Any]) -> Any:
     return scene
 
 
+def add_prop(scene: Any, kind: str) -> Any:
+    """Something dark and glossy for a ripple to spread over."""
+    if kind == "PLANE":
+        bpy.ops.mesh.primitive_plane_add()
+    else:
+        bpy.ops.mesh.primitive_uv_sphere_add(segments=96, ring_count=48)
+        bpy.ops.object.shade_smooth()
+    prop, material = runtime.context().object, bpy.data.materials.new("Prop")
+    prop.data.materials.append(material)
+    paint = Graph(compat.use_nodes(material))
+    paint.tree.nodes.clear()
+    # A sheen drawn by the material needs no lamp, and so has no noise.
+    sheen = paint.math("POWER", paint.node("ShaderNodeLayerWeight", {0: 0.5})["Facing"], 3) * 0.05 + 0.003
+    paint.node(
+        "ShaderNodeOutputMaterial",
+        {0: paint.node("ShaderNodeEmission", {0: (0.35, 0.55, 1, 1), 1: sheen * (kind != "PLANE")})[0]},
+    )
+    paint.arrange()
+    return prop
+
+
 def poster_frame(scene: Any, stage: Mapping[str, Any]) -> int:
     return scene.frame_start + round(stage["poster"] * runtime.fps_of(scene))
 
@@ -58,12 +79,14 @@ def aim_camera(scene: Any, stage: Mapping[str, Any], subjects: Sequence[Any], fr
     points = _visited(scene, subjects, frames) @ np.array(turn)  # in the camera's axes
 
     size = np.array([scene.render.resolution_x, scene.render.resolution_y])
-    slopes = size / size.max() * lens.sensor_width / 2 / lens.lens / MARGIN * stage["zoom"]
+    slopes = size / size.max() * lens.sensor_width / 2 / lens.lens / MARGIN
     # Slide each side of the view's pyramid in until it touches the points.
     high = np.percentile(points[:, :2] + points[:, 2:] * slopes, 100 - STRAYS, axis=0)
     low = np.percentile(points[:, :2] - points[:, 2:] * slopes, STRAYS, axis=0)
     distance = float(((high - low) / 2 / slopes).max())
-    camera.location = turn @ Vector((*((high + low) / 2).tolist(), distance))
+    # Zooming moves in on the middle of the subject.
+    middle, fitted = (points.min(axis=0) + points.max(axis=0)) / 2, np.append((high + low) / 2, distance)
+    camera.location = turn @ Vector((middle + (fitted - middle) / stage["zoom"] ** np.array([3, 3, 1])).tolist())
     depth = max(distance - float(points[:, 2].min()), 0.1)
     lens.clip_start, lens.clip_end = depth / 1000, depth * 10
 

@@ -37,6 +37,9 @@ CLIPS = (
     Clip("firework/picture", range(9, 99, 3)),
     Clip("firework/word", range(21, 81, 3)),
     Clip(SHOW, range(17, 137, 3)),
+    Clip("ripple/shield", range(20, 68, 2)),
+    Clip("shockwave/nova", range(6, 36)),
+    Clip("sea/classic", range(1, 73, 4)),
 )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Vector
 
 from ..blender import create, library, links, properties, runtime, shading, show, stage
 from ..effects import fireworks, shows
@@ -38,7 +39,16 @@ def from_preset(preset: Preset, settings: Mapping[str, Any], size: tuple[int, in
     scene = stage.empty_scene(preset.stage)
     if size:
         set_size(scene, size)
+    if preset.effect.has("target"):  # with no hit there would be nothing to see
+        settings = {
+            "target": stage.add_prop(scene, preset.stage["prop"]),
+            "rain": preset.settings.get("rain") or 4,
+            **settings,
+        }
     effect = create.add(preset, settings)
+    if preset.effect.has("target") and preset.stage["prop"] == "SPHERE":
+        for hit in properties.settings_of(effect).hits:  # round to the side that the camera sees
+            hit.place = (hit.place.normalized() + Vector((0, -1.1, 0.25))).normalized()
     shading.prepare_scene(scene)
     poster = stage.poster_frame(scene, preset.stage)
     watched = np.linspace(scene.frame_start, scene.frame_end, 8)

@@ -19,7 +19,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds the presets inside the package; the extension and a checkout hold them beside it.
 FOLDER = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "presets"
 
-PROPS = (("NONE", "Nothing"), ("SPHERE", "A sphere"), ("PLANE", "A dark, glossy plane"))
+PROPS = (("SPHERE", "A dark sphere"), ("PLANE", "A dark, glossy plane"))
 STAGE = (
     Number("poster", 2.0, "Seconds into the shot at which a still or a thumbnail is taken", 0, 3600),
     Number("seconds", 5.0, "Length of the shot", 0.05, 3600),
@@ -30,7 +30,8 @@ STAGE = (
     Number("zoom", 1.0, "1 fits the whole effect in the picture; more moves closer", 0.1, 10),
     Number("glow", 0.5, "Strength of the bloom", 0, 10),
     Color("sky", "#020308", "Colour of the background"),
-    Choice("prop", "NONE", "What a ripple is shown on", PROPS),
+    Number("fitted_to", 0.0, "Size of target that a ripple's lengths suit. 0 takes them as they are", 0, 100_000),
+    Choice("prop", "SPHERE", "What a ripple is shown on", PROPS),
 )
 _DESCRIPTION = Text("description", "", "One line for lists and tooltips")
 _KEYS = ("format", "effect", "description", "settings", "stage")

@@ -18,8 +18,10 @@ def build(effect: Effect, values: Values, share: float = 1.0, source: Any = None
         return kind(values, share, source)
 
     looping, steps = wrappers(values)
-    kernel = getattr(kind, "looped", Loop)(plain) if looping else plain()
-    return Trails(kernel, steps) if steps and not hasattr(kind, "own_trails") else kernel
+    # A kernel that loops or trails in its own way names another wrapper, or None.
+    looped, trailed = getattr(kind, "looped", Loop), getattr(kind, "trailed", Trails)
+    kernel = looped(plain) if looping and looped else plain()
+    return trailed(kernel, steps) if steps and trailed else kernel
 
 
 def wrappers(values: Values) -> tuple[bool, int]:

@@ -19,7 +19,7 @@ TRAIL_TAPER = 0.55
 
 
 class Firework:
-    own_trails = True
+    trailed = None
     corners = 1
     holds = True  # it waits until the hold is over before it sinks
     home_settings: tuple[str, ...] = ("particle_size",)  # what `homes` and `diameter` read

@@ -37,14 +37,14 @@ class Loop:
         self.count = self._kernels[0].count
         self._canvases = Canvas(self.count), Canvas(self.count)
 
-    def _draw_takes(self, moment: Moment) -> tuple[float, Canvas, Canvas]:
+    def draw_takes(self, moment: Moment) -> tuple[float, Canvas, Canvas]:
         cycle, progress, older, newer = takes(moment)
         for number, take in ((cycle, older), (cycle + 1, newer)):
             self._kernels[number % 2].draw(take, self._canvases[number % 2])
         return progress, self._canvases[cycle % 2], self._canvases[(cycle + 1) % 2]
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
-        progress, older, newer = self._draw_takes(moment)
+        progress, older, newer = self.draw_takes(moment)
         frames = moment.values.loop * moment.fps
         apart = np.abs((progress - TURNS + 0.5) % 1 - 0.5) * frames
         shown = np.clip((apart - min(DARK, frames / 8)) / min(BLINK * moment.fps, frames / 4), 0, 1)

@@ -41,7 +41,7 @@ class Effect:
 
     @cached_property
     def links(self) -> tuple[Link, ...]:
-        return tuple(setting for setting in self.settings if isinstance(setting, Link))
+        return tuple(setting for setting in self.settings if isinstance(setting, Link) and setting.stored)
 
     @cached_property
     def values_type(self) -> Any:

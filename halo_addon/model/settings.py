@@ -209,6 +209,7 @@ class Link(Setting):
     """Points at a piece of Blender's data. As text, it is a file to load or an object's name."""
 
     data_type: str = "Object"
+    stored: bool = True  # False if it is needed only to add the effect
 
     @property
     def is_file(self) -> bool:

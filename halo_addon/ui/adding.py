@@ -3,11 +3,13 @@
 from typing import Any
 
 import bpy
+from mathutils import Quaternion, Vector
 
 from .. import api
 from ..blender import library, runtime
 from ..model.errors import HaloError
 from .base import EffectOperator, HaloOperator, select_only
+from .hits import nearest_on_surface
 
 
 def title(preset: str) -> str:
@@ -24,6 +26,14 @@ def add_preset(operator: Any, context: Any, name: str) -> None:
     obj = create.add(preset, given)
     if not preset.effect.has("target"):
         obj.location = scene.cursor.location
+    elif not api.hits(obj):  # one to show that it works, on the side that faces the viewer
+        view = context.region_data.view_rotation if context.region_data else Quaternion()
+        facing = obj.matrix_world.translation + view @ Vector((0, 0, max(obj.dimensions)))
+        api.hit(
+            obj,
+            nearest_on_surface(context, facing),
+            scene.frame_current - round(0.3 * api.settings(obj).life * runtime.fps_of(scene)),
+        )
     select_only(context, [obj])
     operator.prepare_scene(context)
     # An effect that has yet to appear would look like a failure, so go to where it is in full view.

@@ -61,7 +61,7 @@ class SectionPanel(Sidebar):
         obj = context.object
         group, column = properties.settings_of(obj), layout.column()
         for setting in runtime.live_of(obj).effect.settings:
-            if setting.section is not self.section:
+            if setting.section is not self.section or not getattr(setting, "stored", True):
                 continue
             if isinstance(setting, Gradient):
                 if node := shading.ramp_node(obj, setting.name):

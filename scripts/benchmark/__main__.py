@@ -8,7 +8,9 @@ import numpy as np
 
 import halo_addon
 
-SUITES = ("halos",)
+from .nodes import warm_up
+
+SUITES = ("halos", "fireworks", "sea", "ripples")
 
 
 def main() -> None:
@@ -20,6 +22,7 @@ def main() -> None:
     halo_addon.register()
     print(f"Blender {bpy.app.version_string}, numpy {np.__version__}, {os.cpu_count()} cores, {platform.machine()}")
     print("| Case | Halo FX | Peer | Result | Target |\n|---|---|---|---|---|")
+    warm_up()
     for suite in suites:
         import_module(f".{suite}", __package__).run()
 

@@ -9,7 +9,7 @@ import numpy as np
 from halo_addon.blender import compat
 from halo_addon.blender.graph import Graph, Wire, new_tree
 
-from .timing import go_to, positions
+from .timing import fresh_scene, go_to, positions
 
 FPS = 24
 
@@ -58,3 +58,12 @@ def same_as(expected: Any, frame: int, build: Callable[[], Any], tolerance: floa
     error = np.quantile(np.abs(snapshot(build(), frame) - expected), 0.999)
     if error > tolerance:
         raise AssertionError(f"the peer is not the same effect: it is {error:.3g} units off")
+
+
+def warm_up() -> None:
+    """For its first seconds, a process's worker threads can share one core, which would flatter us."""
+    fresh_scene()
+    peer = Peer.of_points(1_000_000)
+    peer.finish(peer.moved(peer.join(*peer.polar(peer.seconds, peer.stored(np.arange(1_000_000)) + peer.seconds), 0)))
+    for frame in range(300):
+        go_to(frame)

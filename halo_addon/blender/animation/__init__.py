@@ -32,7 +32,10 @@ def track(owner: Any, path: str, index: int = 0, depth: int = 0) -> Track | None
 
 def is_animated(owner: Any, path: str) -> bool:
     animation = owner.animation_data
-    return bool(animation and (animation.drivers.find(path) or nla.track(animation, path, 0, float)))
+    if animation is None:
+        return False
+    found = (*animation.drivers, *nla.active_curves(animation), *in_strips(animation, path))
+    return any(curve.data_path == path and not curve.mute for curve in found)
 
 
 def in_strips(animation: Any, path: str) -> list[Any]:

@@ -6,15 +6,17 @@ from typing import Any
 import bpy
 
 from ... import looks
+from ...effects.presets import Preset
 from ...kernels.canvas import Kernel
 from ...model.effect import Effect
-from .. import shading
+from .. import gate, shading
 from ..graph import Wire
 from ..shading import NodeShading
 
 
 class Body:
     shading = NodeShading
+    shown, failed = gate.State.PLAIN, gate.State.FAILED
     is_drawn = True  # its geometry is the kernel's, not the user's
 
     def new_data(self, name: str, kernel: Kernel | None) -> Any:
@@ -28,9 +30,18 @@ class Body:
         """How much of a particle's light shows at the spot being shaded."""
         raise NotImplementedError
 
-    def uniforms(self, obj: Any, source: Any) -> dict[str, Any]:
-        """What the material needs to know besides the look's own uniforms."""
-        return {}
+    def suit(self, preset: Preset, given: Mapping[str, Any], settings: dict[str, Any]) -> None:
+        """Check and adjust the settings of a new effect, before anything is made."""
+
+    def furnish(self, obj: Any, scene: Any) -> None:
+        """Give a new effect whatever events its settings ask for."""
+
+    def inspect(self, obj: Any) -> None:
+        """Called after any edit to the object."""
+
+    def owned(self, obj: Any) -> list[Any]:
+        """The data-blocks that no other effect may share."""
+        return [block for block in (obj.data, shading.material_of(obj)) if block]
 
     def new_object(self, name: str) -> Any:
         return bpy.data.objects.new(name, self.new_data(name, None))
@@ -81,7 +92,7 @@ class Body:
         if material and material.session_uid in taken and not obj.data.library:
             index = obj.data.materials[:].index(material)
             obj.data.materials[index] = material = shading.copy_material(material, obj)
-        taken.update(each.session_uid for each in (obj.data, material) if each)
+        taken.update(block.session_uid for block in self.owned(obj))
 
 
 def discard(block: Any) -> None:

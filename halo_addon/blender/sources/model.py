@@ -8,7 +8,7 @@ import bmesh
 import numpy as np
 
 from ...kernels.model import Surface
-from ...model.effect import Values
+from ...kernels.moment import Moment
 from ...model.errors import HaloError
 from .. import properties, runtime, scratch
 from ..bodies.body import discard
@@ -29,7 +29,7 @@ class Source(CachedSource):
         if model := properties.settings_of(obj).model:
             obj[COPY] = _copy_of(model)
 
-    def stamp(self, obj: Any, values: Values) -> Hashable:
+    def stamp(self, obj: Any, moment: Moment) -> Hashable:
         copy = obj.get(COPY)
         return copy.session_uid if copy else 0
 
@@ -41,7 +41,7 @@ class Source(CachedSource):
             return True
         return False
 
-    def load(self, obj: Any, values: Values) -> Surface:
+    def load(self, obj: Any, moment: Moment) -> Surface:
         if properties.settings_of(obj).model and COPY not in obj:
             self._copy(obj)
         with scratch.temporary():

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 from ...kernels import cells, drawing
+from ...kernels.moment import Moment
 from ...model.effect import Values
 from ...model.errors import HaloError, brief
 from .. import properties
@@ -22,14 +23,16 @@ class Source(CachedSource):
             return values.text, settings.font and settings.font.session_uid
         return settings.picture and images.stamp(settings.picture), values.background
 
-    def stamp(self, obj: Any, values: Values) -> Hashable:
+    def stamp(self, obj: Any, moment: Moment) -> Hashable:
+        values = moment.values
         return self._picture_stamp(obj, values), values.columns, values.circle, values.background
 
     def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
         picture = properties.settings_of(obj).picture
         return picture is not None and picture.session_uid in changed
 
-    def load(self, obj: Any, values: Values) -> Any:
+    def load(self, obj: Any, moment: Moment) -> Any:
+        values = moment.values
         settings, stamp = properties.settings_of(obj), self._picture_stamp(obj, values)
         try:
             if stamp not in _recent:

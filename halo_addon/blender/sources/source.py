@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from ...model.effect import Values
+from ...kernels.moment import Moment
 
 
 class CachedSource:
@@ -16,19 +16,22 @@ class CachedSource:
     def prepare(self, obj: Any) -> None:
         """Called when a person or a script changes a link, where the scene may be read freely."""
 
-    def stamp(self, obj: Any, values: Values) -> Hashable:
+    def inspect(self, obj: Any, evaluated: Any) -> None:
+        """Called after any edit to the object."""
+
+    def stamp(self, obj: Any, moment: Moment) -> Hashable:
         raise NotImplementedError
 
-    def load(self, obj: Any, values: Values) -> Any:
+    def load(self, obj: Any, moment: Moment) -> Any:
         raise NotImplementedError
 
     def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
         """Whether one of Blender's updates, given by session_uid, concerns this source."""
         return False
 
-    def read(self, obj: Any, values: Values) -> Any:
-        stamp = self.stamp(obj, values)
+    def read(self, obj: Any, moment: Moment) -> Any:
+        stamp = self.stamp(obj, moment)
         if self._loaded is None or stamp != self._stamp:
             self._loaded = None
-            self._loaded, self._stamp = self.load(obj, values), stamp
+            self._loaded, self._stamp = self.load(obj, moment), stamp
         return self._loaded

@@ -1,0 +1,101 @@
+"""A mesh that belongs to the user. The effect adds to its materials, and takes everything away again."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...effects import ripple
+from ...effects.presets import Preset
+from ...model.effect import Effect
+from ...model.errors import HaloError
+from .. import gate, keys, properties, runtime, shading
+from ..ripples import hits, materials, rest, rings
+from .body import Body, discard
+
+GLOW = "halo_fx_ripple"  # the object's pointer to its node group
+
+
+class Surface(Body):
+    is_drawn = False
+    shown, failed = gate.State.SURFACE, gate.State.SURFACE_FAILED
+
+    def suit(self, preset: Preset, given: Mapping[str, Any], settings: dict[str, Any]) -> None:
+        target = settings["target"]
+        if target is None:
+            raise HaloError("A ripple needs a 'target': the mesh object that it spreads over.")
+        if target.type != "MESH":
+            raise HaloError(f"The target {target.name!r} is not a mesh. Convert it with Object > Convert > Mesh.")
+        if target.library:
+            raise HaloError(f"The target {target.name!r} is linked from another file.")
+        if properties.kind_of(target):
+            raise HaloError(f"The target {target.name!r} already has an effect.")
+        evaluated = target.evaluated_get(runtime.context().evaluated_depsgraph_get())
+        size = max(evaluated.dimensions)
+        if not (evaluated.data.polygons and size):
+            raise HaloError(f"The target {target.name!r} has no faces, or no size.")
+        designed_for = preset.stage["fitted_to"]
+        fixed = given.keys() | (() if designed_for else preset.settings.keys())
+        usual = preset.effect.complete(preset.settings)["reach"] if designed_for else ripple.USUAL_SIZE / 2
+        fit = size / (designed_for or ripple.USUAL_SIZE)
+        for name in set(ripple.FITTED) - fixed:
+            # A ring keeps its proportions to a reach that is given.
+            settings[name] *= settings["reach"] / usual if "reach" in fixed and name != "hexagon_size" else fit
+
+    def create(self, effect: Effect, name: str, settings: Mapping[str, Any]) -> Any:
+        return settings["target"]
+
+    def furnish(self, obj: Any, scene: Any) -> None:
+        if properties.settings_of(obj).rain:
+            hits.make_rain(obj, scene)
+
+    def inspect(self, obj: Any) -> None:
+        """Slots and modifiers may have come or gone."""
+        if obj.library:
+            return
+        if obj.get(GLOW) is None:
+            obj[GLOW] = rings.new_glow()
+        for slot in obj.material_slots:
+            materials.dress(slot, obj[GLOW], renew=True)
+        bare = old = rest.bare_material(obj)
+        if obj.material_slots:
+            bare = None
+        elif not (bare and materials.glow_nodes(bare) and materials.glow_nodes(bare)[0].node_tree == obj[GLOW]):
+            bare = materials.with_glow(None, "OBJECT", obj[GLOW])
+        rest.attach(obj, bare)
+        if old != bare:
+            discard(old)
+        if properties.settings_of(obj).look == "SHIELD":
+            for material in (bare, *(slot.material for slot in obj.material_slots)):
+                if material and material.surface_render_method != "BLENDED":
+                    material.surface_render_method, material.use_transparency_overlap = "BLENDED", True
+
+    def fits(self, data: Any, kernel: Any) -> bool:
+        return True
+
+    def fit(self, obj: Any, kernel: Any) -> None:
+        rings.load(obj[GLOW], kernel.source.table, kernel.look, kernel.source.scale, kernel.source.ball)
+
+    def owned(self, obj: Any) -> list[Any]:
+        return [obj[GLOW]] if obj.get(GLOW) else []
+
+    def stop_sharing(self, obj: Any, taken: set[int]) -> None:
+        if obj.get(GLOW) and obj[GLOW].session_uid in taken and not obj.library:
+            obj[GLOW] = None
+            self.inspect(obj)
+        taken.update(block.session_uid for block in self.owned(obj))
+
+    def remove(self, obj: Any) -> None:
+        glow, bare = obj.get(GLOW), rest.bare_material(obj)
+        for slot in obj.material_slots:
+            materials.undress(slot)
+        rest.detach(obj)
+        if modifier := gate.modifier_of(obj):
+            obj.modifiers.remove(modifier)
+        keys.clear(obj, ("halo_fx.", f'["{shading.PREFIX}'))
+        obj.property_unset("halo_fx")
+        for key in [key for key in obj.keys() if key.startswith(shading.PREFIX)]:  # noqa: SIM118
+            del obj[key]
+        for block in (bare, glow, *(rings.parts_of(glow) if glow else ())):
+            discard(block)
+
+
+BODY = Surface()

@@ -1,0 +1,189 @@
+"""Makes hits: one at a time, as rain, and where animated objects strike."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from mathutils import Vector
+
+from ...effects.ripple import HIT, MAX_AT_ONCE
+from ...kernels import surface
+from ...model.errors import HaloError, brief
+from ...model.settings import check_all
+from .. import keys, properties, runtime
+from ..sources.outlines import triangles_of
+from . import rest
+
+RAIN = "Rain"
+FAR_OFF = 0.25  # share of the target's size by which a hit may miss it
+FULL_SIZE = 0.25  # diameter, in reaches, of an object whose impact has scale 1
+MAX_STEPS = 400  # that an object is moved between two frames
+
+
+def of(obj: Any) -> Any:
+    if runtime.live_of(obj).effect.kind != "ripple":
+        raise HaloError(f"{obj.name!r} is not a ripple, and so has no hits.")
+    return properties.settings_of(obj).hits
+
+
+def item(obj: Any, index: Any) -> Any:
+    hits = of(obj)
+    if not isinstance(index, int | np.integer) or not -len(hits) <= index < len(hits):
+        raise HaloError(f"{obj.name!r} has {len(hits)} hits, and no hit {brief(index)}.")
+    return hits[int(index)]
+
+
+@contextmanager
+def editing(obj: Any) -> Iterator[Any]:
+    """Yields the hits, and has the ripple take note once, however many change."""
+    hits = of(obj)
+    with runtime.paused():
+        yield hits
+    runtime.live_of(obj).edited = True
+    obj.update_tag(refresh={"OBJECT"})
+
+
+def append(hits: Any, place: Any, origin: str = "", **numbers: float) -> None:
+    hit = hits.add()
+    hit.place, hit.name = place, origin
+    for name, number in ({"strength": 1.0, "scale": 1.0} | numbers).items():
+        setattr(hit, name, number)
+
+
+def drop(hits: Any, origins: set[str]) -> None:
+    for index in reversed([index for index, hit in enumerate(hits) if hit.name in origins]):
+        hits.remove(index)
+
+
+def _evaluated(obj: Any, depsgraph: Any) -> Any:
+    evaluated = obj.evaluated_get(depsgraph)
+    if not evaluated.is_evaluated:
+        raise HaloError(f"{obj.name!r} is hidden or not in this scene, so its surface cannot be found.")
+    if obj.mode == "EDIT":
+        raise HaloError(f"{obj.name!r} is in Edit Mode.")
+    if not evaluated.data.polygons:
+        raise HaloError(f"{obj.name!r} has no faces.")
+    return evaluated
+
+
+def place_at(obj: Any, location: Any, frame: float) -> Vector:
+    """The rest place of the surface's nearest point to a world location at some frame."""
+    try:
+        point = Vector(np.asarray(location, float).reshape(3).tolist())
+    except (TypeError, ValueError):
+        point = Vector((math.nan,) * 3)
+    if not all(map(math.isfinite, point[:])):
+        raise HaloError(f"A location must be three numbers, not {brief(location)}.")
+    scene = runtime.context().scene
+    with keys.visiting(scene) as visit:
+        evaluated = _evaluated(obj, visit(frame))
+        found, local, _, face = evaluated.closest_point_on_mesh(evaluated.matrix_world.inverted_safe() @ point)
+        miss, size = (evaluated.matrix_world @ local - point).length if found else math.inf, max(evaluated.dimensions)
+        if miss > FAR_OFF * size:
+            raise HaloError(
+                f"At frame {frame:g} that location is {miss:.3g} from the surface of {obj.name!r}; "
+                f"a hit must be within {FAR_OFF * size:.3g} of it."
+            )
+        return rest.place_of(evaluated, face, local)
+
+
+def add(obj: Any, location: Any, **numbers: Any) -> int:
+    of(obj)
+    checked = check_all(HIT, numbers)
+    place = place_at(obj, location, checked["frame"])
+    with editing(obj) as hits:
+        append(hits, place, **checked)
+    return len(hits) - 1
+
+
+def make_rain(obj: Any, scene: Any) -> int:
+    """Replace the rain with as much as the settings ask for: one loop of it, or the scene's frames."""
+    settings, fps = properties.settings_of(obj), runtime.fps_of(scene)
+    # Without a loop it starts a life early, so that it is already raining at the first frame.
+    first = settings.start_frame - (0 if settings.loop else settings.life * fps)
+    frames = settings.loop * fps or max(scene.frame_end - first, 0)
+    count = round(settings.rain * frames / fps)
+    if count > MAX_AT_ONCE:
+        raise HaloError(f"That rain comes to {count:,} hits; the limit is {MAX_AT_ONCE:,} at a time.")
+    evaluated = _evaluated(obj, runtime.context().evaluated_depsgraph_get())
+    random = np.random.default_rng(settings.seed)
+    corners = rest.points(evaluated.data)[triangles_of(evaluated.data)[1]]
+    places = surface.rain(corners, count, random, np.array(rest.metric(obj, evaluated)))
+    # One drop in each equal slice of time, so that there is never a long lull.
+    times, sizes = (
+        first + (np.arange(count) + random.random(count)) * frames / max(count, 1),
+        random.uniform(0.55, 1, count),
+    )
+    with editing(obj) as hits:
+        drop(hits, {RAIN})
+        for place, frame, size in zip(places.tolist(), times.tolist(), sizes.tolist(), strict=True):
+            append(hits, place, RAIN, frame=frame, scale=size, strength=size)
+    return count
+
+
+class _Projectile:
+    """A ball that is moved up to the surface in steps no longer than its distance from it, and so never skips it."""
+
+    def __init__(self, obj: Any) -> None:
+        self.obj, self._was = obj, None
+        self._touching = self._is_inside = False
+
+    def impacts(self, target: Any, depsgraph: Any) -> Iterator[tuple[float, int, Vector, float]]:
+        """Since the last call: the share of the time gone, the face, the point on it, and the diameter."""
+        evaluated, to_world = self.obj.evaluated_get(depsgraph), target.matrix_world
+        centre = evaluated.matrix_world @ (sum(map(Vector, evaluated.bound_box), Vector()) / 8)
+        # In the target's own space, so that a moving target can run into something still.
+        start, end = self._was, to_world.inverted_safe() @ centre
+        self._was, diameter = end, max(evaluated.dimensions)
+        radius, least = max(diameter / 2, 0.002 * max(target.dimensions)), min(map(abs, to_world.to_scale()))
+        is_first, start = start is None, end if start is None else start
+        gone, way = 0.0, (end - start).length
+        for _ in range(MAX_STEPS if least else 0):
+            here = start.lerp(end, gone)
+            _, nearest, normal, face = target.closest_point_on_mesh(here)
+            gap = (to_world.to_3x3() @ (nearest - here)).length - radius
+            is_behind = (here - nearest).dot(normal) < 0
+            if gap <= 0.02 * radius and not self._touching:
+                self._touching = True
+                if not is_first and not (is_behind and self._is_inside):  # the way out is no impact
+                    yield gone, face, nearest, diameter
+                self._is_inside = not is_behind
+            elif gap > 0.2 * radius:
+                self._touching, self._is_inside = False, self._is_inside and is_behind
+            if gone == 1 or not way:
+                break
+            safe = (nearest - here).length - radius / least
+            gone = min(
+                gone + max(safe, 0.1 * radius / max(map(abs, to_world.to_scale())), way / MAX_STEPS * 1.01) / way, 1
+            )
+
+
+def add_impacts(obj: Any, objects: Sequence[Any], scene: Any) -> int:
+    """Replace the hits of these objects with one for each time that they strike, over the scene's frames."""
+    of(obj)
+    projectiles, found = [_Projectile(each) for each in objects if each != obj], []
+    reach = properties.settings_of(obj).reach
+    with keys.visiting(scene) as visit:
+        frames = keys.scene_frames(scene)
+        for before, frame in pairwise([frames[0], *frames]):
+            depsgraph = visit(frame)
+            target = _evaluated(obj, depsgraph)
+            for projectile in projectiles:
+                for gone, face, point, diameter in projectile.impacts(target, depsgraph):
+                    scale = min(max(diameter / (FULL_SIZE * reach), 0.2), 5) if diameter else 1.0
+                    found.append(
+                        (
+                            before + gone * (frame - before),
+                            rest.place_of(target, face, point),
+                            projectile.obj.name,
+                            scale,
+                        )
+                    )
+    with editing(obj) as hits:
+        drop(hits, {projectile.obj.name for projectile in projectiles})
+        for frame, place, name, scale in sorted(found, key=lambda impact: impact[0]):
+            append(hits, place, name, frame=frame, scale=scale)
+    return len(found)

@@ -1,0 +1,140 @@
+"""Gives every point of a surface a place that stays with it while it deforms. Hits and rings live there."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Vector
+from mathutils.interpolate import poly_3d_calc
+
+from ...kernels.canvas import Array
+from ...model.errors import HaloError
+from .. import animation, compat
+from ..canvas import read_attribute
+from ..graph import Graph, new_tree
+
+ATTRIBUTE = "halo_fx_rest"
+MARK = "halo_fx_rest"
+HAD_REST_POSITION = "halo_fx_had_rest_position"
+METRIC = "halo_fx_metric"
+USE_REST, BARE, MATERIAL = "Socket_1", "Socket_2", "Socket_3"
+
+_COPYING = {"MIRROR", "ARRAY", "SCREW"}
+_STILL = _COPYING | {
+    "BEVEL", "BOOLEAN", "DECIMATE", "EDGE_SPLIT", "MASK", "MULTIRES", "REMESH", "SKIN", "SOLIDIFY", "SUBSURF",
+    "TRIANGULATE", "WEIGHTED_NORMAL", "WELD", "WIREFRAME", "COLLISION", "PARTICLE_SYSTEM", "UV_PROJECT", "UV_WARP",
+}  # fmt: skip
+
+
+def modifier_of(obj: Any) -> Any | None:
+    return next(
+        (each for each in obj.modifiers if each.type == "NODES" and each.node_group and MARK in each.node_group), None
+    )
+
+
+def _is_ours(modifier: Any) -> bool:
+    group = getattr(modifier, "node_group", None)
+    return group is not None and any(key.startswith("halo_fx") for key in group.keys())  # noqa: SIM118
+
+
+def attach(obj: Any, bare_material: Any) -> None:
+    """Keep the modifier where the shape is built but not yet bent. It also dresses a mesh that has no slots."""
+    modifier = modifier_of(obj)
+    if modifier is None:
+        modifier = obj.modifiers.new("Halo FX Rest", "NODES")
+        modifier.node_group = (
+            next((each for each in bpy.data.node_groups if MARK in each and not each.library), None) or _build()
+        )
+        modifier.show_expanded = False
+        obj[HAD_REST_POSITION] = obj.get(HAD_REST_POSITION, obj.add_rest_position_attribute)
+    theirs = [each for each in obj.modifiers if not _is_ours(each)]
+    still = next((at for at, each in enumerate(theirs) if each.type not in _STILL), len(theirs))
+    # Blender's rest position is from before all modifiers, so a mirror would give both halves the same one.
+    use_rest = (
+        not any(each.type in _COPYING for each in theirs[:still]) if obj.data.shape_keys else still == 0 < len(theirs)
+    )
+    order = obj.modifiers[:]
+    follows = theirs[-1] if use_rest and theirs else theirs[still - 1] if still else None
+    if follows and not obj.override_library:
+        now, after = order.index(modifier), order.index(follows)
+        if now < after or any(not _is_ours(each) for each in order[after + 1 : now]):
+            obj.modifiers.move(now, after if now < after else after + 1)
+    if use_rest and not obj.add_rest_position_attribute:
+        obj.add_rest_position_attribute = True
+    for identifier, value in ((USE_REST, use_rest), (BARE, bare_material is not None), (MATERIAL, bare_material)):
+        if compat.modifier_input(modifier, identifier) != value:
+            compat.set_modifier_input(modifier, identifier, value)
+            modifier.show_viewport = True  # setting it makes Blender look at the inputs again
+
+
+def bare_material(obj: Any) -> Any | None:
+    modifier = modifier_of(obj)
+    return compat.modifier_input(modifier, MATERIAL) if modifier else None
+
+
+def detach(obj: Any) -> None:
+    if modifier := modifier_of(obj):
+        obj.modifiers.remove(modifier)
+    obj.add_rest_position_attribute = bool(obj.get(HAD_REST_POSITION, obj.add_rest_position_attribute))
+
+
+def _build() -> Any:
+    graph = Graph(new_tree("Halo FX Rest", "Geometry"))
+    graph.tree[MARK] = True
+    sockets = {"Geometry": "Geometry", "Use Rest": "Bool", "Bare": "Bool", "Material": "Material"}
+    given, output = graph.interface(sockets, {"Geometry": "Geometry"})
+    for name in list(sockets)[1:]:
+        graph.tree.interface.items_tree[name].hide_in_modifier = True
+    position = graph.node("GeometryNodeInputPosition")[0]
+    rest = graph.node("GeometryNodeInputNamedAttribute", {"Name": "rest_position"}, data_type="FLOAT_VECTOR")
+    place = graph.either(
+        given["Use Rest"], graph.either(rest["Exists"], rest[0], position, "VECTOR"), position, "VECTOR"
+    )
+    stored = graph.node(
+        "GeometryNodeStoreNamedAttribute", {0: given[0], "Name": ATTRIBUTE, "Value": place}, data_type="FLOAT_VECTOR"
+    )[0]
+    graph.feed(
+        output.inputs[0],
+        graph.either(
+            given["Bare"], graph.node("GeometryNodeSetMaterial", {0: stored, "Material": given["Material"]})[0], stored
+        ),
+    )
+    graph.arrange()
+    return graph.tree
+
+
+def points(mesh: Any) -> Array:
+    return (
+        read_attribute(mesh.attributes.get(ATTRIBUTE) or mesh.attributes["position"])
+        if mesh.vertices
+        else np.zeros((1, 3))
+    )
+
+
+def place_of(evaluated: Any, face: int, local: Vector) -> Vector:
+    """The rest place of a point on a face of the evaluated mesh."""
+    mesh = evaluated.data
+    rest = mesh.attributes.get(ATTRIBUTE)
+    if rest is None:
+        raise HaloError(
+            f"A modifier on {evaluated.name!r} rebuilds the mesh after it deforms, so hits cannot stick to it."
+        )
+    corners = mesh.polygons[face].vertices
+    weights: Any = poly_3d_calc([mesh.vertices[index].co for index in corners], local)
+    return sum((rest.data[index].vector * weight for index, weight in zip(corners, weights, strict=True)), Vector())
+
+
+def metric(obj: Any, evaluated: Any) -> tuple[float, ...]:
+    """The scale under which rings are round. It follows the object's, unless that is animated."""
+    stored = obj.get(METRIC)
+    if stored is None or not _scale_may_change(obj):
+        scale = [max(abs(part), 1e-9) for part in evaluated.matrix_world.to_scale()]
+        if stored is None or not np.allclose(stored[:], scale, rtol=1e-4, atol=0):
+            obj[METRIC] = scale
+    return tuple(obj[METRIC])
+
+
+def _scale_may_change(obj: Any) -> bool:
+    if obj.constraints or obj.parent_type == "BONE" or animation.is_animated(obj, "scale"):
+        return True
+    return obj.parent is not None and _scale_may_change(obj.parent)

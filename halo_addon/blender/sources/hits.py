@@ -1,0 +1,83 @@
+"""A ripple's hits and surface, as the table that its shader reads."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...kernels import ripple, surface
+from ...kernels.moment import Moment
+from .. import properties
+from ..ripples import rest
+from .source import CachedSource
+
+_FIELDS = (("place", 3), ("frame", 1), ("strength", 1), ("scale", 1))
+
+
+class Tabulated(NamedTuple):
+    table: ripple.Table
+    scale: tuple[float, ...]  # from rest places to reaches
+    ball: tuple[float, ...]
+
+
+class Source(CachedSource):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rehearsed = np.zeros((0, 6), np.float32)  # hits that are being tried out, and are not scene data
+        self._tabulator = ripple.Tabulator()
+        self._hits = b""
+        self._measured: Hashable = None
+
+    def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
+        if obj.data.session_uid in changed:
+            self._measured = None
+        return any(update.id.id_type == "MATERIAL" for update in changed.values())
+
+    def inspect(self, obj: Any, evaluated: Any) -> None:
+        self._read_hits(obj)
+        self._metric, mesh = rest.metric(obj, evaluated), evaluated.data
+        modifier = rest.modifier_of(obj)
+        is_bent = obj.add_rest_position_attribute or (
+            modifier and modifier != obj.modifiers[max(len(obj.modifiers) - 2, 0)]
+        )
+        size = None if is_bent else tuple(corner[:] for corner in evaluated.bound_box)
+        measured = (obj.data.session_uid, len(mesh.vertices), size, rest.ATTRIBUTE in mesh.attributes)
+        if measured != self._measured and (obj.mode != "EDIT" or not hasattr(self, "_shape")):
+            points = rest.points(obj.data if obj.mode == "EDIT" and evaluated.is_evaluated else mesh)
+            columns = np.ascontiguousarray(points.T)
+            self._measured, self._sample = measured, points[:: len(points) // 2000 | 1].copy()
+            self._shape = tuple(columns.min(axis=1).tolist()), tuple(columns.max(axis=1).tolist())
+
+    def _read_hits(self, obj: Any) -> None:
+        hits, columns = properties.settings_of(obj).hits, []
+        for name, width in _FIELDS:
+            columns.append(np.empty((len(hits), width), np.float32))
+            hits.foreach_get(name, columns[-1].ravel())
+        self._count, self._hits = len(hits), np.hstack(columns).tobytes()
+
+    def stamp(self, obj: Any, moment: Moment) -> Hashable:
+        values = moment.values
+        if len(properties.settings_of(obj).hits) != self._count:  # Blender tells nobody of a removal
+            self._read_hits(obj)
+        timing = values.life * moment.fps, values.loop and (values.loop, values.start_frame)
+        return (
+            self._hits,
+            self.rehearsed.tobytes(),
+            self._metric,
+            self._shape,
+            timing,
+            values.reach,
+            values.width,
+            values.roughness,
+        )
+
+    def load(self, obj: Any, moment: Moment) -> Tabulated:
+        values, life = moment.values, moment.values.life * moment.fps
+        rows = np.concatenate([np.frombuffer(self._hits, np.float32).reshape(-1, 6), self.rehearsed]).astype(np.float64)
+        scale = np.array(self._metric) / values.reach
+        hits = ripple.Hits(rows[:, :3] * scale, rows[:, 3] / life, rows[:, 4], rows[:, 5].clip(0.01))
+        if values.loop:
+            hits = ripple.looped(hits, values.start_frame / life, values.loop / values.life)
+        low, high = np.array(self._shape) * scale
+        table = self._tabulator.table(hits, low, high, values.width / values.reach, values.roughness / values.reach)
+        return Tabulated(table, tuple(scale.tolist()), surface.ball(self._sample * scale))

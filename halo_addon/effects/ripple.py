@@ -1,0 +1,59 @@
+"""Force-field ripples, and their hits."""
+
+from dataclasses import replace
+
+from ..model.effect import Effect
+from ..model.settings import Choice, Color, Link, Number, Use
+from . import common
+from .common import INTERACTION, LOOK, factor, length, seconds
+
+LOOKS = (
+    ("RING", "Rings of light over the object's own look"),
+    ("SHIELD", "A transparent shield with a glowing rim, and hexagons that the rings light up"),
+)
+USUAL_SIZE = 2.0  # of the target that the default lengths suit
+FITTED = ("reach", "width", "roughness", "hexagon_size")
+MAX_AT_ONCE = 100_000  # hits that one call may make
+
+RIPPLE = Effect(
+    "ripple",
+    "Ripple",
+    (
+        Link("target", None, "The mesh object that ripples", use=Use.FIXED, portable=False, stored=False),
+        length("reach", 1.0, "How far a ring spreads", 10, 0.0001, use=Use.FIXED),
+        length("width", 0.22, "Width of a ring", 2, 0.0001, use=Use.FIXED),
+        length("roughness", 0.12, "How far noise frays a ring's edge", 1, use=Use.FIXED),
+        Number("grain", 5.0, "Bumps of that noise in one reach", 0, 1000, (1, 30)),
+        seconds("life", 1.0, "Time for which a ring spreads", 5, 0.01),
+        replace(common.START_FRAME, tip="Frame at which the loop and the rain begin"),
+        common.LOOP,
+        Choice("look", "RING", "What is drawn on the surface", LOOKS, section=LOOK, use=Use.LAYOUT),
+        Color("color", "#35A8FF", "Colour of the light", section=LOOK),
+        common.brightness(2.5),
+        factor("surface", 0.0, "Shield: how much of the object's own look shows", section=LOOK),
+        Number("rim", 0.5, "Shield: strength of the glow at the outline", 0, 100, (0, 3), section=LOOK),
+        factor("hexagons", 0.9, "Shield: how much the rings keep to the hexagons' edges", section=LOOK),
+        length("hexagon_size", 0.14, "Shield: width of a hexagon", 1, 0.0001, section=LOOK),
+        Number(
+            "rain",
+            0.0,
+            "Hits a second that Make Rain lays down",
+            0,
+            10_000,
+            (0, 100),
+            section=INTERACTION,
+            use=Use.FIXED,
+        ),
+        replace(common.SEED, section=INTERACTION, use=Use.FIXED, tip="Picks another rain"),
+    ),
+    "ripple.Ripple",
+    "ripple",
+    body="surface",
+    source="hits",
+)
+
+HIT = (
+    common.frame("frame", "Frame at which it lands"),
+    Number("strength", 1.0, "Brightness of its ring", 0, 1000, (0, 4), use=Use.FIXED),
+    Number("scale", 1.0, "Size of its ring", 0.01, 100, (0.1, 4), use=Use.FIXED),
+)

@@ -1,0 +1,46 @@
+"""The particle sea."""
+
+from ..model.effect import Effect, Values
+from ..model.settings import Integer, Number, Use
+from . import common
+from .common import LOOK, MOTION, factor, length
+
+
+def _limit(values: Values) -> None:
+    common.limit_points(values.rows * values.columns, "'rows' and 'columns'")
+
+
+def _flow(axis: str, default: float) -> Number:
+    tip = f"Waves a second that pass along {axis}"
+    return Number(f"flow_{axis.lower()}", default, tip, -1000, 1000, (-1, 1), section=MOTION, use=Use.SUMMED)
+
+
+SEA = Effect(
+    "sea",
+    "Particle Sea",
+    (
+        Integer("rows", 200, "Points along Y", 1, 100_000, (2, 1000), use=Use.LAYOUT),
+        Integer("columns", 200, "Points along X", 1, 100_000, (2, 1000), use=Use.LAYOUT),
+        common.SEED,
+        length("spacing", 0.05, "Distance between neighbouring points", 0.5),
+        length("height", 1.0, "Height from the lowest trough to the highest crest", 5, use=Use.TRACED),
+        Number("wave_size", 20.0, "Points from one wave to the next", 1, 100_000, (2, 200), use=Use.TRACED),
+        Integer("octaves", 1, "Layers of ever finer waves", 1, 8, (1, 4)),
+        factor("detail", 0.5, "Height of each layer, as a share of the one before"),
+        length("particle_size", 0.05, "Diameter of a dot", 0.3),
+        common.START_FRAME,
+        common.SPEED,
+        _flow("X", 0.125),
+        _flow("Y", 0.075),
+        common.LOOP,
+        common.gradient(["#061C1C", "#BDFFFF"], "Colours from trough to crest"),
+        common.brightness(1.5),
+        common.SOFTNESS,
+        *common.twinkle(0.0),
+        factor("edge_fade", 0.0, "Share of the sea that fades out toward its edge", section=LOOK),
+        *common.PARTICLE_OUTPUT,
+    ),
+    "sea.Sea",
+    "sea",
+    limit=_limit,
+)

@@ -1,0 +1,115 @@
+"""Rendering ripples beside the usual material, which unrolls one ring for each hit; and adding hits."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from halo_addon import api
+from halo_addon.blender import compat
+from halo_addon.blender.graph import Graph
+from halo_addon.blender.ripples import rings
+from halo_addon.command.terminal import hushed
+
+from .timing import evaluate, faster, fresh_scene, median, once, report, under, within
+
+FRAME, SIZE, SAMPLES = 25, 512, 16
+RAMP = ((0, 0), (0.106, 0.768), (0.771, 0.686), (0.965, 0))
+
+
+def _stage(shape: str) -> tuple[Any, Graph]:
+    """A target that fills the picture, and its black material."""
+    scene = fresh_scene()
+    scene.frame_current, scene.render.engine, scene.render.use_persistent_data = FRAME, "CYCLES", False
+    scene.render.resolution_x = scene.render.resolution_y = SIZE
+    scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.use_adaptive_sampling = SAMPLES, False, False
+    bpy.ops.object.camera_add(location=(0, 0, 9), rotation=(0, 0, 0))
+    scene.camera = camera = scene.objects[0]
+    camera.data.type, camera.data.ortho_scale = "ORTHO", 2
+    bpy.ops.mesh.primitive_plane_add() if shape == "plane" else bpy.ops.mesh.primitive_uv_sphere_add()
+    target, material = scene.objects[1], bpy.data.materials.new("Own")
+    material.cycles.emission_sampling = "NONE"  # pyright: ignore
+    target.data.materials.append(material)
+    graph = Graph(compat.use_nodes(material))
+    graph.tree.nodes.clear()
+    graph.node("ShaderNodeOutputMaterial", {0: graph.node("ShaderNodeEmission", {1: 0.0}, name="Light")[0]})
+    return target, graph
+
+
+def _hits(shape: str, count: int, span: float = 23) -> list[tuple[Any, float]]:
+    random = np.random.default_rng(count)
+    places = random.uniform(-1, 1, (count, 3)) * (1, 1, 0) if shape == "plane" else random.normal(size=(count, 3))
+    places /= 1 if shape == "plane" else np.linalg.norm(places, axis=1, keepdims=True)
+    return list(zip(places.tolist(), (FRAME - random.uniform(0.5, span, count)).tolist(), strict=True))
+
+
+def _render() -> float:
+    with hushed():
+        return min(once(bpy.ops.render.render) for _ in range(2))
+
+
+def _ours(shape: str, count: int, reach: float) -> float:
+    target = api.add("ripple/classic", target=_stage(shape)[0], reach=reach)
+    for place, frame in _hits(shape, count):
+        api.hit(target, place, frame)
+    return _render()
+
+
+def _peer(shape: str, reach: float) -> float:
+    """The noise is shared, and all that depends only on a hit's age is worked out beforehand."""
+    graph, total = _stage(shape)[1], 0.0
+    place = graph.node("ShaderNodeTexCoord")["Object"]
+    fray = graph.node("ShaderNodeTexNoise", {"Vector": place, "Scale": 5 / reach, "Detail": 2.0})[0] * (0.12 * reach)
+    for centre, frame in _hits(shape, 20):
+        front = reach * (FRAME - frame) / 24
+        distance, width = graph.vector("DISTANCE", place, tuple(centre)), min(front, 0.22 * reach)
+        ramp = graph.node(
+            "ShaderNodeValToRGB", {0: graph.math("MULTIPLY_ADD", distance + fray, -1 / width, 1 + front / width)}
+        )
+        for number, (position, value) in enumerate(RAMP):
+            stops = ramp.node.color_ramp.elements
+            stop = stops[number] if number < 2 else stops.new(position)
+            stop.position, stop.color = position, (value, value, value, 1)
+        fade = graph.math("MULTIPLY_ADD", distance, -2 / reach, 2, clamp=True)
+        total = graph.math(
+            "MULTIPLY_ADD", graph.node("ShaderNodeMath", {0: ramp[0], 1: fade}, operation="MULTIPLY")[0], 0.9, total
+        )
+    graph.feed(graph.tree.nodes["Light"].inputs[1], total)
+    return _render()
+
+
+def _adding(shape: str, span: float) -> None:
+    target = api.add("ripple/classic", target=_stage(shape)[0], reach=0.5)
+    hits, builds = _hits(shape, 1100, span), set()
+    for place, frame in hits[:1000]:
+        _append(target, place, frame)
+    evaluate()
+
+    def add(hit: Any) -> None:
+        api.hit(target, *hit)
+        evaluate()
+        builds.add(rings.parts_of(target["halo_fx_ripple"])[0].session_uid)
+
+    case = f"ripple, {shape}: add a hit to 1,000 over {span:g} frames"
+    under(case, median(add, hits[1000:]), 20)
+    report(f"{case}: shader rebuilds in 100", str(len(builds) - 1))
+
+
+def _append(target: Any, place: Any, frame: float) -> None:
+    hit = api.hits(target).add()
+    hit.place, hit.frame = place, frame
+
+
+def run() -> None:
+    for shape in ("plane", "sphere"):
+        for name, reach in (("small rings", 0.25), ("default reach", 1.0)):
+            peer = _peer(shape, reach)
+            faster(f"ripple, {shape}, {name}: render 20 live hits", _ours(shape, 20, reach), peer, 2)
+            within(
+                f"ripple, {shape}, {name}: render 256 live hits beside the peer's 20",
+                _ours(shape, 256, reach),
+                peer,
+                1.5,
+            )
+        for span in (1000, 100):
+            _adding(shape, span)

@@ -1,0 +1,323 @@
+"""Ripples on real meshes, judged by their pictures."""
+
+import bpy
+import numpy as np
+import pytest
+from mathutils import Vector
+from support import ENGINES, attribute, census, curves, go_to, render, reopen, studio
+
+from halo_addon import api
+from halo_addon.blender import library, runtime
+from halo_addon.blender.ripples import materials
+
+PLAIN = {"color": "#FFFFFF", "brightness": 1, "roughness": 0}
+
+
+def emitting(name, color):
+    material = bpy.data.materials.new(name)
+    material.use_nodes = True
+    nodes = material.node_tree.nodes
+    emission = nodes.new("ShaderNodeEmission")
+    emission.inputs[0].default_value = (*color, 1)
+    material.node_tree.links.new(emission.outputs[0], nodes["Material Output"].inputs[0])
+    return material
+
+
+def plane(cuts=0, color=(0, 0, 0)):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=cuts + 1, y_subdivisions=cuts + 1, calc_uvs=False)
+    bpy.context.object.data.materials.append(emitting("Own", color))
+    return bpy.context.object
+
+
+def formula(distance, age, reach, width):
+    front = reach * age
+    x = 1 - np.clip((distance - front) / min(front, width), 0, 1)
+    ring = np.interp(x, (0, 0.106, 0.771, 0.965), (0, 0.768, 0.686, 0))
+    return ring * np.clip((reach - distance) / (reach / 2), 0, 1)
+
+
+def grid_of(size, width):
+    return (np.mgrid[:size, :size][::-1] + 0.5) / size * width - width / 2
+
+
+def centre_of(picture, width):
+    light = picture[..., 0]
+    return [(axis * light).sum() / light.sum() for axis in grid_of(len(light), width)]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_rings_match_the_formula_and_add_to_the_look(scene, tmp_path, engine):
+    target = plane(color=(0, 0, 0.25))
+    target.scale = (1, 3, 0.2)
+    api.add("ripple/classic", target=target, reach=1, width=0.3, **PLAIN)
+    api.hit(target, (0.1, 0.2, 0), frame=10)
+    api.hit(target, (-0.3, 0, 0), frame=16, strength=0.5, scale=0.8)
+    studio(2, 256, engine=engine, samples=1).render.filter_size = scene.cycles.filter_width = 0.01
+    x, y = grid_of(256, 2)
+    for frame in (22, 27):
+        expected = formula(np.hypot(x - 0.1, y - 0.2), (frame - 10) / 24, 1, 0.3)
+        expected += 0.5 * formula(np.hypot(x + 0.3, y), (frame - 16) / 24, 0.8, 0.24)
+        picture = render(tmp_path, frame)
+        assert np.abs(picture[..., 0] - expected).max() < 0.03 * expected.max()
+        assert np.allclose(picture[..., 2] - picture[..., 0], 0.25, atol=0.005)
+    assert all(render(tmp_path, frame)[..., 0].max() == 0 for frame in (9, 10, 40))
+    assert 0 < render(tmp_path, 38.5)[..., 0].max() < 0.01
+
+
+def test_roughness_frays_the_ring_inward(scene, tmp_path):
+    target = api.add("ripple/classic", target=plane(), reach=2, width=0.1, **PLAIN | {"roughness": 0.3})
+    api.hit(target, (0, 0, 0), frame=1)
+    studio(2, samples=1)
+    lit = np.hypot(*grid_of(128, 2))[render(tmp_path, 10)[..., 0] > 0.1]
+    assert lit.min() > 0.75 - 0.3 and lit.max() < 0.85 and np.ptp(lit) > 0.14
+
+
+def count_rings(picture):
+    """Rings stand apart on a 16 by 16 grid: each is a square with a dark middle and light on all four sides."""
+    squares = picture[..., 0].reshape(16, 16, 16, 16).transpose(0, 2, 1, 3) > 0.2
+    arms = (squares[..., 8, :7], squares[..., 8, 9:], squares[..., :7, 8], squares[..., 9:, 8])
+    return int((np.all([arm.any(axis=-1) for arm in arms], axis=0) & ~squares[..., 8, 8]).sum())
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_256_hits_at_once_and_5120_in_a_shot(scene, tmp_path, engine):
+    target = api.add("ripple/classic", target=plane(), reach=0.08, width=0.02, **PLAIN)
+    studio(2, 256, engine=engine, samples=2).render.use_persistent_data = True
+    spots = grid_of(16, 2).reshape(2, -1).T
+    for x, y in spots[:-1]:
+        api.hit(target, (x, y, 0), frame=1)
+    assert count_rings(render(tmp_path, 9)) == 255
+    api.hit(target, (*spots[-1], 0), frame=1)
+    assert count_rings(render(tmp_path, 9)) == 256
+    with runtime.paused():
+        for wave in range(1, 20):
+            for x, y in spots:
+                hit = api.hits(target).add()
+                hit.place, hit.frame = (x, y, 0), 1 + 30 * wave
+    assert [count_rings(render(tmp_path, frame)) for frame in (579, 28, 309)] == [256, 0, 256]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_256_rings_that_overlap_all_add_up(scene, tmp_path, engine):
+    target = api.add("ripple/classic", target=plane(), reach=0.6, width=0.12, **PLAIN)
+    hits = np.random.default_rng(0).uniform((-1, -1, 1), (1, 1, 17), (256, 3))
+    for x, y, frame in hits:
+        api.hit(target, (x, y, 0), frame=frame)
+    studio(2, 48, engine=engine, samples=1).render.filter_size = scene.cycles.filter_width = 0.01
+    x, y = grid_of(48, 2)
+    expected = sum(formula(np.hypot(x - hx, y - hy), (19 - frame) / 24, 0.6, 0.12) for hx, hy, frame in hits)
+    assert np.abs(render(tmp_path, 19)[..., 0] - expected).mean() < 0.01 * expected.mean()
+
+
+def bend_with_armature(target):
+    bpy.ops.object.armature_add()
+    rig = bpy.context.object
+    target.vertex_groups.new(name="Bone").add([v.index for v in target.data.vertices if v.co.x > 0.1], 1, "REPLACE")
+    target.modifiers.new("Rig", "ARMATURE").object = rig
+    for frame, x in ((1, 0), (20, 0.9)):
+        rig.pose.bones[0].location.x = x
+        rig.pose.bones[0].keyframe_insert("location", frame=frame)
+
+
+def bend_with_shape_key(target):
+    target.shape_key_add()
+    shape = target.shape_key_add()
+    for point in shape.data:
+        point.co.y += 1.5 * (point.co.x > 0.1)
+    for frame, shape.value in ((1, 0), (20, 1)):
+        shape.keyframe_insert("value", frame=frame)
+
+
+def mirror_and_bend(target):
+    for vertex in target.data.vertices:
+        vertex.co.x = vertex.co.x / 2 - 0.5
+    target.modifiers.new("Mirror", "MIRROR")
+    turn = target.modifiers.new("Bend", "SIMPLE_DEFORM")
+    turn.deform_method, turn.deform_axis = "BEND", "Z"
+    for frame, turn.angle in ((1, 0), (20, 3)):
+        turn.keyframe_insert("angle", frame=frame)
+
+
+def move_and_turn(target):
+    for frame, amount in ((1, 0), (20, 1)):
+        target.location.y, target.rotation_euler.z = amount / 2, amount
+        for path in ("location", "rotation_euler"):
+            target.keyframe_insert(path, frame=frame)
+
+
+@pytest.mark.parametrize("animate", [bend_with_armature, bend_with_shape_key, mirror_and_bend, move_and_turn])
+def test_a_hit_stays_on_its_vertex(scene, tmp_path, animate):
+    target = plane(15)
+    animate(target)
+    index = int(np.linalg.norm(attribute(target, frame=1) - (0.625, 0.25, 0), axis=1).argmin())
+
+    def vertex(frame):
+        go_to(frame)
+        return target.matrix_world @ Vector(attribute(target)[index])
+
+    api.add("ripple/classic", target=target, reach=0.2, width=0.05, life=2, **PLAIN)
+    landed = vertex(8)
+    go_to(1)
+    api.hit(target, landed, frame=8)
+    assert scene.frame_current == 1 and (vertex(25) - landed).length > 0.15
+    studio(5, 200, samples=4)
+    for frame in (14, 25):
+        assert centre_of(render(tmp_path, frame), 5) == pytest.approx(vertex(frame)[:2], abs=0.015)
+
+
+def test_others_do_not_change_and_removal_puts_everything_back(scene, tmp_path):
+    target = plane(1, (0, 0.5, 0))
+    target.data.materials.append(emitting("Second", (0, 0, 0.5)))
+    target.data.materials.append(None)
+    target.data.polygons[0].material_index = 1
+    target.material_slots[2].link, target.material_slots[2].material = "OBJECT", bpy.data.materials["Own"]
+    scene.collection.objects.link(twin := target.copy())
+    twin.location.x = 2.2
+    studio(7, 64, samples=2)
+
+    def state():
+        slots = [(slot.link, slot.material) for obj in (target, twin) for slot in obj.material_slots]
+        kept = {kind: names for kind, names in census().items() if kind in ("meshes", "images", "objects")}
+        return (
+            slots,
+            kept,
+            len(target.modifiers),
+            list(target.keys()),
+            [materials.fingerprint(m) for m in target.data.materials],
+        )
+
+    before, unchanged = render(tmp_path, 10), state()
+    api.hit(api.add("ripple/classic", target=target, **PLAIN), (0, 0, 0), frame=1)
+    api.settings(target).keyframe_insert("brightness")
+    during = render(tmp_path, 10)
+    assert (
+        np.array_equal(during[:, 42:], before[:, 42:])
+        and during[28:32, 26:32, 0].max() > 0.3 < during[32:38, 32:38, 0].max()
+    )
+    assert np.allclose(during[..., 1:] - during[..., :1], before[..., 1:], atol=0.01)
+    api.remove(target)
+    assert np.array_equal(render(tmp_path, 10), before) and state() == unchanged
+
+
+def test_a_mesh_with_no_material_ripples_and_keeps_no_slot(scene, tmp_path):
+    bpy.ops.mesh.primitive_uv_sphere_add()
+    target = api.add("ripple/classic", target=bpy.context.object, **PLAIN)
+    api.hit(target, (0, 0, 1), frame=1)
+    studio(2, 32)
+    assert render(tmp_path, 9).max() > 0.5 and not target.data.materials
+
+
+def test_edits_to_materials_are_kept(scene, tmp_path):
+    target = api.add("ripple/classic", target=plane(color=(0, 0.5, 0)))
+    studio(1, 8)
+    render(tmp_path)
+    bpy.data.materials["Own"].node_tree.nodes["Emission"].inputs[0].default_value = (0, 0, 0.5, 1)
+    bpy.context.view_layer.update()
+    assert render(tmp_path)[4, 4] == pytest.approx((0, 0, 0.5))
+    target.active_material.node_tree.nodes["Emission"].inputs[0].default_value = (0.5, 0, 0, 1)
+    api.remove(target)
+    assert render(tmp_path)[4, 4] == pytest.approx((0.5, 0, 0))
+
+
+def test_hits_can_be_edited_and_are_saved(scene, tmp_path):
+    target = api.add("ripple/classic", target=plane(), reach=0.4, **PLAIN)
+    studio(2, 64)
+    first, second = api.hit(target, (0.5, 0.5, 0), frame=1), api.hit(target, (-0.5, 0, 0.1), frame=100)
+    light = render(tmp_path, 9).sum()
+    api.hits(target)[first].strength = 2
+    assert render(tmp_path).sum() == pytest.approx(2 * light, rel=0.01)
+    api.move_hit(target, first, (0, -0.5, 0))
+    assert centre_of(render(tmp_path), 2) == pytest.approx((0, -0.5), abs=0.01)
+    api.hits(target)[second].frame = 1
+    api.delete_hit(target, first)
+    reopen(tmp_path / "a.blend")
+    assert centre_of(render(tmp_path), 2) == pytest.approx((-0.5, 0), abs=0.01)
+    api.hits(bpy.data.objects["Grid"]).remove(0)
+    assert not render(tmp_path, 10).any()
+
+
+def test_lengths_are_fitted_to_the_target(scene):
+    def lengths(preset, **given):
+        (target := plane()).scale = (10, 10, 10)
+        settings = api.settings(api.add(preset, target=target, **given))
+        return settings.reach, settings.width, settings.roughness
+
+    assert lengths("ripple/classic") == pytest.approx((10, 2.2, 1.2))
+    assert lengths("ripple/classic", reach=2, roughness=0.5) == pytest.approx((2, 0.44, 0.5))
+    assert lengths("ripple/rain")[0] == pytest.approx(10 * library.load("ripple/rain").settings["reach"])
+
+
+def flying(start, end, frames, size):
+    bpy.ops.mesh.primitive_ico_sphere_add(radius=size / 2, subdivisions=3)
+    ball = bpy.context.object
+    for frame, ball.location in zip(frames, (start, end), strict=True):
+        ball.keyframe_insert("location", frame=frame)
+    for curve in curves(ball):
+        curve.keyframe_points[0].interpolation = "LINEAR"
+    return ball
+
+
+def test_impacts_of_slow_fast_and_missing_objects(scene):
+    scene.frame_end = 40
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=64, ring_count=32)
+    shield = api.add("ripple/shield", target=bpy.context.object, rain=0)
+    slow, fast = flying((0, 0, 3.2), (0, 0, -2.8), (1, 31), 0.4), flying((50, 0, 0), (-50, 0, 0), (20, 21), 0.1)
+    miss = flying((5, 1.3, 0), (-5, 1.3, 0), (1, 9), 0.2)
+    for _ in range(2):
+        assert api.impacts(shield, [slow, fast, miss]) == len(api.hits(shield)) == 2
+    first, second = api.hits(shield)
+    assert (first.frame, *first.place) == pytest.approx((11, 0, 0, 1), abs=0.06)
+    assert (second.frame, *second.place) == pytest.approx((20.49, 1, 0, 0), abs=0.02)
+    assert first.scale == pytest.approx(4 * second.scale, rel=0.02)
+
+
+def test_rain_is_seeded_and_replaces_only_itself(scene):
+    target = api.add("ripple/classic", target=plane())
+    api.hit(target, (0, 0, 0))
+
+    def rain(seed):
+        assert api.rain(target, rain=24, seed=seed) == 273 == len(api.hits(target)) - 1
+        return [(hit.frame, *hit.place) for hit in api.hits(target)]
+
+    assert rain(1) == rain(1) != rain(2)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_shield_is_clear_with_a_rim_and_hexagons(scene, tmp_path, engine):
+    plane(color=(1, 0, 0)).location.z = -3
+    bpy.ops.mesh.primitive_uv_sphere_add()
+    bpy.ops.object.shade_smooth()
+    shield = api.add("ripple/shield", target=bpy.context.object, rain=0, color="#0000FF")
+    api.hit(shield, (0, 0, 1), frame=5)
+    studio(2, 128, engine=engine, samples=4)
+    radius, calm, struck = np.hypot(*grid_of(128, 2)), render(tmp_path, 1), render(tmp_path, 12)
+    assert calm[radius < 0.95, 0].min() > 0.99
+    assert calm[(radius > 0.95) & (radius < 0.99), 2].mean() > 10 * calm[radius < 0.3, 2].mean()
+    ring = struck[(radius > 0.4) & (radius < 0.5), 2]
+    assert ring.max() > 1.5 and np.quantile(ring, 0.2) < 0.2 * ring.max()
+
+
+def test_mistakes(scene):
+    target, empty = plane(), bpy.data.objects.new("Empty", None)
+    scene.collection.objects.link(wire := bpy.data.objects.new("Wire", bpy.data.meshes.new("Wire")))
+    wire.data.from_pydata([(0, 0, 0), (1, 0, 0)], [(0, 1)], [])
+    before = census()
+    for given, message in ((None, "needs a 'target'"), (empty, "'Empty' is not a mesh"), (wire, "'Wire' has no faces")):
+        with pytest.raises(api.HaloError, match=message):
+            api.add("ripple/classic", target=given)
+    assert census() == before
+    with pytest.raises(api.HaloError, match="the limit is 100,000"):
+        api.add("ripple/classic", target=target, rain=10_000)
+    assert census() == before and not target.modifiers and target.active_material.name == "Own"
+    api.add("ripple/classic", target=target)
+    for attempt, message in (
+        (lambda: api.add("ripple/classic", target=target), "already has an effect"),
+        (lambda: api.hit(target, (0, 0, 9), frame=5), "is 9 from the surface of 'Grid'"),
+        (lambda: api.hit(target, "here"), "three numbers"),
+        (lambda: api.hit(target, (0, 0, 0), scale=0), "from 0.01 to 100"),
+        (lambda: api.delete_hit(target, 3), "no hit 3"),
+        (lambda: api.hit(api.add("halo/drift"), (0, 0, 0)), "not a ripple"),
+    ):
+        with pytest.raises(api.HaloError, match=message):
+            attempt()
+    assert not api.hits(target) and scene.frame_current == 1
