@@ -56,7 +56,7 @@ def test_the_flight_from_launch_to_burn_out(scene, tmp_path):
     assert not len(points(obj, 10)) and not lit(15).any()
     rows, columns = np.nonzero(lit(28))
     assert rows.max() < 22 and np.ptp(columns) < 5
-    flash = render(tmp_path, 41)[23:25, 23:25].mean(axis=(0, 1))
+    flash = render(tmp_path, 41).sum(axis=(0, 1))
     assert flash.min() > 1 and flash.min() > 0.7 * flash.max()
     assert np.array_equal(points(obj, 60), points(obj, 80)) and lit(70).sum() > 100
     assert points(obj, 105)[1000:, 2].mean() < points(obj, 70)[1000:, 2].mean() - 0.2

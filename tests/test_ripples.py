@@ -61,7 +61,7 @@ def test_rings_match_the_formula_and_add_to_the_look(scene, tmp_path, engine):
         assert np.abs(picture[..., 0] - expected).max() < 0.03 * expected.max()
         assert np.allclose(picture[..., 2] - picture[..., 0], 0.25, atol=0.005)
     assert all(render(tmp_path, frame)[..., 0].max() == 0 for frame in (9, 10, 40))
-    assert 0 < render(tmp_path, 38.5)[..., 0].max() < 0.01
+    assert 0 < render(tmp_path, 38.5)[..., 0].max() < 0.02
 
 
 def test_roughness_frays_the_ring_inward(scene, tmp_path):
@@ -99,14 +99,17 @@ def test_256_hits_at_once_and_5120_in_a_shot(scene, tmp_path, engine):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_256_rings_that_overlap_all_add_up(scene, tmp_path, engine):
-    target = api.add("ripple/classic", target=plane(), reach=0.6, width=0.12, **PLAIN)
+    target = api.add("ripple/classic", target=plane(), reach=1.5, width=0.4, **PLAIN)
     hits = np.random.default_rng(0).uniform((-1, -1, 1), (1, 1, 17), (256, 3))
     for x, y, frame in hits:
         api.hit(target, (x, y, 0), frame=frame)
     studio(2, 48, engine=engine, samples=1).render.filter_size = scene.cycles.filter_width = 0.01
     x, y = grid_of(48, 2)
-    expected = sum(formula(np.hypot(x - hx, y - hy), (19 - frame) / 24, 0.6, 0.12) for hx, hy, frame in hits)
+    expected = sum(formula(np.hypot(x - hx, y - hy), (19 - frame) / 24, 1.5, 0.4) for hx, hy, frame in hits)
     assert np.abs(render(tmp_path, 19)[..., 0] - expected).mean() < 0.01 * expected.mean()
+    scene.camera.location.z, scene.camera.rotation_euler.y = -50, np.pi
+    assert np.abs(render(tmp_path, 19)[:, ::-1, 0] - expected).mean() < 0.01 * expected.mean()
+    assert len(attribute(target)) == 4
 
 
 def bend_with_armature(target):

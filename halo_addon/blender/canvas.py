@@ -51,12 +51,12 @@ class AttributeCanvas(Canvas):
         self._data = None
         if self._arrays:
             self._arrays.clear()
-            if position is not None and (data.id_type == "MESH" or self._has_moved(position)):
+            if position is not None and self._has_moved(position):
                 compat.tag_positions_changed(data)
             data.update_tag()
 
     def _has_moved(self, position: Array) -> bool:
-        """Measuring a cloud takes a third as long as moving it, so the viewport does so only when it must."""
+        """Measuring the points takes a third as long as moving them, so the viewport does so only when it must."""
         if self._exact_bounds:
             return True
         probes = position[:: max(self.count // PROBES, 1)]

@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from . import compat
+from . import compat, modifiers
 from .graph import Graph, Wire, follow, new_tree
 
 NAME = "Halo FX"
@@ -43,8 +43,7 @@ def unregister() -> None:
 
 
 def groups() -> list[Any]:
-    # While Blender enables add-ons at start-up, bpy.data has no collections.
-    return [group for group in getattr(bpy.data, "node_groups", ()) if MARK in group]
+    return modifiers.groups(MARK)
 
 
 def wake() -> None:
@@ -54,27 +53,12 @@ def wake() -> None:
             curve.driver.type = "SUM"  # setting it makes Blender look the property up again
 
 
-def modifier_of(obj: Any) -> Any | None:
-    for modifier in obj.modifiers:
-        if modifier.type == "NODES" and modifier.node_group and MARK in modifier.node_group:
-            return modifier
-    return None
-
-
 def attach(obj: Any) -> Any:
-    modifier = modifier_of(obj)
-    if modifier is None:
-        modifier = obj.modifiers.new(NAME, "NODES")
-        modifier.node_group = next((group for group in groups() if not group.library), None) or _build()
-        modifier.show_expanded = False
-    return modifier
+    return modifiers.attach(obj, MARK, _build)
 
 
 def set_input(obj: Any, identifier: str, value: Any) -> None:
-    modifier = attach(obj)
-    if compat.modifier_input(modifier, identifier) != value:
-        compat.set_modifier_input(modifier, identifier, value)
-        obj.update_tag(refresh={"DATA"})
+    modifiers.update(attach(obj), {identifier: value})
 
 
 def _new_group(name: str) -> tuple[Graph, Any, Any]:
@@ -85,9 +69,6 @@ def _new_group(name: str) -> tuple[Graph, Any, Any]:
 def _build() -> Any:
     """Every node at this level costs time on every frame, so all but the plain case is in a second group."""
     graph, given, output = _new_group(NAME)
-    graph.tree[MARK] = True
-    for name in ("State", "Sample"):
-        graph.tree.interface.items_tree[name].hide_in_modifier = True
     state = given["State"] + 0
     # The driver runs no Python, and takes its fallback when the add-on's property is not there.
     target = follow(state.socket.node.inputs[1], graph.tree, "halo_fx_asleep")

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from . import compat, gate
+from . import gate, modifiers
 from .bodies.body import Body
 
 
 def holder_of(obj: Any) -> Any | None:
-    modifier = gate.modifier_of(obj)
-    return compat.modifier_input(modifier, gate.SAMPLE) if modifier else None
+    return modifiers.get(obj, gate.MARK, gate.SAMPLE)
 
 
 def holder(obj: Any, body: Body) -> Any:
@@ -17,7 +16,6 @@ def holder(obj: Any, body: Body) -> Any:
         name = f".{obj.name} Sample"
         found = body.new_object(name)
         gate.set_input(obj, gate.SAMPLE, found)
-        gate.attach(obj).show_viewport = True  # setting it makes Blender see the new dependency
     if found.data.materials[:] != obj.data.materials[:]:
         found.data.materials.clear()
         for material in obj.data.materials:
@@ -28,6 +26,6 @@ def holder(obj: Any, body: Body) -> Any:
 def stop_sharing(obj: Any, taken: set[int]) -> None:
     found = holder_of(obj)
     if found and found.session_uid in taken:
-        compat.set_modifier_input(gate.modifier_of(obj), gate.SAMPLE, None)
+        gate.set_input(obj, gate.SAMPLE, None)
     elif found:
         taken.add(found.session_uid)

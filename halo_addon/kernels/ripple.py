@@ -3,7 +3,7 @@
 Space is a grid of cells, and time a run of pages. Lengths are in reaches and times in lives. The table is
 a list of four-number texels:
 
-    two for each hit       (x, y, z, birth) and (strength, 1 / scale); hit 0 is blank
+    two for each hit       (x, y, z, birth) and (strength, 0, 0, 1 / scale); hit 0 is blank
     one for each page      where that page starts
     the pages              for each cell (where its blocks start, how many); then blocks of four hits
 
@@ -22,12 +22,25 @@ from .canvas import Array, Canvas, chunks
 from .moment import Moment
 
 F32 = np.float32
+BLOCK = 4  # hits whose addresses share a texel
 WIDTH = 2048  # texels in a row of the image
 MAX_TEXELS = 2**23  # float32 addresses any of these exactly
 # (cells in a reach, pages in a life), finest first
-DETAIL = ((10, 10), (8, 8), (6, 6), (4, 5), (3, 4), (2, 3), (1.5, 2), (1, 1), *((0.5**n, 1) for n in range(1, 20)))
+DETAIL = (
+    (20, 20),
+    (14, 14),
+    (10, 10),
+    (8, 8),
+    (6, 6),
+    (4, 5),
+    (3, 4),
+    (2, 3),
+    (1.5, 2),
+    (1, 1),
+    *((0.5**n, 1) for n in range(1, 20)),
+)
 MAX_CELLS = 2**15
-EDIT_BUDGET = 1_200_000  # hit-and-cell pairs tested when one hit changes
+EDIT_BUDGET = 1_000_000  # hit-and-cell pairs tested when one hit changes
 SIZE_BUDGET = 250  # texels a hit, counting at least a thousand hits
 SLACK = 0.01  # of a cell and of a page, for the shader's rounding
 
@@ -99,12 +112,8 @@ class Tabulator:
         directory = np.zeros((int(used[-1]) - first + 2 if len(used) else 1, 4), F32)
 
         rows = np.zeros((len(order) + 1, 8), F32)
-        rows[1:, :3], rows[1:, 3], rows[1:, 4], rows[1:, 5] = (
-            hits.place,
-            hits.birth / WIDTH,
-            hits.strength,
-            1 / hits.scale,
-        )
+        rows[1:, :3], rows[1:, 3] = hits.place, hits.birth / WIDTH
+        rows[1:, 4], rows[1:, 7] = hits.strength, 1 / hits.scale
         directory[:, 0] = at = 2 * len(rows) + len(directory)
         parts, kept, blocks = [rows.reshape(-1, 4), directory, np.zeros((cells, 4), F32)], {}, 0
         at += cells
@@ -155,13 +164,12 @@ def _page(grid: Grid, page: int, facts: Array) -> tuple[Array, int]:
     cell, hit = (np.concatenate([np.zeros(0, np.int32), *(pair[side] for pair in found)]) for side in (0, 1))
     order = np.argsort(cell.astype(np.uint16), kind="stable")
     counts = np.bincount(cell, minlength=cells)
-    blocks = -(-counts // 4)
+    blocks = -(-counts // BLOCK)
     starts = cells + np.cumsum(blocks) - blocks
     texels = np.zeros((cells + int(blocks.sum()), 4), F32)
     texels[:cells, 0], texels[:cells, 1] = starts / WIDTH, blocks
-    texels.reshape(-1)[np.arange(len(cell)) + np.repeat(4 * starts - (np.cumsum(counts) - counts), counts)] = hit[
-        order
-    ] / F32(WIDTH)
+    slots = np.arange(len(cell)) + np.repeat(BLOCK * starts - (np.cumsum(counts) - counts), counts)
+    texels.reshape(-1)[slots] = hit[order] / F32(WIDTH)
     return texels, int(blocks.max())
 
 

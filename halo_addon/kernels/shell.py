@@ -45,7 +45,7 @@ class Shell(Firework):
     def homes(self, values: Values) -> Array:
         return self._homes * values.size
 
-    def detours(self) -> Array | None:
+    def detours(self, dealt: int) -> Array | None:
         return self._splits
 
     def detour(self, values: Values, times: Array, flown: Array) -> Array:

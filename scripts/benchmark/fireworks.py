@@ -43,9 +43,7 @@ def twin(kernel: Any, values: Any, data: Any, frames: range) -> Any:
     peer = Peer(data)
     seconds = peer.seconds
     if kernel.copies > 1:
-        seconds -= peer.stored(
-            ((kernel._back[:-1, None] + kernel._stagger / kernel.copies) * values.trail_time).ravel()
-        )
+        seconds -= peer.stored(kernel._back.repeat(kernel._mixer.group_sizes, axis=1).ravel() * values.trail_time)
     flown = _flown(peer, seconds, values)
     position = peer.stored(kernel._formed.reshape(-1, 3)) * flown
     if kernel.holds and frames is SPREADING:
@@ -67,7 +65,7 @@ def beside_peer(preset: str, frames: range, **settings: Any) -> tuple[float, flo
     obj = api.add(preset, burst_frame=1, launch_height=0, **settings)
     ours, expected = playback(frames), snapshot(obj, frames[-1])
     live: Any = runtime.live_of(obj)
-    kernel, values, data = live.drawing(live.now())[1].kernel, live.read(obj), obj.data.copy()
+    kernel, values, data = live.drawing(live.now())[1].kernel, live.read(obj), live.obj.data.copy()
     api.remove(obj)
     same_as(expected, frames[-1], lambda: twin(kernel, values, data, frames), 0.02)
     return ours, playback(frames)

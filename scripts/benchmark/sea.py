@@ -32,9 +32,9 @@ def _sparks(points: int) -> tuple[float, float]:
     obj = api.add("shockwave/nova", sparks=points // 8, burst_frame=1)
     ours, expected = playback(FRAMES), snapshot(obj, FRAMES[-1])
     live: Any = runtime.live_of(obj)
-    kernel, values, peer = live.drawing(live.now())[1].kernel, live.read(obj), Peer(obj.data.copy())
+    kernel, values, peer = live.drawing(live.now())[1].kernel, live.read(obj), Peer(live.obj.data.copy())
     api.remove(obj)
-    ends, lengths, widths = (peer.stored(np.pad(term, (12, 0)).reshape(-1, 3)) for term in kernel._terms)
+    ends, lengths = (peer.stored(np.pad(term[0], (12, 0)).reshape(-1, 3)) for term in kernel._terms)
     left = float(np.exp(-shockwave.DRAG))
     gone = [
         peer.math("DIVIDE", peer.seconds - lag, values.spark_life, clamp=True) * shockwave.DRAG
@@ -44,7 +44,7 @@ def _sparks(points: int) -> tuple[float, float]:
         (1 - peer.math("EXPONENT", each * -1) - each * left) / (1 - left - shockwave.DRAG * left) for each in gone
     )
     streak = flown - before + 2 * values.particle_size / values.size
-    position = peer.vector("MULTIPLY_ADD", ends, flown, peer.vector("MULTIPLY_ADD", lengths, streak, widths))
+    position = peer.vector("MULTIPLY_ADD", ends, flown, lengths * streak)
     same_as(expected, FRAMES[-1], lambda: peer.finish(peer.moved(position)))
     return ours, playback(FRAMES)
 

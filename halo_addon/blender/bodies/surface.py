@@ -7,8 +7,8 @@ from ...effects import ripple
 from ...effects.presets import Preset
 from ...model.effect import Effect
 from ...model.errors import HaloError
-from .. import gate, keys, properties, runtime, shading
-from ..ripples import hits, materials, rest, rings
+from .. import gate, keys, modifiers, properties, runtime, shading
+from ..ripples import hits, layers, materials, rest, rings
 from .body import Body, discard
 
 GLOW = "halo_fx_ripple"  # the object's pointer to its node group
@@ -72,7 +72,8 @@ class Surface(Body):
         return True
 
     def fit(self, obj: Any, kernel: Any) -> None:
-        rings.load(obj[GLOW], kernel.source.table, kernel.look, kernel.source.scale, kernel.source.ball)
+        table, scale, ball, size = kernel.source
+        layers.keep(obj, obj[GLOW], rings.load(obj[GLOW], table, kernel.look, scale, ball), size)
 
     def owned(self, obj: Any) -> list[Any]:
         return [obj[GLOW]] if obj.get(GLOW) else []
@@ -88,8 +89,8 @@ class Surface(Body):
         for slot in obj.material_slots:
             materials.undress(slot)
         rest.detach(obj)
-        if modifier := gate.modifier_of(obj):
-            obj.modifiers.remove(modifier)
+        layers.keep(obj, glow, 0, 0)
+        modifiers.detach(obj, gate.MARK)
         keys.clear(obj, ("halo_fx.", f'["{shading.PREFIX}'))
         obj.property_unset("halo_fx")
         for key in [key for key in obj.keys() if key.startswith(shading.PREFIX)]:  # noqa: SIM118

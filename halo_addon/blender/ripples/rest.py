@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import bpy
 import numpy as np
 from mathutils import Vector
 from mathutils.interpolate import poly_3d_calc
 
 from ...kernels.canvas import Array
 from ...model.errors import HaloError
-from .. import animation, compat
+from .. import animation, modifiers
 from ..canvas import read_attribute
 from ..graph import Graph, new_tree
 
@@ -26,28 +25,12 @@ _STILL = _COPYING | {
 }  # fmt: skip
 
 
-def modifier_of(obj: Any) -> Any | None:
-    return next(
-        (each for each in obj.modifiers if each.type == "NODES" and each.node_group and MARK in each.node_group), None
-    )
-
-
-def _is_ours(modifier: Any) -> bool:
-    group = getattr(modifier, "node_group", None)
-    return group is not None and any(key.startswith("halo_fx") for key in group.keys())  # noqa: SIM118
-
-
 def attach(obj: Any, bare_material: Any) -> None:
     """Keep the modifier where the shape is built but not yet bent. It also dresses a mesh that has no slots."""
-    modifier = modifier_of(obj)
-    if modifier is None:
-        modifier = obj.modifiers.new("Halo FX Rest", "NODES")
-        modifier.node_group = (
-            next((each for each in bpy.data.node_groups if MARK in each and not each.library), None) or _build()
-        )
-        modifier.show_expanded = False
-        obj[HAD_REST_POSITION] = obj.get(HAD_REST_POSITION, obj.add_rest_position_attribute)
-    theirs = [each for each in obj.modifiers if not _is_ours(each)]
+    modifier = modifiers.attach(obj, MARK, _build)
+    if HAD_REST_POSITION not in obj:
+        obj[HAD_REST_POSITION] = obj.add_rest_position_attribute
+    theirs = [each for each in obj.modifiers if not modifiers.is_ours(each)]
     still = next((at for at, each in enumerate(theirs) if each.type not in _STILL), len(theirs))
     # Blender's rest position is from before all modifiers, so a mirror would give both halves the same one.
     use_rest = (
@@ -57,34 +40,32 @@ def attach(obj: Any, bare_material: Any) -> None:
     follows = theirs[-1] if use_rest and theirs else theirs[still - 1] if still else None
     if follows and not obj.override_library:
         now, after = order.index(modifier), order.index(follows)
-        if now < after or any(not _is_ours(each) for each in order[after + 1 : now]):
+        if now < after or any(not modifiers.is_ours(each) for each in order[after + 1 : now]):
             obj.modifiers.move(now, after if now < after else after + 1)
     if use_rest and not obj.add_rest_position_attribute:
         obj.add_rest_position_attribute = True
-    for identifier, value in ((USE_REST, use_rest), (BARE, bare_material is not None), (MATERIAL, bare_material)):
-        if compat.modifier_input(modifier, identifier) != value:
-            compat.set_modifier_input(modifier, identifier, value)
-            modifier.show_viewport = True  # setting it makes Blender look at the inputs again
+    modifiers.update(modifier, {USE_REST: use_rest, BARE: bare_material is not None, MATERIAL: bare_material})
+
+
+def may_bend(obj: Any) -> bool:
+    return bool(obj.data.shape_keys) or any(
+        each.type not in _STILL and not modifiers.is_ours(each) for each in obj.modifiers
+    )
 
 
 def bare_material(obj: Any) -> Any | None:
-    modifier = modifier_of(obj)
-    return compat.modifier_input(modifier, MATERIAL) if modifier else None
+    return modifiers.get(obj, MARK, MATERIAL)
 
 
 def detach(obj: Any) -> None:
-    if modifier := modifier_of(obj):
-        obj.modifiers.remove(modifier)
+    modifiers.detach(obj, MARK)
     obj.add_rest_position_attribute = bool(obj.get(HAD_REST_POSITION, obj.add_rest_position_attribute))
 
 
 def _build() -> Any:
     graph = Graph(new_tree("Halo FX Rest", "Geometry"))
-    graph.tree[MARK] = True
     sockets = {"Geometry": "Geometry", "Use Rest": "Bool", "Bare": "Bool", "Material": "Material"}
     given, output = graph.interface(sockets, {"Geometry": "Geometry"})
-    for name in list(sockets)[1:]:
-        graph.tree.interface.items_tree[name].hide_in_modifier = True
     position = graph.node("GeometryNodeInputPosition")[0]
     rest = graph.node("GeometryNodeInputNamedAttribute", {"Name": "rest_position"}, data_type="FLOAT_VECTOR")
     place = graph.either(

@@ -1,22 +1,32 @@
 """The shader that looks up a pixel's hits in the table and sums their rings. kernels/ripple.py has the layout."""
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
-from ...kernels.ripple import WIDTH, Table
+from ...kernels.ripple import BLOCK, WIDTH, Table
 from ...model.errors import HaloError
 from ..bodies.body import discard
 from ..graph import Graph, Wire, new_tree
 from ..shading import NodeShading
 from ..sources import images
-from . import rest, shield
+from . import layers, rest, shield
 
-BLOCKS, LOOK, STAMP = "halo_fx_blocks", "halo_fx_look", "halo_fx_stamp"
-MAX_BLOCKS = 256
+BLOCKS, VARIANT, STAMP = "halo_fx_blocks", "halo_fx_variant", "halo_fx_stamp"
+MAX_BLOCKS = 10  # in one shader; layers.py draws the rest
+MAX_LAYERS = 250  # well inside the transparent bounces that Cycles allows
 # The ring's cross-section, from the front outward: (share of its width, brightness)
 PROFILE = ((0.035, 0.0), (0.229, 0.686), (0.894, 0.768), (1.0, 0.0))
 
-_SHARED = {"Place": "Vector", "Now": "Float", "Width": "Float", "Fray": "Float", "Step": "Vector", "Half": "Vector"}
+_BLOCK_INPUTS = {
+    **dict.fromkeys(("Number", "Start", "Blocks", "Now", "Width", "Fray"), "Float"),
+    **dict.fromkeys(("Light", "Place", "Step", "Half", "Next Half"), "Vector"),
+}
+
+
+class Variant(NamedTuple):
+    shield: bool
+    ball: bool
+    layered: bool
 
 
 def new_glow() -> Any:
@@ -27,33 +37,34 @@ def new_glow() -> Any:
 
 
 def parts_of(glow: Any) -> list[Any]:
-    """The groups inside the glow, and last its table."""
+    """The group inside the glow, and its table."""
     block = next((node.node_tree for node in glow.nodes if node.type == "GROUP"), None)
-    hit = block and next(node.node_tree for node in block.nodes if node.type == "GROUP")
-    return [block, hit, table_of(glow)] if block else []
+    return [block, table_of(glow)] if block else []
 
 
 def table_of(glow: Any) -> Any | None:
     return next((node.image for node in glow.nodes if node.type == "TEX_IMAGE"), None)
 
 
-def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tuple[float, ...]) -> None:
-    """Point the glow at a table. Its nodes change, and so it compiles anew, only if it has too few blocks."""
-    if table.blocks > MAX_BLOCKS:
-        raise HaloError(f"Up to {4 * table.blocks} rings cross one spot at once; a shader can draw {4 * MAX_BLOCKS}.")
-    look += " on a ball" * bool(look == "SHIELD" and ball[3])
-    have = glow.get(BLOCKS, 0)
-    if not max(table.blocks, 1) <= have <= 4 * table.blocks + 4 or glow.get(LOOK) != look:
-        blocks = min(table.blocks + max(table.blocks // 2, 2), MAX_BLOCKS)
-        _build(glow, blocks, look)
-        glow[BLOCKS], glow[LOOK] = blocks, look
+def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tuple[float, ...]) -> int:
+    """Point the glow at a table, and return how many layers it needs. It compiles anew only if it must grow."""
+    count = max(table.blocks - 1, 0) // MAX_BLOCKS
+    if count > MAX_LAYERS:
+        raise HaloError(
+            f"Up to {BLOCK * table.blocks:,} rings cross one spot at once; the limit is {BLOCK * MAX_BLOCKS * MAX_LAYERS:,}."
+        )
+    variant = Variant(look == "SHIELD", look == "SHIELD" and bool(ball[3]), count > 0)
+    needed = min(max(table.blocks, 1), MAX_BLOCKS)
+    if not needed <= glow.get(BLOCKS, 0) <= 4 * needed + 4 or glow.get(VARIANT) != repr(variant):
+        glow[BLOCKS], glow[VARIANT] = min(needed + max(needed // 2, 2), MAX_BLOCKS), repr(variant)
+        _build(glow, glow[BLOCKS], variant)
 
     old = table_of(glow)
     if old is None or old.get(STAMP) != table.stamp or not (old.packed_file or old.is_dirty):
         # A new image, because Cycles can keep the old pixels of one that is rewritten. Saving packs it.
         image = images.new_data_image(".Halo FX Hits", table.texels, pack=False)
         image[STAMP] = table.stamp
-        for tree in (glow, *parts_of(glow)[:2]):
+        for tree in (glow, parts_of(glow)[0]):
             for node in tree.nodes:
                 if node.type == "TEX_IMAGE":
                     node.image = image
@@ -75,6 +86,7 @@ def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tup
         for socket, number in zip(glow.nodes[name].inputs, numbers, strict=True):
             if abs(socket.default_value - number) > 1e-7 * abs(number):
                 socket.default_value = number
+    return count
 
 
 def _fetch(graph: Graph, address: Any, step: Wire, half: Wire, far: bool = True) -> Any:
@@ -83,65 +95,38 @@ def _fetch(graph: Graph, address: Any, step: Wire, half: Wire, far: bool = True)
     return graph.node("ShaderNodeTexImage", {0: graph.vector("FRACTION", uv) if far else uv}, interpolation="Closest")
 
 
-def _hit_group() -> Any:
-    """Adds one hit's ring to a sum."""
-    graph = Graph(new_tree(".Halo FX Hit", "Shader"))
-    given, output = graph.interface(
-        {"Address": "Float", "Sum": "Float", "Next Half": "Vector"} | _SHARED, {"Sum": "Float"}
-    )
-    where, how = (
-        _fetch(graph, given["Address"], given["Step"], given[half], far=False) for half in ("Half", "Next Half")
-    )
-    strength, per_scale, _ = graph.split(how[0])
-    math, age = graph.math, graph.math("MULTIPLY_ADD", where[1], -WIDTH, given["Now"])
-    distance = graph.vector("DISTANCE", given["Place"], where[0]) * per_scale
+def _plus_ring(graph: Graph, given: Any, address: Wire, total: Any) -> Wire:
+    math = graph.math
+    where, how = (_fetch(graph, address, given["Step"], given[half], far=False) for half in ("Half", "Next Half"))
+    age = math("MULTIPLY_ADD", where[1], -WIDTH, given["Now"])
+    distance = graph.vector("DISTANCE", given["Place"], where[0]) * how[1]
     # Blender's division by 0 gives 0, and before its birth a hit's quotient is negative: no ring either way.
     across = (distance + given["Fray"] - age) / math("MINIMUM", age, given["Width"])
     # The profile is concave, so it is the least of its three lines.
     slopes = [(y1 - y0) / (x1 - x0) for (x0, y0), (x1, y1) in pairwise(PROFILE)]
     lines = [math("MULTIPLY_ADD", across, slope, y - slope * x) for slope, (x, y) in zip(slopes, PROFILE, strict=False)]
-    ring = math("MINIMUM", math("MINIMUM", lines[0], lines[1]), lines[2], clamp=True)
-    fade = math("MULTIPLY_ADD", distance, -2, 2, clamp=True)
-    ease = graph.node("ShaderNodeMapRange", {0: age, 1: 0.8, 2: 1, 3: strength, 4: 0}, interpolation_type="SMOOTHSTEP")[
-        0
-    ]
-    graph.feed(output.inputs[0], math("MULTIPLY_ADD", ring * fade, ease, given["Sum"]))
-    graph.arrange()
-    return graph.tree
+    ring = math("MAXIMUM", math("MINIMUM", math("MINIMUM", lines[0], lines[1]), lines[2]), 0)
+    fade = math("MULTIPLY_ADD", distance, -2, 2, clamp=True) * math("MULTIPLY_ADD", age, -5, 5, clamp=True)
+    return math("MULTIPLY_ADD", ring * fade, graph.split(how[0])[0], total)
 
 
 def _block_group() -> Any:
-    """The light of one block of four hits, and of the blocks after it. Cycles skips those that a cell lacks."""
-    graph, hit = Graph(new_tree(".Halo FX Block", "Shader")), _hit_group()
-    own = {
-        "Later": "Shader",
-        "Number": "Float",
-        "Start": "Float",
-        "Blocks": "Float",
-        "Light": "Vector",
-        "Next Half": "Vector",
-    }
-    given, output = graph.interface(own | _SHARED, {"Light": "Shader"})
-    block, total = (
-        _fetch(
-            graph, graph.math("MULTIPLY_ADD", given["Number"], 1 / WIDTH, given["Start"]), given["Step"], given["Half"]
-        ),
-        0.0,
-    )
-    for address in (*graph.split(block[0]), block[1]):
-        inputs = {"Address": address, "Sum": total} | {name: given[name] for name in ("Next Half", *_SHARED)}
-        total = graph.node("ShaderNodeGroup", inputs, node_tree=hit)[0]
-    light = graph.node(
-        "ShaderNodeAddShader",
-        {0: graph.node("ShaderNodeEmission", {0: given["Light"], 1: total})[0], 1: given["Later"]},
-    )
+    """The light of one block of hits, and of the blocks after it. Cycles skips those that a cell lacks."""
+    graph, total = Graph(new_tree(".Halo FX Block", "Shader")), 0.0
+    given, output = graph.interface(_BLOCK_INPUTS | {"Later": "Shader"}, {"Light": "Shader"})
+    address = graph.math("MULTIPLY_ADD", given["Number"], 1 / WIDTH, given["Start"])
+    block = _fetch(graph, address, given["Step"], given["Half"])
+    for hit in (*graph.split(block[0]), block[1]):
+        total = _plus_ring(graph, given, hit, total)
+    own = graph.node("ShaderNodeEmission", {0: given["Light"], 1: total})[0]
+    light = graph.node("ShaderNodeAddShader", {0: own, 1: given["Later"]})[0]
     is_there = graph.math("GREATER_THAN", given["Blocks"], given["Number"])
-    graph.feed(output.inputs[0], graph.node("ShaderNodeMixShader", {0: is_there, 2: light[0]})[0])
+    graph.feed(output.inputs[0], graph.node("ShaderNodeMixShader", {0: is_there, 2: light})[0])
     graph.arrange()
     return graph.tree
 
 
-def _build(glow: Any, blocks: int, look: str) -> None:
+def _build(glow: Any, blocks: int, variant: Variant) -> None:
     old = parts_of(glow)
     glow.nodes.clear()
     for part in old:
@@ -166,12 +151,22 @@ def _build(glow: Any, blocks: int, look: str) -> None:
     )
 
     light = graph.uniform_vector("light")[0]
-    if look != "RING":
-        surface, light = shield.dress(graph, surface, light, place, (centre, radius) if "ball" in look else None)
+    is_surface: Any = 1.0
+    if variant.layered:  # each side of the surface sees only the layers on that side
+        layer = graph.math("ROUND", graph.attribute(layers.ATTRIBUTE))
+        skipped = graph.math("ABSOLUTE", layer) * MAX_BLOCKS
+        facing = layer * (1 - graph.node("ShaderNodeNewGeometry")["Backfacing"] * 2)
+        start, count = start + skipped / WIDTH, (count - skipped) * graph.math("GREATER_THAN", facing, -0.5)
+        is_surface = graph.math("LESS_THAN", skipped, 1)
+    if variant.shield:
+        surface, light = shield.dress(
+            graph, surface, light, is_surface, place, (centre, radius) if variant.ball else None
+        )
     noise = graph.node("ShaderNodeTexNoise", {"Vector": place, "Scale": grain, "Detail": 2.0, "Roughness": 0.5})[0]
     inputs = {
         "Start": page_start + start, "Blocks": count, "Light": light, "Next Half": step * (1.5 / WIDTH),
-        "Place": place, "Now": now, "Width": width, "Fray": noise * roughness, "Step": step, "Half": half,
+        "Place": place, "Now": now, "Width": width, "Fray": noise * roughness,
+        "Step": step, "Half": half,
     }  # fmt: skip
     block, later = _block_group(), {}
     for number in reversed(range(blocks)):

@@ -1,6 +1,7 @@
 """The shield look: a clear surface, a glowing rim, and hexagons."""
 
 import math
+from typing import Any
 
 from mathutils import Vector
 
@@ -16,7 +17,7 @@ _CORNER, _MIDDLE = (point / point.dot(_FACE) for point in (Vector((_SIN, 0, 0.5)
 
 
 def dress(
-    graph: NodeShading, surface: Wire, light: Wire, place: Wire, ball: tuple[Wire, Wire] | None
+    graph: NodeShading, surface: Wire, light: Wire, has_rim: Any, place: Wire, ball: tuple[Wire, Wire] | None
 ) -> tuple[Wire, Wire]:
     """The shield's own shader, and the light with which rings are drawn on it."""
     shown, rim, hexagons, per_hexagon = graph.uniform("shield")
@@ -28,7 +29,7 @@ def dress(
     outline = graph.math("POWER", grazing, 5) * 0.7 + (grazing * grazing * 0.09 + 0.004) * pattern
     far_side = 1 - graph.node("ShaderNodeNewGeometry")["Backfacing"] * (0.8 if ball else 0)
     clear = graph.node("ShaderNodeMixShader", {0: shown, 1: graph.node("ShaderNodeBsdfTransparent")[0], 2: surface})[0]
-    glow = graph.node("ShaderNodeEmission", {0: light, 1: outline * rim * far_side})[0]
+    glow = graph.node("ShaderNodeEmission", {0: light, 1: outline * rim * far_side * has_rim})[0]
     return graph.node("ShaderNodeAddShader", {0: clear, 1: glow})[0], light * (pattern * far_side)
 
 

@@ -18,6 +18,7 @@ class Tabulated(NamedTuple):
     table: ripple.Table
     scale: tuple[float, ...]  # from rest places to reaches
     ball: tuple[float, ...]
+    size: float  # of the rest shape
 
 
 class Source(CachedSource):
@@ -36,11 +37,7 @@ class Source(CachedSource):
     def inspect(self, obj: Any, evaluated: Any) -> None:
         self._read_hits(obj)
         self._metric, mesh = rest.metric(obj, evaluated), evaluated.data
-        modifier = rest.modifier_of(obj)
-        is_bent = obj.add_rest_position_attribute or (
-            modifier and modifier != obj.modifiers[max(len(obj.modifiers) - 2, 0)]
-        )
-        size = None if is_bent else tuple(corner[:] for corner in evaluated.bound_box)
+        size = None if rest.may_bend(obj) else tuple(round(side, 2) for side in evaluated.dimensions)
         measured = (obj.data.session_uid, len(mesh.vertices), size, rest.ATTRIBUTE in mesh.attributes)
         if measured != self._measured and (obj.mode != "EDIT" or not hasattr(self, "_shape")):
             points = rest.points(obj.data if obj.mode == "EDIT" and evaluated.is_evaluated else mesh)
@@ -80,4 +77,6 @@ class Source(CachedSource):
             hits = ripple.looped(hits, values.start_frame / life, values.loop / values.life)
         low, high = np.array(self._shape) * scale
         table = self._tabulator.table(hits, low, high, values.width / values.reach, values.roughness / values.reach)
-        return Tabulated(table, tuple(scale.tolist()), surface.ball(self._sample * scale))
+        return Tabulated(
+            table, tuple(scale.tolist()), surface.ball(self._sample * scale), float(np.ptp(self._shape, axis=0).max())
+        )

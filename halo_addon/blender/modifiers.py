@@ -1,0 +1,60 @@
+"""Our Geometry Nodes modifiers, which are known by a mark on their node group, whatever they are renamed to."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import bpy
+
+from . import compat
+
+
+def find(obj: Any, mark: str) -> Any | None:
+    for modifier in obj.modifiers:
+        if modifier.type == "NODES" and modifier.node_group and mark in modifier.node_group:
+            return modifier
+    return None
+
+
+def is_ours(modifier: Any) -> bool:
+    group = getattr(modifier, "node_group", None)
+    return group is not None and any(key.startswith("halo_fx") for key in group.keys())  # noqa: SIM118
+
+
+def groups(mark: str) -> list[Any]:
+    # While Blender enables add-ons at start-up, bpy.data has no collections.
+    return [group for group in getattr(bpy.data, "node_groups", ()) if mark in group]
+
+
+def attach(obj: Any, mark: str, build: Callable[[], Any]) -> Any:
+    """The object's modifier with this mark. All objects share one group, which is built when first needed."""
+    modifier = find(obj, mark)
+    if modifier is None:
+        group = next((group for group in groups(mark) if not group.library), None)
+        if group is None:
+            group = build()
+            group[mark] = True
+            for item in group.interface.items_tree:
+                item.hide_in_modifier = item.socket_type != "NodeSocketGeometry"
+        modifier = obj.modifiers.new(group.name, "NODES")
+        modifier.node_group, modifier.show_expanded = group, False
+    return modifier
+
+
+def get(obj: Any, mark: str, identifier: str) -> Any:
+    modifier = find(obj, mark)
+    return compat.modifier_input(modifier, identifier) if modifier else None
+
+
+def update(modifier: Any, inputs: Mapping[str, Any]) -> None:
+    for identifier, value in inputs.items():
+        old = compat.modifier_input(modifier, identifier)
+        if old != value:
+            compat.set_modifier_input(modifier, identifier, value)
+            modifier.id_data.update_tag(refresh={"DATA"})
+            if isinstance(value or old, bpy.types.ID):
+                modifier.show_viewport = modifier.show_viewport  # makes Blender see the new dependency
+
+
+def detach(obj: Any, mark: str) -> None:
+    if modifier := find(obj, mark):
+        obj.modifiers.remove(modifier)
