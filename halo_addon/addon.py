@@ -8,22 +8,22 @@ from typing import Any
 import bpy
 
 from .blender import gate, properties, runtime
-from .ui import adding, hits, keys, panels, shows
+from .ui import adding, browser, delivery, handles, hits, keys, overlay, panels, play, shows
 
-_PARTS: tuple[Any, ...] = (properties, gate, runtime, adding)
-_CLASSES: tuple[Any, ...] = (*adding.classes, *keys.classes, *shows.classes, *panels.classes, *hits.classes)
+_WITH_CLASSES: tuple[Any, ...] = (adding, keys, shows, play, handles, browser, panels, hits, delivery)
+_PARTS: tuple[Any, ...] = (properties, gate, runtime, adding, browser, play, overlay)
 _undo: list[Callable[[], None]] = []
 
 
 def register() -> None:
     if _undo:
         return
+    for cls in (cls for module in _WITH_CLASSES for cls in module.classes):
+        bpy.utils.register_class(cls)
+        _undo.append(partial(bpy.utils.unregister_class, cls))
     for part in _PARTS:
         part.register()
         _undo.append(part.unregister)
-    for cls in _CLASSES:
-        bpy.utils.register_class(cls)
-        _undo.append(partial(bpy.utils.unregister_class, cls))
     _undo.append(partial(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("halo", _run_command)))
     if not bpy.app.binary_path:  # as a Python module, Blender can hang if it exits with handlers in place
         atexit.register(unregister)

@@ -1,13 +1,15 @@
 """Halo FX for scripts. A mistake raises `HaloError`, and leaves the scene as it was."""
 
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import bpy
 
-from .blender import library, properties, runtime, shading
+from .blender import library, links, properties, runtime, shading
 from .effects import shows
+from .effects.presets import STAGE
 from .model.errors import HaloError as HaloError
 from .model.settings import find
 
@@ -100,10 +102,79 @@ def rain(ripple: bpy.types.Object, /, **settings: Any) -> int:
 
 def impacts(ripple: bpy.types.Object, objects: Iterable[bpy.types.Object]) -> int:
     """Add a hit wherever one of the objects strikes, in place of their earlier ones. Returns how many."""
-    striking = [objects] if isinstance(objects, bpy.types.Object) else list(objects)
-    if not all(isinstance(each, bpy.types.Object) for each in striking):
-        raise HaloError("Impacts are made by objects: pass one, or a list of them.")
-    return _hits().add_impacts(ripple, striking, bpy.context.scene)
+    return _hits().add_impacts(ripple, _objects(objects), bpy.context.scene)
+
+
+def trigger(halo: bpy.types.Object, objects: Iterable[bpy.types.Object]) -> int:
+    """Key `hover` wherever one of the objects enters and leaves the halo's zone. Returns the number of flips."""
+    from .blender.play import zones
+
+    return zones.key_from_objects(halo, _objects(objects), bpy.context.scene)
+
+
+def follow_sound(
+    effect: bpy.types.Object, setting: str, sound: PathLike, quiet: float, loud: float, **options: float
+) -> int:
+    """Key a setting from a sound's loudness between `lowest` and `highest` hertz. Returns the number of keys."""
+    from .blender import loudness
+
+    return loudness.follow(effect, setting, sound, quiet, loud, options)
+
+
+def bake(effect: bpy.types.Object, folder: PathLike | None = None) -> None:
+    """Bake the scene's frames, into the .blend or a folder. The saved file then needs no add-on."""
+    from .blender.delivery.baking import Baking
+
+    _deliver(Baking(effect, bpy.context.scene, links.absolute(folder) if folder else None), f"Baking {effect.name}")
+
+
+def is_baked(effect: bpy.types.Object) -> bool:
+    """Whether the effect has a bake that still matches its settings."""
+    live = runtime.live_of(effect)
+    runtime.redraw(live)
+    runtime.context().view_layer.update()
+    return bool(live.bake and live.bake.is_current)
+
+
+def free_bake(effect: bpy.types.Object) -> None:
+    from .blender.delivery import baked
+
+    live = runtime.live_of(effect)
+    baked.free(effect)
+    live.forget()
+    runtime.redraw(live)
+
+
+def export(effects: bpy.types.Object | Iterable[bpy.types.Object], path: PathLike, *, overwrite: bool = False) -> None:
+    """Write the scene's frames to .usdc, .usd, .usda or .abc. Warns first of whatever the file cannot carry."""
+    from .blender.delivery.exporting import Exporting
+
+    job = Exporting(_objects(effects), bpy.context.scene, links.absolute(path), overwrite)
+    for note in job.notes:
+        warnings.warn(f"Halo FX: {note}.", stacklevel=2)
+    _deliver(job, f"Exporting {os.fspath(path)}")
+
+
+def _deliver(job: Any, what: str) -> None:
+    from .blender.delivery.size import in_words
+
+    print(f"Halo FX: {what}: {job.frames} frames, about {in_words(job.size)}.")
+    sum(job.steps())
+    runtime.context().view_layer.update()
+
+
+def glow(strength: float = 0.5) -> None:
+    """Add bloom after the scene's own compositing, or change its strength."""
+    from .blender.glow import add
+
+    add(bpy.context.scene, find(STAGE, "glow").check(strength))
+
+
+def _objects(given: Any) -> list[Any]:
+    objects = list(given) if isinstance(given, Iterable) and not isinstance(given, bpy.types.Object) else [given]
+    if not all(isinstance(each, bpy.types.Object) for each in objects):
+        raise HaloError("Pass an object, or a list of objects.")
+    return objects
 
 
 def _hits() -> Any:

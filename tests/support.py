@@ -60,7 +60,12 @@ def attribute(obj, name="position", frame=None):
     found = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.attributes.get(name)
     if found is None:
         return np.zeros((0, 3) if name == "position" else 0, np.float32)
-    field, width = {"FLOAT": ("value", 1), "FLOAT_VECTOR": ("vector", 3), "FLOAT_COLOR": ("color", 4)}[found.data_type]
+    field, width = {
+        "FLOAT": ("value", 1),
+        "FLOAT_VECTOR": ("vector", 3),
+        "FLOAT_COLOR": ("color", 4),
+        "BYTE_COLOR": ("color", 4),
+    }[found.data_type]
     values = np.empty(len(found.data) * width, np.float32)
     found.data.foreach_get(field, values)
     return values if width == 1 else values.reshape(-1, width)
@@ -124,7 +129,7 @@ def read_picture(path):
     return pixels.reshape(height, width, 4)[..., :3]
 
 
-def render(folder, frame=None):
+def render(folder, frame=None, running=True):
     """The scene's light, linear."""
     scene = bpy.context.scene
     if frame is not None:
@@ -132,7 +137,7 @@ def render(folder, frame=None):
     compat.set_output_format(scene.render.image_settings, "OPEN_EXR")
     scene.render.filepath = str(folder / "render.exr")
     bpy.ops.render.render(write_still=True)
-    assert not runtime.errors(scene)
+    assert not (running and runtime.errors(scene))
     return read_picture(scene.render.filepath)
 
 

@@ -48,9 +48,13 @@ def groups() -> list[Any]:
 
 def wake() -> None:
     """Have every gate look again at whether the add-on runs."""
-    for group in groups():
-        for curve in group.animation_data.drivers if group.animation_data else ():
+    for each in groups():
+        for curve in each.animation_data.drivers if each.animation_data else ():
             curve.driver.type = "SUM"  # setting it makes Blender look the property up again
+
+
+def group() -> Any:
+    return modifiers.shared_group(MARK, _build)
 
 
 def attach(obj: Any) -> Any:
@@ -85,7 +89,7 @@ def _build_special_cases() -> Any:
     sample = graph.node("GeometryNodeObjectInfo", {"Object": given["Sample"]})["Geometry"]
     in_viewport = graph.node("GeometryNodeIsViewport")[0]
     material = _warning_material()
-    failure, warning = _sign(graph, FAILURE, material), _sign(graph, WARNING, material)
+    failure, warning = (_sign(graph, message, material, given[0]) for message in (FAILURE, WARNING))
 
     def beside_the_mesh(sign: Wire) -> Wire:
         joined = graph.node("GeometryNodeJoinGeometry", {0: sign})
@@ -120,10 +124,16 @@ def _warning_material() -> Any:
     return material
 
 
-def _sign(graph: Graph, message: str, material: Any) -> Wire:
-    """The message as a mesh, tilted so that it reads from the front and from above."""
+def _sign(graph: Graph, message: str, material: Any, subject: Wire) -> Wire:
+    """The message as a mesh on top of the effect and as wide, tilted to read from the front and from above."""
     warned = graph.node("GeometryNodeWarning", {"Message": message.replace("\n", " ")}, warning_type="ERROR")[0]
     letters = graph.node("GeometryNodeStringToCurves", {"String": message, "Size": warned})[0]
     filled = graph.node("GeometryNodeRealizeInstances", {0: graph.node("GeometryNodeFillCurve", {0: letters})[0]})[0]
-    placed = graph.node("GeometryNodeTransform", {0: filled, "Translation": (-4.5, 0.5, 0.5), "Rotation": (0.8, 0, 0)})
+    box = graph.node("GeometryNodeBoundBox", {0: subject})
+    size = graph.vector("DISTANCE", box["Min"], box["Max"]) / 13
+    size += graph.math("LESS_THAN", size, 0.01) * 0.5
+    corner = graph.join(0, 0, graph.split(box["Max"])[2]) + size * (-4.7, 0.8, 1.6)
+    placed = graph.node(
+        "GeometryNodeTransform", {0: filled, "Translation": corner, "Rotation": (0.8, 0, 0), "Scale": size}
+    )
     return graph.node("GeometryNodeSetMaterial", {0: placed[0], "Material": material})[0]

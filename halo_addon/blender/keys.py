@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from ..model.errors import HaloError
@@ -11,8 +11,8 @@ from . import animation, compat, properties, runtime
 
 
 @contextmanager
-def visiting(scene: Any) -> Iterator[Callable[[float], Any]]:
-    """Yields a function that goes to a frame, with the effects held still, and returns the depsgraph."""
+def visiting(scene: Any, still: bool = True) -> Iterator[Callable[[float], Any]]:
+    """Yields a function that goes to a frame, with the effects held still unless told, and returns the depsgraph."""
     began = scene.frame_current + scene.frame_subframe
 
     def go(frame: float) -> None:
@@ -24,7 +24,7 @@ def visiting(scene: Any) -> Iterator[Callable[[float], Any]]:
         return runtime.context().evaluated_depsgraph_get()
 
     try:
-        with runtime.paused():
+        with runtime.paused() if still else nullcontext():
             yield visit
     finally:
         go(began)
@@ -47,26 +47,28 @@ def clear(owner: Any, prefixes: tuple[str, ...]) -> None:
             curves.remove(curve)  # pyright: ignore
 
 
-def curve_for(owner: Any, path: str, index: int = -1) -> Any:
+def curve_for(owner: Any, path: str) -> Any:
     """The F-curve of a property in the active action, made if need be."""
 
     def find() -> Any:
         curves = compat.curves(owner.animation_data.action, owner.animation_data) if owner.animation_data else None
-        return curves.find(path, index=max(index, 0)) if curves else None
+        return curves.find(path) if curves else None
 
     if find() is None:
-        if not owner.keyframe_insert(path, index=index, frame=0):
+        if not owner.keyframe_insert(path, frame=0):
             raise HaloError(f"Blender cannot key '{path}' of {owner.name!r}.")
         find().keyframe_points.clear()
     return find()
 
 
-def write(owner: Any, path: str, keys: Sequence[tuple[float, float]], interpolation: str, index: int = -1) -> None:
-    """Put keys on a property, in place of any that lie between the first and the last of them."""
-    curve = curve_for(owner, path, index)
+def write(
+    owner: Any, path: str, keys: Sequence[tuple[float, float]], interpolation: str, until: float | None = None
+) -> None:
+    """Put keys on a property, in place of any that lie between the first and the last, or `until`."""
+    curve = curve_for(owner, path)
     points = curve.keyframe_points
     for point in reversed(points[:]):
-        if keys[0][0] <= point.co.x <= keys[-1][0]:
+        if keys[0][0] <= point.co.x <= max(keys[-1][0], keys[0][0] if until is None else until):
             points.remove(point, fast=True)
     kept = len(points)
     points.add(len(keys))
@@ -76,6 +78,19 @@ def write(owner: Any, path: str, keys: Sequence[tuple[float, float]], interpolat
     curve.update()
     owner.animation_data.action.update_tag()
     owner.update_tag()
+
+
+def write_switch(obj: Any, name: str, keys: Sequence[tuple[float, float]], until: float | None = None) -> None:
+    """Key a switch, and keep what it was before the first of the keys."""
+    path = properties.data_path(runtime.live_of(obj).effect, name)
+    driver = obj.animation_data and obj.animation_data.drivers.find(path)
+    if driver and not driver.mute:
+        raise HaloError(f"'{name}' of {obj.name!r} has a driver, so keys would have no effect.")
+    was, curve = float(getattr(properties.settings_of(obj), name)), curve_for(obj, path)
+    if curve.is_empty or curve.range()[0] >= keys[0][0]:
+        before = was if curve.is_empty else curve.evaluate(keys[0][0] - 1)
+        keys = keys if before == keys[0][1] else [(keys[0][0] - 1, before), *keys]
+    write(obj, path, keys, "CONSTANT", until)
 
 
 def changes(samples: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:

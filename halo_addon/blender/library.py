@@ -1,12 +1,14 @@
 """The presets that ship, and those that the user has saved."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ..effects import presets
+from ..model.errors import HaloError
 from ..model.files import replacing
 from . import links
 
@@ -30,6 +32,22 @@ def catalogue() -> dict[str, Path]:
 
 def load(preset: str | os.PathLike[str]) -> presets.Preset:
     return presets.load(preset, _more_folders())
+
+
+def describe(preset: str) -> str:
+    try:
+        return load(preset).description
+    except HaloError as error:  # one of the user's own
+        return str(error)
+
+
+def own_path(name: str) -> Path:
+    folder, stem = user_folder(), re.sub(r"[^\w -]", "", name).strip()
+    if folder is None:
+        raise HaloError("Only the installed extension has a folder for your presets. Export the preset instead.")
+    if not stem:
+        raise HaloError("A preset's name needs a letter or a digit.")
+    return folder / "mine" / f"{stem}.json"
 
 
 def save(obj: Any, path: str | os.PathLike[str], overwrite: bool) -> None:

@@ -14,8 +14,9 @@ from ..kernels.moment import Moment
 from ..model.effect import Effect, Values
 from ..model.errors import HaloError
 from ..model.settings import Use
-from . import animation, bodies, extras, gate, properties, runtime, sample, shading
+from . import animation, bodies, extras, gate, modifiers, properties, runtime, sample, shading
 from .canvas import AttributeCanvas
+from .delivery.baked import RECORD, Bake
 
 MARGIN = 1.0  # frames around a lifespan in which the geometry stays, for motion blur
 TOLERANCE = 1e-3
@@ -40,11 +41,15 @@ class Live:
         self.error, self.scene_uid = "", 0  # why it could not update, and in which scene
         self.edited = True  # False while nothing but the time has changed since the last refresh
         self.reshaped = False  # its settings or its source were edited since the last refresh
+        self.bake: Bake | None = None
+        self.delivery: runtime.Delivery | None = None  # set while it is being baked or exported
+        self.failure = ""  # the first error during that
         self.rehearsal: Any = None  # changes the moment while someone plays with the pointer
         self.awake_during: tuple[float, float] | None = None  # set while idle, and sure to stay so outside it
         self._tracks = animation.TrackReader(effect)
         self._history = History({})
         self._layout_of = attrgetter("seed", *effect.named(Use.LAYOUT))
+        self.is_halo = effect.has("hover")
         self._faces_camera = effect.has("face_camera")
         self._frame = math.nan
         self._layout: Any = None
@@ -77,20 +82,46 @@ class Live:
         animated, self._frame = obj.animation_data, frame
         if self.edited or (animated and animated.drivers):
             moment = self.moment(evaluated, frame, fps)
-            self.inspect(evaluated)
+            if self.edited:
+                self.inspect(evaluated)
+                self.bake = Bake(self, moment, animation.stamps(obj, self.effect)) if RECORD in obj else None
         else:
             keyed = self._read_keyed(evaluated) if animated else None
             if keyed != self._keyed:
                 self._values, self._keyed = self.read(evaluated), keyed
-            values = self._values
-            moment = Moment(values, frame, getattr(values, self.effect.cue), fps, self._history)
+            moment = Moment(self._values, frame, getattr(self._values, self.effect.cue), fps, self._history)
         if new_frame and animated and (animated.drivers or animated.nla_tracks):
             self._check_tracks(moment)
         if self._faces_camera and moment.values.face_camera and (camera := depsgraph.scene_eval.camera):
             eye = evaluated.matrix_world.inverted_safe() @ camera.matrix_world
             moment = moment._replace(eye=tuple(row[:] for row in eye))
-        in_viewport = depsgraph.mode == "VIEWPORT"
-        self.draw(self.rehearsal.alter(moment) if self.rehearsal and in_viewport else moment, in_viewport)
+        if self.delivery:
+            self._deliver(self.delivery, moment)
+        elif self.rehearsal and depsgraph.mode == "VIEWPORT" and not (self.bake and self.bake.is_current):
+            self.draw(self.rehearsal.alter(moment), in_viewport=True)
+        elif self.bake and self.bake.covers(moment):
+            if not self.body.is_drawn:
+                self.drawing(moment)  # hits may be edited under a bake, which holds only the time
+            self._write_uniforms(self.look.uniforms(moment))
+            self.bake.use_curves(True)
+            self.show(gate.State.BAKED)
+            self.error = ""
+        else:
+            self.draw(moment, depsgraph.mode == "VIEWPORT")
+
+    def _deliver(self, delivery: runtime.Delivery, moment: Moment) -> None:
+        """A bake or an export gets every particle, live. An export also keeps them while they are unseen."""
+        if delivery.watch:
+            delivery.watch(self, moment)
+        values = moment.values._replace(viewport_amount=100) if self.body.is_drawn else moment.values
+        values = values._replace(extra_attributes=True) if delivery.with_extras else values
+        self.draw(moment._replace(values=values), may_idle=not delivery.with_extras)
+
+    def whole_data(self, moment: Moment) -> Any:
+        """The geometry of every particle, with all its attributes."""
+        with runtime.paused():
+            self._draw_geometry(moment, 1.0, exact_bounds=True)
+        return self.obj.data
 
     def now(self) -> Moment:
         """The present moment, for callers outside the handlers."""
@@ -110,24 +141,30 @@ class Live:
         if self.source:
             self.source.inspect(obj, evaluated)
         self._is_being_edited = obj.mode == "EDIT" and self.body.is_drawn
-        self._has_modifiers = len(obj.modifiers) > 1
+        self._has_modifiers = not all(map(modifiers.is_ours, obj.modifiers))
         whole = self._drawings.get(1.0)
         if self._is_being_edited or (whole and not self.body.fits(obj.data, whole.kernel)):
             self._drawings = {}  # whatever is done to the points by hand is drawn over
         self._read_keyed, self._keyed = animation.reader_of_keyed(obj, self.effect), ()
         self._state, self.edited = None, False
 
-    def draw(self, moment: Moment, in_viewport: bool = False) -> None:
+    def draw(self, moment: Moment, in_viewport: bool = False, may_idle: bool = True) -> None:
         share = getattr(moment.values, "viewport_amount", 100) / 100
-        if self._is_idle(moment):
+        if self._is_idle(moment) and may_idle:
             state = gate.State.IDLE
             if self.reshaped:  # now, and not at the burst, which may come in the middle of a render
                 self.drawing(moment)
         else:
             state = gate.State.SAMPLED if share < 1 else self.body.shown
             if not self._is_being_edited:
-                self._draw_geometry(moment, share if in_viewport else 1.0, self._has_modifiers or not in_viewport)
+                self._draw_geometry(
+                    moment,
+                    share if in_viewport else 1.0,
+                    (self._has_modifiers or not in_viewport) and not self.delivery,
+                )
             self._write_uniforms(self.look.uniforms(moment))
+        if self.bake and self.bake.is_current:  # but not at this frame
+            self.bake.use_curves(False)
         self.show(state)
         self.error, self.reshaped = "", False
 
@@ -156,14 +193,17 @@ class Live:
             extras.draw(self.obj, self.look, drawing.kernel, moment, canvas)
         drawing.drawn = moment, exact_bounds
 
-    def _is_idle(self, moment: Moment) -> bool:
-        self.awake_during = None
+    def frames_alive(self, moment: Moment) -> tuple[float, float] | None:
         if self.effect.lifespan is None:
-            return False
+            return None
         first, last = (moment.start + seconds * moment.fps for seconds in self.effect.lifespan(moment.values))
-        idle = not first - MARGIN <= moment.frame <= last + MARGIN
-        if idle and not self.rehearsal and self.obj.animation_data is None:
-            self.awake_during = first - MARGIN, last + MARGIN
+        return first - MARGIN, last + MARGIN
+
+    def _is_idle(self, moment: Moment) -> bool:
+        alive = self.frames_alive(moment)
+        idle = alive is not None and not alive[0] <= moment.frame <= alive[1]
+        is_settled = not (self.rehearsal or self.delivery or self.bake or self.obj.animation_data)
+        self.awake_during = alive if idle and is_settled else None
         return idle
 
     def _check_tracks(self, moment: Moment) -> None:

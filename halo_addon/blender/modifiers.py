@@ -25,19 +25,26 @@ def groups(mark: str) -> list[Any]:
     return [group for group in getattr(bpy.data, "node_groups", ()) if mark in group]
 
 
-def attach(obj: Any, mark: str, build: Callable[[], Any]) -> Any:
-    """The object's modifier with this mark. All objects share one group, which is built when first needed."""
-    modifier = find(obj, mark)
-    if modifier is None:
-        group = next((group for group in groups(mark) if not group.library), None)
-        if group is None:
-            group = build()
-            group[mark] = True
-            for item in group.interface.items_tree:
-                item.hide_in_modifier = item.socket_type != "NodeSocketGeometry"
-        modifier = obj.modifiers.new(group.name, "NODES")
-        modifier.node_group, modifier.show_expanded = group, False
+def shared_group(mark: str, build: Callable[[], Any]) -> Any:
+    """All objects share one group for each mark, which is built when first needed."""
+    group = next((group for group in groups(mark) if not group.library), None)
+    if group is None:
+        group = build()
+        group[mark] = True
+        for item in group.interface.items_tree:
+            item.hide_in_modifier = item.socket_type != "NodeSocketGeometry"
+    return group
+
+
+def add(obj: Any, mark: str, build: Callable[[], Any]) -> Any:
+    group = shared_group(mark, build)
+    modifier = obj.modifiers.new(group.name, "NODES")
+    modifier.node_group, modifier.show_expanded = group, False
     return modifier
+
+
+def attach(obj: Any, mark: str, build: Callable[[], Any]) -> Any:
+    return find(obj, mark) or add(obj, mark, build)
 
 
 def get(obj: Any, mark: str, identifier: str) -> Any:

@@ -2,9 +2,9 @@
 
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import bpy
 from bpy.app.handlers import persistent
@@ -15,10 +15,13 @@ from . import gate, properties, shading
 if TYPE_CHECKING:
     from .live import Live
 
+TRIAL = "halo_fx_trial"  # marks a shell that was only tried out with the pointer
+
 _lives: dict[int, "Live"] = {}  # by session_uid
 _counted: list[tuple[int, int]] | None = None
 _edits = True  # whether anything but the time may have changed
-_busy = False
+generation = 0  # grows whenever anything in a scene may have changed
+_busy = _delivering = False
 _fps = 0.0
 quiet = False  # set by the command, which reports errors itself
 
@@ -32,6 +35,29 @@ def paused() -> Iterator[None]:
         yield
     finally:
         _busy = was
+
+
+class Delivery(NamedTuple):
+    watch: Callable[["Live", Any], None] | None  # is shown each moment
+    with_extras: bool
+
+
+@contextmanager
+def delivering(chosen: Sequence["Live"], watch: Any = None, with_extras: bool = False) -> Iterator[None]:
+    """While Blender bakes or exports these effects, draw them in full, and no others."""
+    global _delivering
+    _delivering = True
+    for live in chosen:
+        live.delivery, live.failure = Delivery(watch, with_extras), ""
+        redraw(live)
+    try:
+        context().view_layer.update()
+        yield
+    finally:
+        _delivering = False
+        for live in chosen:
+            live.delivery = None
+            redraw(live)
 
 
 def context() -> Any:
@@ -60,6 +86,16 @@ def lives() -> list["Live"]:
     return list(_lives.values())
 
 
+def known() -> list["Live"]:
+    """The effects found so far. Changes nothing, and so is safe while drawing."""
+    return [live for live in _lives.values() if exists(live.obj)]
+
+
+def redraw(live: "Live") -> None:
+    live.edited = True
+    live.obj.update_tag(refresh={"OBJECT"})
+
+
 def forget(obj: Any) -> None:
     _lives.pop(obj.session_uid, None)
 
@@ -74,7 +110,7 @@ def raise_errors(scene: Any) -> None:
         raise HaloError(found[0])
 
 
-def _exists(obj: Any) -> bool:
+def exists(obj: Any) -> bool:
     try:
         return bool(obj.name)
     except ReferenceError:
@@ -90,7 +126,7 @@ def _scan() -> None:
     """Find the effects, wherever they are linked, and give duplicates data of their own."""
     global _lives, _counted
     known = _lives
-    settled = all(_exists(live.obj) and (not live.edited or live.owns_its_data()) for live in known.values())
+    settled = all(exists(live.obj) and (not live.edited or live.owns_its_data()) for live in known.values())
     if settled and _counted == _census():
         return
     found = [obj for obj in bpy.data.objects if properties.effect_of(obj)] if known or gate.groups() else []
@@ -116,7 +152,7 @@ def _refresh(scene: Any, depsgraph: Any, new_frame: bool) -> None:
             _scan()
         # In a render, only the evaluated scene has the sub-frame.
         frame = depsgraph.scene_eval.frame_current_final
-        for live in list(_lives.values()):
+        for live in [live for live in _lives.values() if live.delivery] if _delivering else list(_lives.values()):
             awake = live.awake_during
             if live.edited or (awake[0] <= frame <= awake[1] if awake else new_frame or live.is_behind(frame)):
                 try:
@@ -143,7 +179,7 @@ def _mark_all_edited() -> None:
 
 
 def _fail(live: "Live", scene: Any, error: Exception) -> None:
-    if not _exists(live.obj):
+    if not exists(live.obj):
         return
     message = str(error) if isinstance(error, HaloError) else f"{type(error).__name__}: {error}"
     if message != live.error and not quiet:
@@ -151,7 +187,7 @@ def _fail(live: "Live", scene: Any, error: Exception) -> None:
         if not isinstance(error, HaloError):
             traceback.print_exception(error)
     live.forget()
-    live.error, live.scene_uid = message, scene.session_uid
+    live.error, live.failure, live.scene_uid = message, live.failure or message, scene.session_uid
     live.show(live.body.failed)
 
 
@@ -179,20 +215,22 @@ def _before_frame(scene: Any, _: Any) -> None:
 
 @persistent
 def _on_frame(scene: Any, depsgraph: Any) -> None:
+    global generation
+    generation += 1
     if _lives or _edits:
         _refresh(scene, depsgraph, new_frame=True)
 
 
 @persistent
 def _on_update(scene: Any, depsgraph: Any) -> None:
-    global _edits
-    _edits = True
+    global _edits, generation
+    _edits, generation = True, generation + 1
     if _lives:
         changed = {update.id.original.session_uid: update for update in depsgraph.updates}
         for uid, live in _lives.items():
             if uid in changed:
                 live.edited = True
-            if live.source and not _busy and _exists(live.obj):
+            if live.source and not _busy and exists(live.obj):
                 with _reporting(live, scene):
                     if live.source.notice(live.obj, changed):
                         live.edited = live.reshaped = True
@@ -207,10 +245,24 @@ def _on_new_data(*_: Any) -> None:
     _counted, _edits = None, True
 
 
+def _remove_trials() -> None:
+    if trials := [obj for obj in bpy.data.objects if TRIAL in obj] if gate.groups() else []:
+        from .create import remove
+
+        for obj in trials:
+            remove(obj)
+
+
+@persistent
+def _after_undo(*_: Any) -> None:
+    _on_new_data()
+    _remove_trials()
+
+
 @persistent
 def _before_save(*_: Any) -> None:
-    """Tables change too often to be packed as they are made."""
-    for image in bpy.data.images:
+    _remove_trials()
+    for image in bpy.data.images:  # tables change too often to be packed as they are made
         if "halo_fx_stamp" in image and image.is_dirty:
             image.pack()
 
@@ -220,7 +272,8 @@ _HANDLERS = (
     ("frame_change_pre", _before_frame),
     ("frame_change_post", _on_frame),
     ("depsgraph_update_post", _on_update),
-    *((name, _on_new_data) for name in ("load_pre", "load_post", "undo_pre", "undo_post", "redo_pre", "redo_post")),
+    *((name, _on_new_data) for name in ("load_pre", "undo_pre", "redo_pre")),
+    *((name, _after_undo) for name in ("load_post", "undo_post", "redo_post")),
 )
 
 

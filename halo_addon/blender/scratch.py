@@ -48,3 +48,9 @@ def temporary(keep_on_success: bool = False) -> Iterator[Made]:
 def all_or_nothing() -> Any:
     """On an error, delete every data-block that was made inside."""
     return temporary(keep_on_success=True)
+
+
+def discard(block: Any) -> None:
+    """Delete a data-block that we made, unless something else has come to use it."""
+    if block is not None and not block.users:
+        bpy.data.batch_remove([block])

@@ -13,6 +13,7 @@ from .graph import Graph, Wire, follow
 PREFIX = "halo_fx_"  # of uniforms, which are custom properties of the object, and of nodes that we look for
 MARK = "halo_fx"  # a custom property that names a material's effect
 TRANSPARENT_BOUNCES = 1024  # the most that Cycles allows
+BLUR_STEPS = 16
 
 Stops = tuple[tuple[float, RGB], ...]
 
@@ -151,4 +152,9 @@ def prepare_scene(scene: Any) -> list[str]:
     if cycles and cycles.transparent_max_bounces < TRANSPARENT_BOUNCES:
         cycles.transparent_max_bounces = TRANSPARENT_BOUNCES
         changes.append(f"Raised Cycles' transparent bounces to {TRANSPARENT_BOUNCES}, or overlaps would turn black")
+    if scene.eevee.motion_blur_steps < BLUR_STEPS:
+        scene.eevee.motion_blur_steps = BLUR_STEPS
+        changes.append(
+            f"Raised EEVEE's motion blur steps to {BLUR_STEPS}, as it blurs light that is added in no other way"
+        )
     return changes

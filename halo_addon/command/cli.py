@@ -9,8 +9,9 @@ from typing import Any, NoReturn
 
 from ..blender import library, links, runtime
 from ..model.errors import HaloError
+from ..model.files import replacing
 from ..model.settings import LAST_FRAME, Integer
-from . import demo, render, shot
+from . import deliver, demo, render, shot
 from .terminal import hushed
 
 Arguments = argparse.Namespace
@@ -44,13 +45,7 @@ def _samples(text: str) -> int:
 
 
 def _list(_: Arguments) -> list[str]:
-    def describe(name: str) -> str:
-        try:
-            return library.load(name).description
-        except HaloError as error:  # one of the user's own
-            return str(error)
-
-    return [f"{name:<26}{describe(name)}" for name in library.catalogue()]
+    return [f"{name:<26}{library.describe(name)}" for name in library.catalogue()]
 
 
 def _written(paths: Sequence[Path]) -> list[str]:
@@ -74,8 +69,30 @@ def _show(given: Arguments) -> list[str]:
     scene = shot.from_show(given.sources, given.sound, given.set, given.size)
     render.choose_engine(scene, given.engine, given.samples)
     if as_blend:
-        shot.save(output, given.overwrite)
+        with replacing(output, given.overwrite) as partial:
+            shot.save_as(partial)
     return _written([output] if as_blend else render.render(scene, output, given.frames, given.overwrite, given.resume))
+
+
+def _shot_to_deliver(given: Arguments) -> Any:
+    scene = shot.open_shot(given.source, given.set)
+    if given.frames:
+        if given.frames[0] < 0:
+            raise HaloError("A scene's frames start at 0 or later.")
+        scene.frame_start, scene.frame_end = given.frames[0], given.frames[-1]
+    return scene
+
+
+def _bake(given: Arguments) -> list[str]:
+    output = links.absolute(given.output)
+    deliver.bake(_shot_to_deliver(given), output, given.to_disk, given.overwrite)
+    return _written([output])
+
+
+def _export(given: Arguments) -> list[str]:
+    output = links.absolute(given.output)
+    deliver.export(_shot_to_deliver(given), output, given.overwrite)
+    return _written([output])
 
 
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -85,6 +102,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--engine": {"choices": ("cycles", "eevee"), "type": str.lower, "help": "render engine"},
     "--set": {"action": "append", "default": [], "metavar": "NAME=VALUE", "help": "change a setting; may be repeated"},
     "--overwrite": {"action": "store_true", "help": "replace files that exist"},
+    "--to-disk": {"action": "store_true", "help": "write the bake to OUT_bake/, and not into the .blend"},
     "--resume": {"action": "store_true", "help": "skip frames that are already finished"},
 }
 
@@ -117,6 +135,13 @@ def parser() -> argparse.ArgumentParser:
     )
     sub.add_argument("--sound", metavar="FILE", help="burst on this sound's beats")
     sub.add_argument("-o", "--output", required=True, metavar="OUT", help="as for render, or a .blend")
+    for name, action, summary, output in (
+        ("bake", _bake, "bake every effect, so that the file needs no add-on", "OUT.blend"),
+        ("export", _export, "export the effects to USD or Alembic", "OUT.usdc|OUT.abc"),
+    ):
+        sub = command(name, action, summary, "--frames", "--set", "--overwrite", *["--to-disk"] * (name == "bake"))
+        sub.add_argument("source", metavar="PRESET|FILE.blend")
+        sub.add_argument("-o", "--output", required=True, metavar=output)
     return top
 
 

@@ -12,7 +12,6 @@ from ..blender import create, library, links, properties, runtime, shading, show
 from ..effects import fireworks, shows
 from ..effects.presets import Preset
 from ..model.errors import HaloError, brief, unknown
-from ..model.files import replacing
 from ..model.settings import Setting, find
 
 
@@ -100,13 +99,12 @@ def from_blend(source: str) -> Any:
     return bpy.context.scene
 
 
-def save(path: Path, overwrite: bool) -> None:
-    with replacing(path, overwrite) as partial:
-        runtime.context().preferences.filepaths.save_version = 0
-        try:
-            bpy.ops.wm.save_as_mainfile(filepath=str(partial), copy=True)
-        except RuntimeError as error:
-            raise HaloError(f"{path}: {blender_says(error)}") from None
+def save_as(path: Path) -> None:
+    path.unlink(missing_ok=True)  # it is our own partial file, of which Blender would keep a .blend1
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    except RuntimeError as error:
+        raise HaloError(f"Blender could not save: {blender_says(error)}") from None
 
 
 def set_size(scene: Any, size: tuple[int, int]) -> None:

@@ -18,9 +18,9 @@ class Progress:
         self._label, self._total, self._done, self._began = label, max(total, 1), 0, time.monotonic()
         self._show()
 
-    def step(self) -> None:
-        self._done += 1
-        if sys.stderr.isatty() or self._done * 10 // self._total > (self._done - 1) * 10 // self._total:
+    def step(self, amount: int = 1) -> None:
+        self._done += amount
+        if sys.stderr.isatty() or self._done * 10 // self._total > (self._done - amount) * 10 // self._total:
             self._show()
 
     def _show(self) -> None:

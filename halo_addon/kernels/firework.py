@@ -100,9 +100,9 @@ class Firework:
             self._shaped = shape
         times = seconds - self._back * values.trail_time
         self._draw_stars(values, times, canvas)
-        in_flight = -values.climb_time <= seconds < flight.EMBER_LIFE
-        if self._first and canvas.stale("rocket", (seconds, values, shape) if in_flight else None):
-            self._draw_rocket(values, seconds, canvas)
+        climbing = min(max(seconds, -values.climb_time - 1e-6), flight.EMBER_LIFE)
+        if self._first and canvas.stale("rocket", (climbing, values.climb_time, values.gravity, shape)):
+            self._draw_rocket(values, climbing, canvas)
         if self.corners == 1:
             self._draw_radii(
                 int(np.count_nonzero(seconds > np.arange(self.copies) * (values.trail_time / self.copies))), canvas
@@ -139,7 +139,6 @@ class Firework:
 
     def _draw_rocket(self, values: Values, seconds: float, canvas: Canvas) -> None:
         place, diameter = self.rocket.at(values, seconds)
-        place[diameter == 0] = 0
         if self.corners == 1:
             canvas["radius"][: self._first] = diameter / 2
         else:

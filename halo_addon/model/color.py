@@ -12,6 +12,11 @@ def to_linear(value: Any) -> Any:
     return low * (value / 12.92) + (1 - low) * ((abs(value) + 0.055) / 1.055) ** 2.4
 
 
+def to_srgb(value: Any) -> Any:
+    low = value <= 0.0031308
+    return low * (value * 12.92) + (1 - low) * (1.055 * abs(value) ** (1 / 2.4) - 0.055)
+
+
 def from_hex(text: str) -> RGB | None:
     match = re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", text.strip(), re.IGNORECASE)
     if match is None:

@@ -34,11 +34,16 @@ def _exr_ends(data: bytes) -> bool:
             return False
         at += 4 + int.from_bytes(data[at : at + 4], "little")
     at += 2 if multipart else 1
+    size_at = (4 if multipart else 0) + (16 if tiled else 4)  # within a chunk
     chunks, first = [], len(data)
-    while at < first:
-        chunks.append(int.from_bytes(data[at : at + 8], "little"))
-        at, first = at + 8, min(first, chunks[-1])
-    if not chunks or not first:
-        return False
-    size_at = max(chunks) + (4 if multipart else 0) + (16 if tiled else 4)
-    return size_at + 4 + int.from_bytes(data[size_at : size_at + 4], "little") <= len(data)
+    while at < first and (offset := int.from_bytes(data[at : at + 8], "little")):
+        chunks.append(offset)
+        at, first = at + 8, min(first, offset)
+    if chunks:
+        end, left = max(chunks), int(at >= first)
+    else:  # Blender leaves the table blank in what it packs, so walk the chunks: the first is for row 0
+        left = (len(data) - at - len(data[at:].lstrip(b"\0")) - 4) // 8
+        end = at + 8 * left
+    for _ in range(left):
+        end += size_at + 4 + int.from_bytes(data[end + size_at : end + size_at + 4], "little")
+    return left > 0 and end <= len(data)

@@ -7,7 +7,6 @@ from mathutils import Quaternion, Vector
 
 from .. import api
 from ..blender import library, runtime
-from ..model.errors import HaloError
 from .base import EffectOperator, HaloOperator, select_only
 from .hits import nearest_on_surface
 
@@ -52,10 +51,7 @@ class HALO_FX_OT_add(HaloOperator):
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
-        try:
-            return library.load(properties.preset).description or "Add an effect"
-        except HaloError as error:
-            return str(error)
+        return library.describe(properties.preset) or "Add an effect"
 
     def run(self, context: Any) -> None:
         add_preset(self, context, self.preset)
@@ -69,6 +65,20 @@ class HALO_FX_OT_remove(EffectOperator):
 
     def run(self, context: Any) -> None:
         api.remove(context.object)
+
+
+class HALO_FX_OT_glow(HaloOperator):
+    """Add bloom in the compositor, after any compositing that the scene already has"""
+
+    bl_idname = "halo_fx.glow"
+    bl_label = "Add Glow"
+
+    strength: bpy.props.FloatProperty(name="Strength", default=0.5, min=0, max=10, soft_max=2)
+
+    def run(self, context: Any) -> None:
+        api.glow(self.strength)
+        if context.space_data and context.space_data.type == "VIEW_3D":
+            context.space_data.shading.use_compositor = "ALWAYS"
 
 
 class HALO_FX_MT_add(bpy.types.Menu):
@@ -93,7 +103,7 @@ def _menu_entry(menu: Any, _context: Any) -> None:
     menu.layout.menu(HALO_FX_MT_add.__name__, icon="PARTICLES")
 
 
-classes = (HALO_FX_OT_add, HALO_FX_OT_remove, HALO_FX_MT_add)
+classes = (HALO_FX_OT_add, HALO_FX_OT_remove, HALO_FX_OT_glow, HALO_FX_MT_add)
 
 
 def register() -> None:

@@ -2,6 +2,12 @@
 
 from typing import Any
 
+import bpy
+
+from .. import api
+from ..blender import properties
+from ..effects import following
+from ..model.settings import Number, Switch
 from .base import EffectOperator
 
 
@@ -18,4 +24,57 @@ class HALO_FX_OT_bake_keys(EffectOperator):
         self.report({"INFO"}, f"Keyed {', '.join(names)}" if names else "Nothing needed keys")
 
 
-classes = (HALO_FX_OT_bake_keys,)
+class HALO_FX_OT_trigger(EffectOperator):
+    """Key hover wherever one of the other selected objects enters and leaves this halo's zone"""
+
+    bl_idname = "halo_fx.trigger"
+    bl_label = "Hover from Selected"
+    needs, needs_what = "hover", "a halo"
+
+    @classmethod
+    def why_not(cls, context: Any) -> str:
+        has_others = any(obj != context.object for obj in context.selected_objects)
+        return super().why_not(context) or ("" if has_others else "Select the objects that trigger it, then the halo")
+
+    def run(self, context: Any) -> None:
+        self.report({"INFO"}, f"Keyed {api.trigger(context.object, context.selected_objects)} flips")
+
+
+_choices: list[tuple[str, str, str]] = []  # Blender needs the strings of dynamic items kept alive
+
+
+def _keyable(_operator: Any, context: Any) -> list[tuple[str, str, str]]:
+    effect = properties.effect_of(context.object)
+    settings = [
+        each for each in (effect.plain if effect else ()) if isinstance(each, Number | Switch) and each.use.keyable
+    ]
+    _choices[:] = [
+        (each.name, each.label, each.tip) for each in sorted(settings, key=lambda each: each.name != "brightness")
+    ]
+    return _choices
+
+
+class HALO_FX_OT_follow_sound(EffectOperator):
+    """Key a setting from the loudness of a sound in a band of frequencies"""
+
+    bl_idname = "halo_fx.follow_sound"
+    bl_label = "Follow Sound"
+
+    __annotations__ = {
+        "setting": bpy.props.EnumProperty(name="Setting", items=_keyable),
+        "sound": bpy.props.StringProperty(name="Sound", subtype="FILE_PATH"),
+        "quiet": bpy.props.FloatProperty(name="Quiet", description="The setting's value in silence"),
+        "loud": bpy.props.FloatProperty(name="Loud", description="Its value where the band is loudest", default=5),
+        **{option.name: properties.make_property(option, notify=False) for option in following.OPTIONS},
+    }
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        return context.window_manager.invoke_props_dialog(self, width=380)
+
+    def run(self, context: Any) -> None:
+        given: Any = self
+        options = {option.name: getattr(self, option.name) for option in following.OPTIONS}
+        api.follow_sound(context.object, given.setting, given.sound, given.quiet, given.loud, **options)
+
+
+classes = (HALO_FX_OT_bake_keys, HALO_FX_OT_trigger, HALO_FX_OT_follow_sound)

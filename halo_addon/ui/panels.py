@@ -73,6 +73,10 @@ class SectionPanel(Sidebar):
                 column.template_ID(group, setting.name, open=_OPENERS[setting.data_type], text=setting.label)
             else:
                 column.prop(group, setting.name)
+        if self.section is Section.INTERACTION and runtime.live_of(obj).is_halo:
+            layout.operator("halo_fx.trigger", icon="OBJECT_DATA")
+        elif self.section is Section.MOTION:
+            layout.operator("halo_fx.follow_sound", icon="SOUND")
 
 
 _OPENERS = {"Image": "halo_fx.open_picture", "VectorFont": "font.open"}

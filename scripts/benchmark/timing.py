@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from halo_addon.blender import shading
 from halo_addon.command.terminal import hushed
 
 ROUNDS = 3
@@ -18,7 +19,7 @@ def fresh_scene() -> Any:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene: Any = bpy.context.scene
     # Set here so that adding an effect has nothing to announce.
-    scene.render.use_lock_interface, scene.cycles.transparent_max_bounces = True, 1024
+    shading.prepare_scene(scene)
     return scene
 
 

@@ -99,6 +99,18 @@ class TrackReader:
         return sorted(found & self._names.keys())
 
 
+def stamps(obj: Any, effect: Effect) -> dict[str, Any]:
+    """For each animated setting, something that changes when its animation does."""
+    found = {}
+    for name in effect.named(Use.NOW, Use.TRACED, Use.SUMMED) if obj.animation_data else ():
+        if is_animated(obj, path := properties.data_path(effect, name)):
+            try:
+                found[name] = [each and each.stamp for each in (track(obj, path, index) for index in range(3))]
+            except Unfollowable as reason:
+                found[name] = str(reason)
+    return found
+
+
 def reader_of_keyed(obj: Any, effect: Effect) -> Callable[[Any], Any]:
     """A function that reads just the settings that have keys, which is all that can change from frame to frame."""
     animation, prefix = obj.animation_data, properties.data_path(effect, "")

@@ -11,6 +11,7 @@ from ...kernels.canvas import Kernel
 from ...model.effect import Effect
 from .. import gate, shading
 from ..graph import Wire
+from ..scratch import discard
 from ..shading import NodeShading
 
 
@@ -93,9 +94,3 @@ class Body:
             index = obj.data.materials[:].index(material)
             obj.data.materials[index] = material = shading.copy_material(material, obj)
         taken.update(block.session_uid for block in self.owned(obj))
-
-
-def discard(block: Any) -> None:
-    """Delete a data-block that we made, unless something else has come to use it."""
-    if block is not None and not block.users:
-        bpy.data.batch_remove([block])

@@ -8,9 +8,10 @@ import numpy as np
 from ...kernels.quads import CORNER_UVS
 from .. import shading
 from ..graph import Wire
+from ..scratch import discard
 from ..shading import NodeShading
 from ..sources import images
-from .body import Body, discard
+from .body import Body
 
 SPARK_UV, CELL_UV = "Spark", "Cell"
 STAMP = "halo_fx_stamp"

@@ -8,8 +8,10 @@ from ...effects.presets import Preset
 from ...model.effect import Effect
 from ...model.errors import HaloError
 from .. import gate, keys, modifiers, properties, runtime, shading
+from ..delivery import baked
 from ..ripples import hits, layers, materials, rest, rings
-from .body import Body, discard
+from ..scratch import discard
+from .body import Body
 
 GLOW = "halo_fx_ripple"  # the object's pointer to its node group
 
@@ -89,6 +91,7 @@ class Surface(Body):
         for slot in obj.material_slots:
             materials.undress(slot)
         rest.detach(obj)
+        baked.free(obj)
         layers.keep(obj, glow, 0, 0)
         modifiers.detach(obj, gate.MARK)
         keys.clear(obj, ("halo_fx.", f'["{shading.PREFIX}'))

@@ -42,8 +42,7 @@ def editing(obj: Any) -> Iterator[Any]:
     hits = of(obj)
     with runtime.paused():
         yield hits
-    runtime.live_of(obj).edited = True
-    obj.update_tag(refresh={"OBJECT"})
+    runtime.redraw(runtime.live_of(obj))
 
 
 def append(hits: Any, place: Any, origin: str = "", **numbers: float) -> None:

@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 
 from .. import compat, modifiers
-from ..bodies.body import discard
 from ..graph import Graph, new_tree
+from ..scratch import discard
 
 MARK = ATTRIBUTE = "halo_fx_layer"  # 0 on the surface; 1, 2, ... above it; -1, -2, ... below
 COUNT, GAP, MATERIAL = "Socket_1", "Socket_2", "Socket_3"

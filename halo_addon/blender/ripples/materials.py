@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 
 from .. import compat
-from ..bodies.body import discard
 from ..graph import Graph, Wire
+from ..scratch import discard
 
 NODE = "halo_fx_ripple"
 ORIGINAL, LINK, PRINT = "halo_fx_original", "halo_fx_link", "halo_fx_print"

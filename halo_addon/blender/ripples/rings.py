@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from ...kernels.ripple import BLOCK, WIDTH, Table
 from ...model.errors import HaloError
-from ..bodies.body import discard
 from ..graph import Graph, Wire, new_tree
+from ..scratch import discard
 from ..shading import NodeShading
 from ..sources import images
 from . import layers, rest, shield
@@ -50,9 +50,8 @@ def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tup
     """Point the glow at a table, and return how many layers it needs. It compiles anew only if it must grow."""
     count = max(table.blocks - 1, 0) // MAX_BLOCKS
     if count > MAX_LAYERS:
-        raise HaloError(
-            f"Up to {BLOCK * table.blocks:,} rings cross one spot at once; the limit is {BLOCK * MAX_BLOCKS * MAX_LAYERS:,}."
-        )
+        most = BLOCK * MAX_BLOCKS * MAX_LAYERS
+        raise HaloError(f"Up to {BLOCK * table.blocks:,} rings cross one spot at once; the limit is {most:,}.")
     variant = Variant(look == "SHIELD", look == "SHIELD" and bool(ball[3]), count > 0)
     needed = min(max(table.blocks, 1), MAX_BLOCKS)
     if not needed <= glow.get(BLOCKS, 0) <= 4 * needed + 4 or glow.get(VARIANT) != repr(variant):

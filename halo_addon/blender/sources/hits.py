@@ -45,6 +45,16 @@ class Source(CachedSource):
             self._measured, self._sample = measured, points[:: len(points) // 2000 | 1].copy()
             self._shape = tuple(columns.min(axis=1).tolist()), tuple(columns.max(axis=1).tolist())
 
+    def alive(self, now: float) -> list[tuple[list[float], float, float]]:
+        """The place, age and scale of each hit whose ring shows at a time, in lives."""
+        if self._loaded is None:
+            return []
+        age = now - self._timed.birth
+        shown = (age > 0) & (age < 1)
+        return list(
+            zip(self._timed.place[shown].tolist(), age[shown].tolist(), self._timed.scale[shown].tolist(), strict=True)
+        )
+
     def _read_hits(self, obj: Any) -> None:
         hits, columns = properties.settings_of(obj).hits, []
         for name, width in _FIELDS:
@@ -75,6 +85,7 @@ class Source(CachedSource):
         hits = ripple.Hits(rows[:, :3] * scale, rows[:, 3] / life, rows[:, 4], rows[:, 5].clip(0.01))
         if values.loop:
             hits = ripple.looped(hits, values.start_frame / life, values.loop / values.life)
+        self._timed = hits._replace(place=hits.place / scale)
         low, high = np.array(self._shape) * scale
         table = self._tabulator.table(hits, low, high, values.width / values.reach, values.roughness / values.reach)
         return Tabulated(

@@ -1,5 +1,6 @@
 """A model firework's surface. It is a copy, so that neither animating nor deleting the model changes a frame."""
 
+import zlib
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ from ...kernels.model import Surface
 from ...kernels.moment import Moment
 from ...model.errors import HaloError
 from .. import properties, runtime, scratch
-from ..bodies.body import discard
+from ..scratch import discard
 from .outlines import triangles_of
 from .source import CachedSource
 
@@ -32,6 +33,9 @@ class Source(CachedSource):
     def stamp(self, obj: Any, moment: Moment) -> Hashable:
         copy = obj.get(COPY)
         return copy.session_uid if copy else 0
+
+    def digest(self, obj: Any, moment: Moment) -> Any:
+        return [zlib.crc32(part.tobytes()) for part in self.read(obj, moment)]
 
     def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
         model = properties.settings_of(obj).model

@@ -9,9 +9,9 @@ import numpy as np
 
 from ...kernels import drawing
 from ...kernels.canvas import Array
+from ...model.color import to_srgb
 from ...model.errors import HaloError
 from .. import scratch
-from . import images
 
 SIZE = 1024
 MAX_SVG_BYTES = 20_000_000
@@ -56,7 +56,11 @@ def load_svg(path: Path) -> Any:
             picture = drawing.paint(_layers([obj for obj in made("objects") if obj.type == "CURVE"]), SIZE)
     except HaloError as error:
         raise HaloError(f"{path}: {error}.") from None
-    return images.new_data_image(path.name, picture)
+    image: Any = bpy.data.images.new(path.name, picture.shape[1], picture.shape[0], alpha=True)
+    picture[..., :3] = to_srgb(picture[..., :3])
+    image.pixels.foreach_set(picture.ravel())
+    image.pack()
+    return image
 
 
 def _import(path: Path) -> None:

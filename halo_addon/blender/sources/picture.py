@@ -1,5 +1,6 @@
 """A picture firework's cells: from its text, its picture, or the built-in design."""
 
+import zlib
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -26,6 +27,10 @@ class Source(CachedSource):
     def stamp(self, obj: Any, moment: Moment) -> Hashable:
         values = moment.values
         return self._picture_stamp(obj, values), values.columns, values.circle, values.background
+
+    def digest(self, obj: Any, moment: Moment) -> Any:
+        cells = self.read(obj, moment)
+        return zlib.crc32(cells[..., 3].astype(bool).tobytes()), cells.shape, round(float(cells.mean()), 4)
 
     def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
         picture = properties.settings_of(obj).picture

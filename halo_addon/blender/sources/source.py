@@ -29,6 +29,10 @@ class CachedSource:
         """Whether one of Blender's updates, given by session_uid, concerns this source."""
         return False
 
+    def digest(self, obj: Any, moment: Moment) -> Any:
+        """Of what the source holds: the same in any session."""
+        return None
+
     def read(self, obj: Any, moment: Moment) -> Any:
         stamp = self.stamp(obj, moment)
         if self._loaded is None or stamp != self._stamp:

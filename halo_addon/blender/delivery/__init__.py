@@ -1,0 +1,1 @@
+"""Getting effects out: baked into the .blend, or exported."""

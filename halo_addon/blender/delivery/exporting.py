@@ -1,0 +1,164 @@
+"""Exports effects to USD and Alembic, with Blender's own exporters."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...model.errors import HaloError
+from ...model.files import refuse_existing, replacing
+from .. import compat, modifiers, runtime, scratch
+from ..graph import Graph, new_tree
+from . import size, usd
+
+USD, ALEMBIC = (".usdc", ".usd", ".usda"), ".abc"
+_MARK = "halo_fx_export"
+
+
+class Exporting:
+    def __init__(self, objects: Sequence[Any], scene: Any, path: Path, overwrite: bool = False) -> None:
+        """Plans the export. `notes` say what the file will lack."""
+        self._scene, self._path, self._overwrite = scene, path, overwrite
+        self._is_alembic, options = path.suffix.lower() == ALEMBIC, bpy.app.build_options
+        if not (self._is_alembic or path.suffix.lower() in USD):
+            raise HaloError(f"An export must end in {', '.join(USD)} or {ALEMBIC}, not {path.name!r}.")
+        if not getattr(options, "alembic" if self._is_alembic else "usd"):
+            raise HaloError(f"This Blender was built without {'Alembic' if self._is_alembic else 'USD'}.")
+        refuse_existing(path, overwrite)
+        lives = [runtime.live_of(obj) for obj in objects]
+        self._lives = [live for live in lives if live.body.is_drawn]
+        self.notes = [
+            f"{live.obj.name} is left out: a ripple is a shader, which the file cannot carry"
+            for live in lives
+            if not live.body.is_drawn
+        ]
+        if not self._lives:
+            raise HaloError(f"There is nothing to export. {' '.join(f'{note}.' for note in self.notes)}".strip())
+        for live in self._lives:
+            if (
+                live.obj.name not in runtime.context().view_layer.objects
+                or live.obj.hide_render
+                or live.obj.hide_viewport
+            ):
+                raise HaloError(f"{live.obj.name!r} is disabled or not in this scene, so Blender would not export it.")
+        self._as_vertices = self._is_alembic or not compat.EXPORTS_USD_POINTS
+        if self._as_vertices and any(live.obj.type == "POINTCLOUD" for live in self._lives):
+            lacks = "sizes or colours" if self._is_alembic else "widths"
+            self.notes.append(f"This Blender writes points to {path.suffix} as a mesh's vertices, with no {lacks}")
+        if any(live.obj.type == "MESH" for live in self._lives):
+            self.notes.append("Quads keep their colours, but not the material that makes them round sparks or a ring")
+            self.notes += ["Alembic clips those colours to white"] * self._is_alembic
+        self._frames = range(scene.frame_start, scene.frame_end + 1)
+        self._each_frame = 1000 + 48 * sum(
+            len(live.whole_data(live.now()).attributes["position"].data) for live in self._lives
+        )
+        self.size, self.frames = self._each_frame * len(self._frames), len(self._frames)
+
+    def steps(self) -> Iterator[int]:
+        """Does the work, and yields the number of frames done in each step."""
+        size.require_room(self._path.parent, self.size)
+        # Alembic streams to disk. USD is held in memory, so it is written a piece at a time.
+        is_whole = self._is_alembic or self._path.suffix.lower() == ".usda" or not usd.can_append()
+        pieces = [self._frames] if is_whole else size.in_pieces(self._frames, self._each_frame)
+        with (
+            replacing(self._path, self._overwrite) as partial,
+            tempfile.TemporaryDirectory(".halo", ".", partial.parent) as folder,
+        ):
+            for number, frames in enumerate(pieces):
+                piece = Path(folder, f"{number}.usdc") if number else partial
+                self._write(piece, frames)
+                if number:
+                    usd.append(partial, piece, self._frames[0], frames[0])
+                    piece.unlink()
+                yield len(frames)
+
+    def _write(self, path: Path, frames: range) -> None:
+        with self._staged(frames), runtime.delivering(self._lives, with_extras=True):
+            operators: Any = bpy.ops.wm
+            try:
+                if self._is_alembic:
+                    operators.alembic_export(
+                        filepath=str(path),
+                        start=frames[0],
+                        end=frames[-1],
+                        selected=True,
+                        vcolors=True,
+                        normals=False,
+                        orcos=False,
+                        export_custom_properties=False,
+                        as_background_job=False,
+                    )
+                else:
+                    operators.usd_export(
+                        filepath=str(path),
+                        export_animation=True,
+                        selected_objects_only=True,
+                        export_materials=False,
+                        export_normals=False,
+                        export_custom_properties=False,
+                        convert_world_material=False,
+                    )
+            except RuntimeError as error:
+                raise HaloError(f"{self._path}: {' '.join(str(error).split())}") from None
+        for live in self._lives:
+            if live.failure:
+                raise HaloError(f"{live.obj.name}: {live.failure}")
+
+    @contextmanager
+    def _staged(self, frames: range) -> Iterator[None]:
+        """The exporters take the selection and the scene's frames. Put both back afterwards."""
+        scene, layer = self._scene, runtime.context().view_layer
+        with ExitStack() as undo:
+            ours = [self._exported(live.obj, undo) for live in self._lives]
+            layer.update()
+            undo.callback(_set_frames, scene, scene.frame_start, scene.frame_end)
+            _set_frames(scene, frames[0], frames[-1])
+            for obj in {*layer.objects.selected, *ours}:
+                undo.callback(obj.select_set, obj.select_get())
+                if obj in ours:
+                    undo.callback(obj.hide_set, obj.hide_get())
+                    undo.callback(setattr, obj, "hide_select", obj.hide_select)
+                    obj.hide_select = False
+                    obj.hide_set(False)
+                obj.select_set(obj in ours)
+            yield
+
+    def _exported(self, obj: Any, undo: ExitStack) -> Any:
+        """The object itself, or for a while a mesh that stands in for it where the exporter needs one."""
+        if not (self._as_vertices if obj.type == "POINTCLOUD" else self._is_alembic):
+            return obj
+        mesh = bpy.data.meshes.new(f"{obj.name} Mesh")
+        stand_in: Any = bpy.data.objects.new(mesh.name, mesh)
+        modifier = modifiers.attach(stand_in, _MARK, _build_adapter)
+        undo.callback(scratch.discard, modifier.node_group)
+        undo.callback(bpy.data.batch_remove, [stand_in, mesh])
+        modifiers.update(modifier, {"Socket_1": obj})
+        stand_in.constraints.new("COPY_TRANSFORMS").target = obj
+        self._scene.collection.objects.link(stand_in)
+        return stand_in
+
+
+def _set_frames(scene: Any, first: int, last: int) -> None:
+    scene.frame_start = first
+    scene.frame_end = last
+
+
+def _build_adapter() -> Any:
+    """Turns points into vertices, and moves the colours of quads to their corners, where Alembic looks for them."""
+    graph = Graph(new_tree("Halo FX Export", "Geometry"))
+    given, output = graph.interface({"Geometry": "Geometry", "Effect": "Object"}, {"Geometry": "Geometry"})
+    color = graph.node("GeometryNodeInputNamedAttribute", {"Name": "color"}, data_type="FLOAT_COLOR")[0]
+    inputs = {
+        "Geometry": graph.node("GeometryNodeObjectInfo", {0: given["Effect"]})["Geometry"],
+        "Name": "color",
+        "Value": color,
+    }
+    cornered = graph.node("GeometryNodeStoreNamedAttribute", inputs, data_type="BYTE_COLOR", domain="CORNER")[0]
+    parts = graph.node("GeometryNodeSeparateComponents", {0: cornered})
+    vertices = graph.node("GeometryNodePointsToVertices", {0: parts["Point Cloud"]})[0]
+    has_mesh = graph.node("GeometryNodeAttributeDomainSize", {0: parts["Mesh"]})["Point Count"]
+    graph.feed(output.inputs[0], graph.either(has_mesh, parts["Mesh"], vertices))
+    return graph.tree

@@ -1,0 +1,39 @@
+"""Keys a setting from a sound's loudness."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..effects import following
+from ..kernels import sound as analysis
+from ..model.errors import HaloError
+from ..model.settings import Integer, Number, Switch, check_all, defaults, find
+from . import keys, links, properties, runtime, sound
+
+
+def follow(obj: Any, name: str, file: Any, low: Any, high: Any, options: Mapping[str, Any]) -> int:
+    """Returns the number of keys. They run from `low` in silence to `high` where the band is loudest."""
+    effect, scene = runtime.live_of(obj).effect, runtime.context().scene
+    setting = find(effect.settings, name)
+    if not (isinstance(setting, Number | Switch) and setting.use.keyable):
+        raise HaloError(f"'{name}' takes no keys or is not a number, so it cannot follow a sound.")
+    low, high = (float(setting.check(round(value) if isinstance(setting, Integer) else value)) for value in (low, high))
+    plan = defaults(following.OPTIONS) | check_all(following.OPTIONS, options, "option")
+    path, fps = links.existing_file(file), runtime.fps_of(scene)
+    try:
+        level = analysis.loudness(sound.samples(path), plan["lowest"], plan["highest"], plan["release"], fps)
+    except analysis.EmptyBand as error:
+        raise HaloError(f"{path}: {error}") from None
+    playing_from = sound.strip_start(scene, path)
+    frames = (scene.frame_start if playing_from is None else playing_from) + np.arange(len(level))
+    is_switch = isinstance(setting, Switch)
+    values = low + (high - low) * (level > 0.5 if is_switch else level)
+    points = list(zip(frames.tolist(), values.tolist(), strict=True))
+    points = keys.changes(points) if is_switch else points
+    keys.write(
+        obj, properties.data_path(effect, name), points, "CONSTANT" if is_switch else "LINEAR", until=float(frames[-1])
+    )
+    if playing_from is None:
+        sound.play_in_scene(scene, path, scene.frame_start)
+    return len(points)

@@ -1,0 +1,1 @@
+"""Performing with the pointer: what it is on, trying things out, and recording takes."""

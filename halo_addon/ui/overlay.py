@@ -1,0 +1,71 @@
+"""Lines in the viewport: hover zones while the Play tool is in hand, and ripples' rings in Solid mode."""
+
+import math
+from typing import Any
+
+import bpy
+from mathutils import Matrix, Vector
+
+from ..blender import properties, runtime
+from . import play
+
+FAINT, HOVERED = (1, 1, 1, 0.16), (1, 0.75, 0.3, 0.6)
+MAX_RINGS = 256
+_CIRCLE = [(math.cos(step * math.tau / 48), math.sin(step * math.tau / 48), 0.0) for step in range(49)]
+_GREAT_CIRCLES = [Matrix.Identity(4), *(Matrix.Rotation(math.pi / 2, 4, axis) for axis in "XY")]
+
+_handle: list[Any] = []
+
+
+def _circles(context: Any) -> list[tuple[Any, tuple[float, ...]]]:
+    space, found = context.space_data, []
+    if play.session and play.is_active(context.workspace):
+        for zone in play.session.zones(context.view_layer.depsgraph).all:
+            if zone.mesh is None and zone.halo.visible_get(viewport=space):
+                color = HOVERED if zone.halo == play.session.hovered else FAINT
+                found += [(zone.to_world @ turn, color) for turn in _GREAT_CIRCLES]
+    if space.shading.type in ("SOLID", "WIREFRAME"):  # which draw no materials
+        for live in runtime.known():
+            if live.effect.kind == "ripple" and live.obj.mode != "EDIT" and live.obj.visible_get(viewport=space):
+                found += _rings(live, live.obj.evaluated_get(context.view_layer.depsgraph))
+    return found
+
+
+def _rings(live: Any, evaluated: Any) -> list[tuple[Any, tuple[float, ...]]]:
+    settings, to_world, found = properties.settings_of(live.obj), evaluated.matrix_world, []
+    for place, age, scale in live.source.alive(live.obj.get("halo_fx_rings", (0,))[0])[:MAX_RINGS]:
+        near, _, normal, _ = evaluated.closest_point_on_mesh(place)
+        if near:
+            facing = (to_world.to_3x3().inverted_safe().transposed() @ normal).to_track_quat("Z", "Y")
+            size = Vector.Fill(3, scale * age * settings.reach)
+            found.append((Matrix.LocRotScale(to_world @ Vector(place), facing, size), (*settings.color, 1 - age * age)))
+    return found
+
+
+def _draw() -> None:
+    context = runtime.context()
+    if not (runtime.known() and context.space_data.overlay.show_overlays and (circles := _circles(context))):
+        return
+    import gpu
+    from gpu_extras.batch import batch_for_shader
+
+    graphics: Any = gpu
+    shader = graphics.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    batch = batch_for_shader(shader, "LINE_STRIP", {"pos": _CIRCLE})
+    graphics.state.blend_set("ALPHA")
+    shader.uniform_float("viewportSize", graphics.state.viewport_get()[2:])
+    shader.uniform_float("lineWidth", 2 * context.preferences.system.ui_scale)
+    for matrix, color in circles:
+        with graphics.matrix.push_pop():
+            graphics.matrix.multiply_matrix(matrix)
+            shader.uniform_float("color", color)
+            batch.draw(shader)
+    graphics.state.blend_set("NONE")
+
+
+def register() -> None:
+    _handle.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_handle.pop(), "WINDOW")

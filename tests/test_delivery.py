@@ -1,0 +1,258 @@
+"""Motion blur, baking and export."""
+
+import shutil
+import warnings
+
+import bpy
+import numpy as np
+import pytest
+from mathutils import Vector
+from support import ENGINES, attribute, census, go_to, halo, key, points, python, render, reopen, save, studio
+
+from halo_addon import api
+from halo_addon.blender import runtime
+from halo_addon.blender.delivery import baking, size
+
+FRAME = 12
+
+
+def add_family(family):
+    """One effect of each family, in full motion at FRAME, within 11 units of the origin."""
+    if family == "ripple":
+        bpy.ops.mesh.primitive_plane_add(size=20)
+        obj = api.add("ripple/classic", target=bpy.context.object)
+        api.hit(obj, (1, 2, 0), frame=4)
+        return obj
+    preset, settings = {
+        "halo": ("halo/gather", {"count": 300, "particle_size": 0.8, "orbit_speed": 20, "twinkle": 0.6}),
+        "sea": (
+            "sea/classic",
+            {"rows": 20, "columns": 20, "spacing": 1, "particle_size": 0.9, "wave_size": 5, "speed": 9},
+        ),
+        "picture": ("firework/picture", {"burst_frame": 6, "size": 16, "columns": 24}),
+        "shell": ("firework/ring", {"burst_frame": 5, "size": 18, "particle_size": 0.6, "trail_steps": 3}),
+        "shockwave": ("shockwave/nova", {"burst_frame": 1, "sparks": 40, "particle_size": 0.4}),
+    }[family]
+    obj = api.add(preset, **settings)
+    obj.rotation_euler.x = -np.pi / 2 if family in ("picture", "shell") else 0
+    return obj
+
+
+FAMILIES = ("halo", "sea", "picture", "shell", "shockwave", "ripple")
+
+# Renders frames of a .blend in a Blender that has no add-on and runs no scripts.
+BARE = """
+import sys, bpy
+from support import render, np, Path
+for blend in sys.argv[2:]:
+    bpy.ops.wm.open_mainfile(filepath=blend, use_scripts=False)
+    assert not hasattr(bpy.types.Object, "halo_fx")
+    np.save(blend, [render(Path(blend).parent, int(frame), False) for frame in sys.argv[1].split(",")])
+"""
+
+
+def without_the_add_on(blends, *frames):
+    done = python("-c", BARE, ",".join(map(str, frames)), *blends)
+    assert done.returncode == 0, done.stderr
+    return [np.load(f"{blend}.npy") for blend in blends]
+
+
+def is_a_warning(picture):
+    return ((picture[..., 0] > 0.3) & (picture[..., 2] > 0.3) & (picture[..., 1] < 0.2 * picture[..., 0])).sum() > 5
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("kind", ["points", "quads", "baked"])
+def test_a_streak_is_speed_times_shutter_long(scene, tmp_path, engine, kind):
+    if kind == "quads":
+        obj = api.add(
+            "firework/picture",
+            columns=1,
+            burst_frame=-200,
+            spread_time=0.1,
+            hold_time=0,
+            fade_time=99,
+            gravity=30,
+            size=0.1,
+            twinkle=0,
+        )
+    else:
+        obj = api.add("halo/gather", count=1, inner_radius=50, outer_radius=50, orbit_speed=30, particle_size=0.25)
+    speed = np.linalg.norm(points(obj, 10.5)[-1] - points(obj, 9.5)[-1])
+    if kind == "baked":
+        scene.frame_end = 12
+        api.bake(obj)
+    camera = studio(2, 96, "FRONT" if kind == "quads" else "TOP", engine, samples=64).camera
+    camera.location += Vector(points(obj, 10)[-1])
+
+    def variance():
+        light, place = render(tmp_path, 10).sum(axis=2), np.mgrid[:96, :96].reshape(2, -1) * 2 / 96
+        return np.trace(np.cov(place, aweights=light.ravel().clip(0), ddof=0))
+
+    sharp = variance()
+    scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 0.8
+    assert np.sqrt(12 * (variance() - sharp)) == pytest.approx(speed * 0.8, rel=0.08) and speed > 0.5
+
+
+def test_a_baked_file_needs_no_add_on_and_a_live_one_owns_up(scene, tmp_path):
+    expected, blends = [], []
+    for family in FAMILIES:
+        bpy.ops.wm.read_homefile(use_empty=True)
+        obj, scene = add_family(family), studio(22, 48, samples=4)
+        scene.frame_end, scene.render.use_motion_blur = 16, True
+        key(obj, "brightness", {1: 1, 16: 4})
+        expected.append([render(tmp_path, frame) for frame in (FRAME, 15)])
+        go_to(2)
+        blends.append(save(tmp_path / f"{family}-live.blend"))
+        api.bake(obj)
+        assert api.is_baked(obj) and scene.frame_current == 2
+        blends.append(save(tmp_path / f"{family}.blend"))
+    found = without_the_add_on(blends, FRAME, 15, 40)
+    for family, wanted, live, baked in zip(FAMILIES, expected, found[::2], found[1::2], strict=True):
+        assert np.abs(baked[:2] - wanted).mean() < 0.03 * np.mean(wanted) < 0.3 * np.abs(np.subtract(*wanted)).mean(), (
+            family
+        )
+        assert is_a_warning(live[0]) and is_a_warning(baked[2]), family
+
+
+def test_a_bake_is_exact_small_and_can_be_freed(scene, tmp_path, monkeypatch):
+    monkeypatch.setattr(size, "PIECE", 5_000_000)
+    scene.frame_end = 40
+    obj = api.add("halo/gaussian", count=20_000, viewport_amount=10)
+    twin = api.add("halo/gaussian", count=20_000)
+    job = baking.Baking(obj, scene, tmp_path / "bake")
+    assert len(list(job.steps())) > 1
+    written = sum(file.stat().st_size for file in tmp_path.rglob("*.*"))
+    assert written == pytest.approx(job.size, rel=0.05) and written < 1.1 * 42 * 20_000 * 12
+    for frame in (1, 40, 19, 20, 21):
+        expected = points(twin, frame)
+        go_to(3)
+        with runtime.paused():
+            found = attribute(obj, frame=frame)
+        assert np.array_equal(found, expected)
+    assert len(points(obj, 90)) == pytest.approx(2000, abs=2)
+    api.free_bake(obj)
+    assert not api.is_baked(obj) and len(obj.modifiers) == 1 and len(points(obj, 5)) == pytest.approx(2000, abs=2)
+
+
+def test_a_bake_that_no_longer_matches_is_not_shown(scene, tmp_path):
+    scene.frame_end = 30
+    obj, twin = api.add("halo/gather", count=50), api.add("halo/gather", count=50)
+
+    def both(edit):
+        api.bake(obj)
+        assert api.is_baked(obj)
+        for each in (obj, twin):
+            edit(each)
+        assert np.array_equal(points(obj, 20), points(twin, 20)) and not api.is_baked(obj)
+
+    both(lambda each: api.change(each, outer_radius=20))
+    both(lambda each: key(each, "hover", {1: False, 5: True}))
+    both(lambda each: key(each, "hover", {9: False}))
+    both(lambda each: setattr(scene.render, "fps", 30))
+    scene.render.fps = 24
+    assert api.is_baked(obj)
+    assert api.is_baked(reopen(tmp_path / "a.blend").objects["Gather"])
+
+
+@pytest.mark.parametrize("mishap", ["cancelled", "disk fills", "no room"])
+def test_a_bake_that_fails_leaves_the_earlier_one_whole(scene, tmp_path, monkeypatch, mishap):
+    scene.frame_end = 10
+    obj = api.add("halo/gather", count=1000)
+    api.bake(obj, tmp_path)
+    expected, before, files = points(obj, 7), census(), sorted(tmp_path.rglob("*"))
+    monkeypatch.setattr(size, "PIECE", 50_000)
+    call = baking._call
+
+    def cut_short(*arguments):
+        call(*arguments)
+        for blob in tmp_path.glob("*/piece/blobs/*"):
+            blob.write_bytes(blob.read_bytes()[:100])
+
+    if mishap == "cancelled":
+        steps = baking.Baking(obj, scene, tmp_path).steps()
+        next(steps)
+        steps.close()
+    else:
+        monkeypatch.setattr(baking, "_call", cut_short)
+        if mishap == "no room":
+            usage = shutil.disk_usage(tmp_path)._replace(free=9)
+            monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+        with pytest.raises(api.HaloError, match="disk"):
+            api.bake(obj, tmp_path)
+    assert api.is_baked(obj) and np.array_equal(points(obj, 7), expected)
+    assert census() == before and sorted(tmp_path.rglob("*")) == files and len(obj.modifiers) == 2
+
+
+def test_the_bake_command_writes_a_file_that_can_move(scene, tmp_path):
+    add_family("halo")
+    studio(22, 32, samples=2).frame_end = 14
+    expected, source = render(tmp_path, FRAME), save(tmp_path / "live.blend")
+    content = source.read_bytes()
+    done = halo("bake", source, "-o", tmp_path / "out" / "baked.blend", "--to-disk")
+    assert done.returncode == 0 and "about 0.1 MB" in done.stderr and source.read_bytes() == content, done.stderr
+    (tmp_path / "out").rename(tmp_path / "moved")
+    assert np.allclose(without_the_add_on([tmp_path / "moved" / "baked.blend"], FRAME)[0][0], expected, atol=1e-3)
+
+
+def read_back(path):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    if path.suffix == ".abc":
+        bpy.ops.wm.alembic_import(filepath=str(path), as_background_job=False)
+    else:
+        bpy.ops.wm.usd_import(filepath=str(path))
+    return next(obj for obj in bpy.data.objects if obj.type != "EMPTY")
+
+
+@pytest.mark.parametrize("family", FAMILIES[:-1])
+@pytest.mark.parametrize("suffix", [".usdc", ".abc"])
+def test_an_export_reads_back(scene, tmp_path, monkeypatch, family, suffix):
+    monkeypatch.setattr(size, "PIECE", 80_000)
+    scene.frame_start, scene.frame_end = 1, 14
+    obj, names = add_family(family), ("position", "velocity", "radius", "color")
+    obj.rotation_euler.x = 0
+    api.change(obj, extra_attributes=True)
+    expected = {frame: {name: attribute(obj, name, frame) for name in names} for frame in (7, 8, FRAME, 14)}
+    moved = (points(obj, FRAME + 0.1) - points(obj, FRAME - 0.1)) * 24 / 0.2
+    assert np.quantile(np.abs(expected[FRAME]["velocity"] - moved), 0.9) < 0.02 * np.abs(moved).mean()
+    api.change(obj, extra_attributes=False, viewport_amount=20)
+    is_points, before = obj.type == "POINTCLOUD", (points(obj).shape, census(), len(obj.modifiers))
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        api.export(obj, path := tmp_path / f"out{suffix}")
+    assert (points(obj).shape, census(), len(obj.modifiers)) == before and (scene.frame_start, scene.frame_end) == (
+        1,
+        14,
+    )
+    lacking = ("radius", "color") if suffix == ".abc" and is_points else () if is_points else ("radius",)
+    assert any("no sizes or colours" in str(each.message) for each in warned) == ("color" in lacking)
+    found = read_back(path)
+    for frame, wanted in expected.items():
+        for name in set(names) - set(lacking):
+            values = attribute(found, name, frame)
+            if name == "color" and suffix == ".abc":  # which Blender reads back as bytes
+                assert np.abs(values - wanted[name].clip(0, 1)).mean() < 0.01
+            else:
+                assert np.allclose(values, wanted[name], atol=1e-4), (name, frame)
+
+
+def test_blenders_own_export_gives_motion(scene, tmp_path):
+    scene.frame_end = 14
+    expected = points(add_family("halo"), FRAME)
+    bpy.ops.wm.usd_export(filepath=str(path := tmp_path / "own.usdc"), export_animation=True)
+    assert np.array_equal(attribute(read_back(path), frame=FRAME), expected)
+
+
+def test_export_mistakes(scene, tmp_path):
+    obj = add_family("halo")
+    (tmp_path / "there.abc").write_text("mine")
+    for effect, name, message in (
+        (obj, "a.fbx", "must end in"),
+        (obj, "there.abc", "exists"),
+        (add_family("ripple"), "a.usdc", "a ripple is a shader"),
+    ):
+        with pytest.raises(api.HaloError, match=message):
+            api.export(effect, tmp_path / name)
+    assert [path.name for path in tmp_path.iterdir()] == ["there.abc"]
+    done = halo("export", "halo/gather", "--frames", "1-2", "-o", tmp_path / "a.abc")
+    assert done.returncode == 0 and done.stderr.index("no sizes or colours") < done.stderr.index("0/2")

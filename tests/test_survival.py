@@ -1,0 +1,326 @@
+"""Files survive what artists do. The yardstick is always a fresh effect with the same settings."""
+
+import gc
+import random
+import tracemalloc
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+from support import attribute, census, curves, go_to, key, points, reopen, save
+from test_delivery import FAMILIES, FRAME, add_family
+
+import halo_addon
+from halo_addon import api
+from halo_addon.blender import properties, runtime, shading
+from halo_addon.blender.ripples import rings
+
+FIXTURES = Path(__file__).parent / "fixtures"
+families = pytest.mark.parametrize("family", FAMILIES)
+
+
+def look(obj, frame=None):
+    """All that the renderer is given: points, sizes, uniforms and a ripple's table."""
+    found = [points(obj, frame).ravel(), attribute(obj, "radius")]
+    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    if len(found[0]):
+        live = runtime.live_of(obj)
+        found += [evaluated[shading.PREFIX + name][:] for name in sorted(live.look.uniforms(live.now()))]
+    if glow := obj.get("halo_fx_ripple"):
+        assert all(
+            node.node_tree == glow
+            for slot in obj.material_slots
+            for node in slot.material.node_tree.nodes
+            if node.type == "GROUP"
+        )
+        found.append([rings.table_of(glow)["halo_fx_stamp"] % 9973])
+    return np.concatenate(found)
+
+
+def same(one, other):
+    return one.shape == other.shape and np.allclose(one, other, atol=2e-4)
+
+
+def fresh_look(obj):
+    effect, settings = properties.effect_of(obj), api.settings(obj)
+    given = runtime.live_of(obj).read(obj)._asdict()
+    if effect.kind == "ripple":
+        given["target"] = target = bpy.data.objects.new("Fresh", obj.data)
+        bpy.context.scene.collection.objects.link(target)
+    twin = api.add(
+        {
+            "gather": "halo/gather",
+            "sea": "sea/classic",
+            "picture": "firework/picture",
+            "shell": "firework/ring",
+            "shockwave": "shockwave/nova",
+            "ripple": "ripple/classic",
+        }[effect.kind],
+        **given,
+    )
+    for hit in getattr(settings, "hits", ()):
+        copy = api.hits(twin).add()
+        copy.place, copy.frame = hit.place, hit.frame
+    for curve in curves(obj) or () if obj.animation_data else ():
+        key(twin, curve.data_path.rpartition(".")[2], {point.co.x: point.co.y for point in curve.keyframe_points})
+    go_to(bpy.context.scene.frame_current)
+    found = look(twin)
+    action = twin.animation_data and twin.animation_data.action
+    api.remove(twin)
+    bpy.data.batch_remove([block for block in (action, given.get("target")) if block])
+    return found
+
+
+def select(obj):
+    bpy.ops.object.select_all(action="DESELECT")
+    obj.select_set(True)
+    bpy.context.view_layer.objects.active = obj
+
+
+def nudge(obj):
+    """Change a setting that changes the look."""
+    settings = api.settings(obj)
+    name = next(name for name in ("outer_radius", "height", "size", "reach") if hasattr(settings, name))
+    setattr(settings, name, getattr(settings, name) * 1.1 % 40 + 0.5)
+
+
+@families
+def test_saving_renaming_and_disabling_the_add_on(scene, tmp_path, family):
+    obj = add_family(family)
+    expected = look(obj, FRAME)
+    go_to(3)
+    for block in (obj, obj.data, *obj.modifiers, *bpy.data.materials, *bpy.data.node_groups):
+        block.name = "名前"
+    obj = reopen(tmp_path / "a.blend").objects[0]
+    assert same(look(obj, FRAME), expected)
+    halo_addon.unregister()
+    go_to(4)
+    assert any("not running" in warning.message for modifier in obj.modifiers for warning in modifier.node_warnings)
+    halo_addon.register()
+    assert same(look(obj, FRAME), expected)
+
+
+@families
+def test_undo_and_redo(scene, family):
+    name = add_family(family).name
+    before = look(bpy.data.objects[name], FRAME)
+    bpy.ops.ed.undo_push()
+    nudge(bpy.data.objects[name])
+    after = look(bpy.data.objects[name])
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert same(look(bpy.data.objects[name]), before) and not same(before, after)
+    bpy.ops.ed.redo()
+    assert same(look(bpy.data.objects[name]), after)
+
+
+@families
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_duplicate_is_its_own_effect(scene, family, linked):
+    select(obj := add_family(family))
+    expected = look(obj, FRAME)
+    bpy.ops.object.duplicate(linked=linked)
+    copy = bpy.context.object
+    assert same(look(copy), expected)
+    nudge(copy)
+    assert same(look(obj), expected) and same(look(copy), fresh_look(copy)) and not same(look(copy), expected)
+    select(obj)
+    bpy.ops.object.delete()
+    assert same(look(copy, FRAME + 1), fresh_look(copy))
+
+
+@families
+@pytest.mark.parametrize("how", ["append", "link", "override", "instance"])
+def test_from_another_file(scene, tmp_path, family, how):
+    obj = add_family(family)
+    bpy.data.collections.new("Asset").objects.link(obj)
+    bpy.data.collections["Asset"].use_fake_user = True
+    expected = look(obj, FRAME)
+    nudge(obj)
+    nudged = look(obj)
+    bpy.data.objects.remove(obj)
+    bpy.data.collections["Asset"].objects.link(add_family(family))
+    go_to(3)
+    library = save(tmp_path / "library.blend")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    scene = bpy.context.scene
+    with bpy.data.libraries.load(str(library), link=how != "append") as (_, wanted):
+        wanted.collections = ["Asset"]
+    (collection,) = wanted.collections
+    if how == "instance":
+        scene.collection.objects.link(empty := bpy.data.objects.new("Instance", None))
+        empty.instance_type, empty.instance_collection = "COLLECTION", collection
+    elif how == "override":
+        collection = collection.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    else:
+        scene.collection.children.link(collection)
+    name = collection.objects[0].name, collection.objects[0].library and collection.objects[0].library.filepath
+    assert same(look(collection.objects[0], FRAME), expected)
+    if how == "override":
+        nudge(collection.objects[0])
+        assert same(look(collection.objects[0]), expected := nudged)
+    go_to(2)
+    reopen(tmp_path / "shot.blend")
+    obj = next(obj for obj in bpy.data.objects if obj.name == name[0] and bool(obj.library) == bool(name[1]))
+    assert same(look(obj, FRAME), expected)
+
+
+@families
+def test_frame_rates_and_time_remapping(scene, family):
+    obj = add_family(family)
+    expected = look(obj, FRAME)
+    scene.render.frame_map_old, scene.render.frame_map_new = 100, 200
+    assert same(look(obj, 2 * FRAME), expected)
+    scene.render.frame_map_new = 100
+    other = bpy.data.scenes.new("Fast")
+    other.render.fps = 60
+    other.collection.objects.link(obj)
+    with bpy.context.temp_override(scene=other, view_layer=other.view_layers[0]):
+        there = look(obj, FRAME)
+    assert same(look(obj, FRAME), expected) and not same(there, expected)
+    scene.render.fps = 60
+    assert same(look(obj), there) and same(there, fresh_look(obj))
+
+
+@families
+def test_keys_in_nla_strips(scene, family):
+    obj, twin = add_family(family), add_family(family)
+    for name in [name for name in ("speed", "brightness") if hasattr(api.settings(obj), name)]:
+        key(obj, name, {1: 1, 5: 3}, "LINEAR")
+        key(twin, name, {3: 1, 11: 3}, "LINEAR")
+    data = obj.animation_data
+    strip = data.nla_tracks.new().strips.new("Keys", 3, data.action)
+    strip.scale, data.action = 2, None
+    assert all(same(look(obj, frame), look(twin, frame)) for frame in (FRAME, 7))
+
+
+@families
+def test_edit_mode_and_a_translated_interface(scene, family, monkeypatch):
+    expected = look(add_family(family), FRAME)
+    view = bpy.context.preferences.view
+    try:
+        view.language, view.use_translate_new_dataname = "zh_HANS", True
+        bpy.ops.wm.read_homefile(use_empty=True)
+        select(obj := add_family(family))
+        go_to(FRAME - 1)
+        if bpy.ops.object.mode_set.poll() and (obj.type == "MESH" or bpy.app.version >= (4, 5)):
+            bpy.ops.object.mode_set(mode="EDIT")
+            go_to(FRAME)
+            if family != "ripple":
+                bpy.ops.transform.translate(value=(1, 2, 3))
+            bpy.ops.object.mode_set(mode="OBJECT")
+        assert same(look(obj, FRAME), expected)
+    finally:
+        view.language = "en_US"
+
+
+def test_format_1_still_opens(scene):
+    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "format1.blend"))
+    assert bpy.data.version[:2] == (4, 3)
+    expected = np.load(FIXTURES / "format1.npz")
+    assert {properties.kind_of(bpy.data.objects[name]) for name in expected} >= {"gaussian", "picture", "ripple", "sea"}
+    for name in expected:
+        assert same(points(bpy.data.objects[name], 30), expected[name]), name
+    assert len(api.hits(bpy.data.objects["Ripple"])) == 1
+    assert same(points(api.add(FIXTURES / "format1.json"), 30), expected["Gather"])
+
+
+def test_a_newer_format_and_a_broken_effect_stop_no_other(scene):
+    newer, broken, good = (add_family(family) for family in ("halo", "sea", "shell"))
+    newer.halo_fx.format = properties.FORMAT + 1
+    api.settings(broken).rows = api.settings(broken).columns = 100_000
+    go_to(FRAME)
+    assert "newer Halo FX" in runtime.live_of(newer).error and "the limit is" in runtime.live_of(broken).error
+    api.settings(broken).rows = api.settings(broken).columns = 10
+    assert len(points(broken)) == 100 and same(look(good), fresh_look(good))
+
+
+def test_2000_random_actions(scene, tmp_path):
+    chance = random.Random(0)
+
+    def effects():
+        return [obj for obj in bpy.context.scene.objects if properties.kind_of(obj)]
+
+    def duplicate(obj):
+        select(obj)
+        bpy.ops.object.duplicate(linked=chance.random() < 0.5)
+
+    def delete(obj):
+        select(obj)
+        bpy.ops.object.delete()
+
+    def undo_and_perhaps_redo(obj):
+        bpy.ops.ed.undo_push()
+        nudge(obj)
+        bpy.ops.ed.undo_push()
+        bpy.ops.ed.undo()
+        if chance.random() < 0.5:
+            bpy.ops.ed.redo()
+
+    def edit_mode(obj):
+        select(obj)
+        if obj.type == "MESH":
+            bpy.ops.object.mode_set(mode="EDIT")
+            go_to(chance.randrange(30))
+            bpy.ops.object.mode_set(mode="OBJECT")
+
+    def append(obj):
+        bpy.data.libraries.write(str(path := tmp_path / "part.blend"), {obj})
+        with bpy.data.libraries.load(str(path)) as (there, wanted):
+            wanted.objects = there.objects
+        for each in wanted.objects:
+            if properties.kind_of(each):
+                bpy.context.scene.collection.objects.link(each)
+
+    def restart(_):
+        halo_addon.unregister()
+        halo_addon.register()
+
+    def relayout(obj):
+        api.settings(obj).seed = chance.randrange(9)
+        if hasattr(api.settings(obj), "viewport_amount") and chance.random() < 0.3:
+            api.settings(obj).viewport_amount = chance.choice([30, 100])
+
+    actions = {
+        lambda obj: go_to(chance.randrange(-5, 60)): 30,
+        nudge: 14,
+        relayout: 10,
+        lambda obj: key(obj, "brightness", {chance.randrange(30): chance.random()}): 6,
+        lambda obj: setattr(obj, "name", f"効果 {chance.random()}"): 4,
+        lambda obj: setattr(bpy.context.scene.render, "fps", chance.choice([24, 30, 60])): 3,
+        lambda obj: bpy.context.view_layer.update(): 10,
+        lambda obj: add_family(chance.choice(FAMILIES)): 3,
+        duplicate: 4,
+        undo_and_perhaps_redo: 3,
+        edit_mode: 2,
+        append: 1,
+        restart: 1,
+        lambda obj: reopen(tmp_path / "run.blend"): 1,
+    }
+    held = []
+    tracemalloc.start()
+    for step in range(2000):
+        while len(effects()) < 3:
+            add_family(chance.choice(FAMILIES))
+        action = delete if len(effects()) > 7 else chance.choices(list(actions), list(actions.values()))[0]
+        action(chance.choice(effects()))
+        if step % 500 == 499:
+            go_to(FRAME)
+            for obj in effects():
+                assert same(look(obj), fresh_look(obj)), (step, obj.name)
+            runtime._on_new_data()
+            gc.collect()
+            held.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert held[-1] < held[0] + 8_000_000
+
+    # Blender leaves orphans when it deletes an object; editing and playing must leave none.
+    go_to(FRAME)
+    bpy.data.orphans_purge(do_recursive=True)
+    before = {kind: len(names) for kind, names in census().items()}
+    for _ in range(100):
+        nudge(obj := chance.choice(effects()))
+        api.settings(obj).seed += 1
+        go_to(chance.randrange(30))
+    assert {kind: len(names) for kind, names in census().items()} == before
