@@ -27,7 +27,7 @@ python_version() {
 install_real_blender() {
     [ -e "$BLENDER_ROOT/complete" ] && return
     rm -rf --one-file-system "$BLENDER_ROOT"
-    debootstrap --variant=minbase --include=blender,python3-numpy,libgl1-mesa-dri,libegl1,xvfb,xdotool,xauth,x11-apps \
+    debootstrap --variant=minbase --include=blender,python3-numpy,libgl1-mesa-dri,libegl1,xvfb,xdotool,xauth \
         trixie "$BLENDER_ROOT"
     touch "$BLENDER_ROOT/complete"
 }

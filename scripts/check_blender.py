@@ -1,4 +1,4 @@
-"""Checks the installed extension on your own Blender. It changes no preference and keeps no file.
+"""Checks the installed extension on your own Blender. It saves no preference and keeps no file.
 
 blender -b --python-exit-code 1 -P scripts/check_blender.py
 """
@@ -41,15 +41,27 @@ def picture(folder: Path, frame: int) -> Any:
 
 
 def check_preset(name: str, folder: Path) -> None:
-    """It shows, it moves, and a frame is the same out of order and after saving and reopening."""
-    scene = shot.from_preset(library.load(name), {}, (96, 54))
-    frame = scene.frame_current
+    """It shows, it moves, and a frame is the same out of order in another language, reopened and baked."""
+    frame = shot.from_preset(library.load(name), {}, (96, 54)).frame_current
     first = picture(folder, frame)
     expect(first.max() > 0.15, "it is visible")
     expect(np.abs(picture(folder, frame + 5) - first).max() > 0.01, "it moves")
+    if "zh_HANS" in bpy.app.translations.locales:
+        view: Any = bpy.context.preferences.view  # pyright: ignore
+        language, view.language, view.use_translate_new_dataname = view.language, "zh_HANS", True
+        try:
+            shot.from_preset(library.load(name), {}, (96, 54))
+        finally:
+            view.language = language
+        expect(np.abs(picture(folder, frame) - first).max() < 0.01, "it is the same under a translated interface")
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "check.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(folder / "check.blend"))
     expect(np.abs(picture(folder, frame) - first).max() < 0.01, "the frame is the same after reopening")
+    scene: Any = bpy.context.scene
+    scene.frame_start, scene.frame_end = frame - 1, frame + 1
+    (effect,) = (live.obj for live in installed("blender.runtime").lives())
+    api.bake(effect)
+    expect(api.is_baked(effect) and np.abs(picture(folder, frame) - first).max() < 0.01, "a bake looks the same")
 
 
 def main() -> None:

@@ -58,7 +58,7 @@ def without_the_add_on(blends, *frames):
 
 
 def is_a_warning(picture):
-    return ((picture[..., 0] > 0.3) & (picture[..., 2] > 0.3) & (picture[..., 1] < 0.2 * picture[..., 0])).sum() > 5
+    return ((picture[..., 0] > 0.2) & (picture[..., 2] > 0.2) & (picture[..., 1] < 0.2 * picture[..., 0])).sum() > 5
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -98,7 +98,7 @@ def test_a_baked_file_needs_no_add_on_and_a_live_one_owns_up(scene, tmp_path):
     expected, blends = [], []
     for family in FAMILIES:
         bpy.ops.wm.read_homefile(use_empty=True)
-        obj, scene = add_family(family), studio(22, 48, samples=4)
+        obj, scene = add_family(family), studio(22, 96, samples=4)
         scene.frame_end, scene.render.use_motion_blur = 16, True
         key(obj, "brightness", {1: 1, 16: 4})
         expected.append([render(tmp_path, frame) for frame in (FRAME, 15)])

@@ -123,16 +123,17 @@ def test_glow_comes_after_the_users_own_compositing(scene, tmp_path):
     api.add("halo/gather", count=1, inner_radius=0, outer_radius=0, particle_size=1, gradient="#FFFFFF")
     studio(8, 64)
     tree, output = compat.compositor(scene)
-    layers, flip = tree.nodes.new("CompositorNodeRLayers"), tree.nodes.new("CompositorNodeFlip")
-    tree.links.new(layers.outputs[0], flip.inputs[0])
-    tree.links.new(flip.outputs[0], output.inputs[0])
-    bpy.data.objects["Gather"].location.x = 2
+    layers, brighten = tree.nodes.new("CompositorNodeRLayers"), tree.nodes.new("CompositorNodeExposure")
+    brighten.inputs["Exposure"].default_value = 2
+    tree.links.new(layers.outputs[0], brighten.inputs[0])
+    tree.links.new(brighten.outputs[0], output.inputs[0])
+    bpy.data.objects["Gather"].location.x = -2
     before = render(tmp_path)
     for _ in range(2):
         api.glow()
     after = render(tmp_path)
     assert (
-        before[32, 16, 0] > 1
+        before[32, 16, 0] > 8
         and after[32, 16, 0] >= before[32, 16, 0]
         and before[32, 24, 0] == 0 < after[32, 24, 0] - 1e-3
     )

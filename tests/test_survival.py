@@ -196,23 +196,17 @@ def test_keys_in_nla_strips(scene, family):
 
 
 @families
-def test_edit_mode_and_a_translated_interface(scene, family, monkeypatch):
-    expected = look(add_family(family), FRAME)
-    view = bpy.context.preferences.view
-    try:
-        view.language, view.use_translate_new_dataname = "zh_HANS", True
-        bpy.ops.wm.read_homefile(use_empty=True)
-        select(obj := add_family(family))
-        go_to(FRAME - 1)
-        if bpy.ops.object.mode_set.poll() and (obj.type == "MESH" or bpy.app.version >= (4, 5)):
-            bpy.ops.object.mode_set(mode="EDIT")
-            go_to(FRAME)
-            if family != "ripple":
-                bpy.ops.transform.translate(value=(1, 2, 3))
-            bpy.ops.object.mode_set(mode="OBJECT")
-        assert same(look(obj, FRAME), expected)
-    finally:
-        view.language = "en_US"
+def test_edit_mode(scene, family):
+    select(obj := add_family(family))
+    expected = look(obj, FRAME)
+    go_to(FRAME - 1)
+    bpy.ops.object.mode_set(mode="EDIT")
+    go_to(FRAME)
+    if family != "ripple":
+        (bpy.ops.mesh if obj.type == "MESH" else bpy.ops.pointcloud).select_all(action="SELECT")
+        bpy.ops.transform.translate(value=(1, 2, 3))
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert same(look(obj), expected)
 
 
 def test_format_1_still_opens(scene):

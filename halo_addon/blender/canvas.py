@@ -47,13 +47,19 @@ class AttributeCanvas(Canvas):
         return self
 
     def __exit__(self, *_: object) -> None:
-        data, position = self._data, self._arrays.get("position")
-        self._data = None
-        if self._arrays:
+        try:
+            if "position" in self._arrays and self._has_moved(self._arrays["position"]):
+                compat.tag_positions_changed(self._data, self._renew_radii)
+            if self._arrays:
+                self._data.update_tag()
+        finally:
             self._arrays.clear()
-            if position is not None and self._has_moved(position):
-                compat.tag_positions_changed(data)
-            data.update_tag()
+            self._data = None
+
+    def _renew_radii(self) -> None:
+        radii = self["radius"].copy()
+        self.remove(("radius",))
+        self["radius"][:] = radii
 
     def _has_moved(self, position: Array) -> bool:
         """Measuring the points takes a third as long as moving them, so the viewport does so only when it must."""
@@ -68,6 +74,7 @@ class AttributeCanvas(Canvas):
 
     def remove(self, names: tuple[str, ...]) -> None:
         for name in names:
+            self._arrays.pop(name, None)
             if attribute := self._data.attributes.get(name):
                 self._data.attributes.remove(attribute)
 

@@ -1,6 +1,6 @@
 """Everything that differs between Blender 4.3 and 5.3."""
 
-from array import array
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -85,7 +85,7 @@ def new_cloud(name: str, count: int) -> Any:
     return made
 
 
-def tag_positions_changed(data: Any) -> None:
+def tag_positions_changed(data: Any, renew_radii: Callable[[], None]) -> None:
     """Drop the bounds and normals that Blender has kept. With stale bounds, an object is culled from view."""
     if data.id_type == "MESH":
         data.vertices[0].co = data.vertices[0].co[:]
@@ -93,11 +93,7 @@ def tag_positions_changed(data: Any) -> None:
         point = data.attributes["position"].data[0]
         point.vector = point.vector[:]
     else:  # only the loss of its radii makes a point cloud forget its bounds
-        radius = data.attributes["radius"]
-        radii = array("f", bytes(4 * len(radius.data)))
-        radius.data.foreach_get("value", radii)
-        data.attributes.remove(radius)
-        data.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", radii)
+        renew_radii()
 
 
 def set_output_format(settings: Any, file_format: str) -> None:

@@ -34,7 +34,9 @@ ASLEEP = len(State)  # added to the state while the add-on is not running
 
 
 def register() -> None:
-    bpy.types.NodeTree.halo_fx_asleep = bpy.props.IntProperty(get=lambda _: 0, options={"HIDDEN"})  # pyright: ignore
+    # No getter: Python that a driver calls from a worker thread can leave Blender refusing all writes.
+    bpy.types.NodeTree.halo_fx_asleep = bpy.props.IntProperty(options={"HIDDEN"})  # pyright: ignore
+    wake()
 
 
 def unregister() -> None:
@@ -89,19 +91,31 @@ def _build_special_cases() -> Any:
     sample = graph.node("GeometryNodeObjectInfo", {"Object": given["Sample"]})["Geometry"]
     in_viewport = graph.node("GeometryNodeIsViewport")[0]
     material = _warning_material()
-    failure, warning = (_sign(graph, message, material, given[0]) for message in (FAILURE, WARNING))
+    box = graph.node("GeometryNodeBoundBox", {0: given[0]})
+    size = graph.vector("DISTANCE", box["Min"], box["Max"]) / 13
+    failure, warning = (_sign(graph, message, material) for message in (FAILURE, WARNING))
+
+    def placed(sign: Wire, size: Wire, height: Any) -> Wire:
+        """As wide as the effect, and tilted to read from the front and from above."""
+        corner = size * (-4.7, 0.6, 0.6) + graph.join(0, 0, height)
+        return graph.node(
+            "GeometryNodeTransform", {0: sign, "Translation": corner, "Rotation": (0.8, 0, 0), "Scale": size}
+        )[0]
+
+    def instead(sign: Wire) -> Wire:
+        return placed(sign, graph.math("MAXIMUM", size, 0.6), 0)
 
     def beside_the_mesh(sign: Wire) -> Wire:
-        joined = graph.node("GeometryNodeJoinGeometry", {0: sign})
+        joined = graph.node("GeometryNodeJoinGeometry", {0: placed(sign, size, graph.split(box["Max"])[2] + size)})
         graph.feed(joined.node.inputs[0], given[0])
         return joined[0]
 
     shown = {
         State.SAMPLED: graph.either(in_viewport, sample, given[0]),
-        State.FAILED: failure,
+        State.FAILED: instead(failure),
         State.SURFACE_FAILED: beside_the_mesh(failure),
         **dict.fromkeys((State.SURFACE, State.BAKED, ASLEEP + State.BAKED), given[0]),
-        **dict.fromkeys(range(ASLEEP, ASLEEP + State.BAKED), warning),
+        **dict.fromkeys(range(ASLEEP, ASLEEP + State.BAKED), instead(warning)),
         **dict.fromkeys((ASLEEP + State.SURFACE, ASLEEP + State.SURFACE_FAILED), beside_the_mesh(warning)),
     }
     switch = graph.node("GeometryNodeIndexSwitch", {0: given["State"]}, data_type="GEOMETRY")
@@ -124,16 +138,8 @@ def _warning_material() -> Any:
     return material
 
 
-def _sign(graph: Graph, message: str, material: Any, subject: Wire) -> Wire:
-    """The message as a mesh on top of the effect and as wide, tilted to read from the front and from above."""
+def _sign(graph: Graph, message: str, material: Any) -> Wire:
     warned = graph.node("GeometryNodeWarning", {"Message": message.replace("\n", " ")}, warning_type="ERROR")[0]
     letters = graph.node("GeometryNodeStringToCurves", {"String": message, "Size": warned})[0]
     filled = graph.node("GeometryNodeRealizeInstances", {0: graph.node("GeometryNodeFillCurve", {0: letters})[0]})[0]
-    box = graph.node("GeometryNodeBoundBox", {0: subject})
-    size = graph.vector("DISTANCE", box["Min"], box["Max"]) / 13
-    size += graph.math("LESS_THAN", size, 0.01) * 0.5
-    corner = graph.join(0, 0, graph.split(box["Max"])[2]) + size * (-4.7, 0.8, 1.6)
-    placed = graph.node(
-        "GeometryNodeTransform", {0: filled, "Translation": corner, "Rotation": (0.8, 0, 0), "Scale": size}
-    )
-    return graph.node("GeometryNodeSetMaterial", {0: placed[0], "Material": material})[0]
+    return graph.node("GeometryNodeSetMaterial", {0: filled, "Material": material})[0]

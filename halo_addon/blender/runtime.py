@@ -10,7 +10,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..model.errors import HaloError
-from . import gate, properties, shading
+from . import gate, properties, render_guard, shading
 
 if TYPE_CHECKING:
     from .live import Live
@@ -188,7 +188,8 @@ def _fail(live: "Live", scene: Any, error: Exception) -> None:
             traceback.print_exception(error)
     live.forget()
     live.error, live.failure, live.scene_uid = message, live.failure or message, scene.session_uid
-    live.show(live.body.failed)
+    with suppress(Exception):  # whatever broke the effect may break this too
+        live.show(live.body.failed)
 
 
 def _on_edit(obj: Any, name: str) -> None:
@@ -268,6 +269,7 @@ def _before_save(*_: Any) -> None:
 
 
 _HANDLERS = (
+    *render_guard.HANDLERS,
     ("save_pre", _before_save),
     ("frame_change_pre", _before_frame),
     ("frame_change_post", _on_frame),

@@ -10,7 +10,7 @@ import halo_addon
 
 from .nodes import warm_up
 
-SUITES = ("halos", "fireworks", "sea", "ripples")
+SUITES = ("halos", "fireworks", "sea", "ripples", "interaction", "delivery", "scaling")
 
 
 def main() -> None:

@@ -144,7 +144,7 @@ def _after_gate(obj: Any, modifier: Any) -> None:
 
 
 def _point(modifier: Any, folder: Path, frames: range) -> None:
-    bake = modifier.bakes[0]
+    bake, modifier.bake_directory = modifier.bakes[0], "//"  # unused, but Blender remarks on an empty one
     bake.bake_mode, bake.bake_target, bake.use_custom_path, bake.directory = "ANIMATION", "DISK", True, str(folder)
     bake.use_custom_simulation_frame_range, bake.frame_start, bake.frame_end = True, frames[0], frames[-1]
 

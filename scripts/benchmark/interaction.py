@@ -1,0 +1,122 @@
+"""The pointer, sliders, and the cost of the add-on where there is no effect."""
+
+import subprocess
+import sys
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+import halo_addon
+from halo_addon import api
+from halo_addon.blender import runtime
+from halo_addon.blender.play import zones
+from halo_addon.blender.play.session import Session
+from halo_addon.model.settings import Integer, Number
+
+from .halos import FRAMES, HALOS, MILLION
+from .timing import evaluate, fresh_scene, go_to, median, playback, report, under, within
+
+DOWN = Vector((0, 0, -1))
+
+
+def _pointer() -> None:
+    """What the tool's operators call, and the depsgraph's update that follows."""
+    scene, context, random = fresh_scene(), runtime.context(), np.random.default_rng(0)
+    for number in range(100):
+        api.add(HALOS[number % 3]).location = (*random.uniform(-90, 90, 2).tolist(), 10)
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=1000, y_subdivisions=1000, size=200)
+    ground, session = api.add("ripple/classic", target=context.object, reach=20), Session(scene)
+
+    def visible(obj: Any) -> bool:
+        return obj.visible_get()
+
+    def move(origin: Vector) -> None:
+        session.hover(zones.hovered(context, session.zones(evaluate()), origin, DOWN, visible))
+
+    def click(origin: Vector, keep: bool) -> None:
+        _, point, face = zones.first_surface(context, origin, DOWN, visible)
+        session.hit(ground, point, face, evaluate(), keep)
+        evaluate()
+
+    path = [Vector((x, 60 * np.sin(x / 9), 100)) for x in np.linspace(-90, 90, 2000).tolist()]
+    zones.first_surface(context, path[0], DOWN, visible)  # Blender indexes a mesh on the first ray
+    case = "100 effects and a million faces"
+    under(f"pointer: a move, {case}", median(move, path), 1)
+    in_zone = [halo.location + Vector((0, 0, 90)) for halo in scene.objects if halo != ground]
+    report(
+        f"pointer: a move from one zone into another, {case}",
+        f"{median(lambda at: (move(at), evaluate()), in_zone):.2f} ms",
+    )
+    for keep in (False, True):
+        under(
+            f"pointer: a click, {'recording' if keep else 'trying out'}, {case}",
+            median(lambda at, keep=keep: click(at, keep), path[::100]),
+            20,
+        )
+
+
+def _sliders() -> None:
+    for preset in HALOS:
+        fresh_scene()
+        halo = api.add(preset, count=MILLION)
+        frame, settings, slow = playback(FRAMES), api.settings(halo), {}
+        for setting in runtime.live_of(halo).effect.plain:
+            if isinstance(setting, Number) and setting.name != "count":
+                was = getattr(settings, setting.name)
+                step = 1 if isinstance(setting, Integer) else -0.01 if was >= setting.high else 0.01
+
+                def drag(value: Any, name: str = setting.name, settings: Any = settings) -> None:
+                    setattr(settings, name, value)
+                    evaluate()
+
+                slow[setting.name] = median(drag, [was + step * n for n in range(1, 6)]) / frame
+                drag(was)
+        over = ", ".join(f"`{name}` {ratio:.0f}×" for name, ratio in slow.items() if ratio >= 3)
+        quick = [ratio for ratio in slow.values() if ratio < 3]
+        report(
+            f"{preset}, 1,000,000: sliders beside a frame",
+            f"{len(quick)} of {len(slow)} under 3×",
+            result=f"over: {over}",
+            target="< 3×",
+            met=not over,
+        )
+
+
+_ENABLE = """
+import time, bpy
+began = time.perf_counter()
+import halo_addon
+halo_addon.register()
+print("ms", (time.perf_counter() - began) * 1000)
+"""
+
+
+def _idle() -> None:
+    times = [
+        float(subprocess.check_output([sys.executable, "-c", _ENABLE], text=True).split("ms")[1].split()[0])
+        for _ in range(5)
+    ]
+    under("enabling the add-on", sorted(times)[2], 50)
+    scene = fresh_scene()
+    for number in range(10_000):
+        scene.collection.objects.link(obj := bpy.data.objects.new(str(number), None))
+        if number % 100 == 0:
+            obj.keyframe_insert("location", frame=1)
+    rounds: dict[bool, list[float]] = {True: [], False: []}
+    for running in (False, True) * 8:
+        halo_addon.register() if running else halo_addon.unregister()
+        rounds[running].append(median(go_to, range(200)))
+    within(
+        "10,000 objects, 100 of them keyed, and no effect: beside no add-on",
+        min(rounds[True]),
+        min(rounds[False]),
+        1.02,
+    )
+
+
+def run() -> None:
+    _pointer()
+    _sliders()
+    _idle()

@@ -1,0 +1,77 @@
+"""Chunks on a farm, and resuming."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from support import ROOT, halo, key, read_picture, save, studio
+from test_command import SMALL, files, run  # noqa: F401
+from test_delivery import add_family
+
+from halo_addon.kernels.gather import Gather
+
+
+def test_chunks_out_of_order_match_one_straight_run(scene, tmp_path):
+    key(add_family("halo"), "hover", {1: False, 8: True})
+    add_family("picture"), add_family("ripple")
+    studio(22, 32, samples=2)
+    blend = save(tmp_path / "shot.blend")
+    assert halo("render", blend, "--frames", "7-12", "-o", tmp_path / "straight" / "####.exr").returncode == 0
+    wrapper = tmp_path / "halo"
+    wrapper.write_text(
+        f'#!/bin/sh\nPYTHONPATH="{ROOT}" exec "{sys.executable}" -m halo_addon.command.standalone "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    job = {
+        "Blend": blend,
+        "Output": tmp_path / "farm",
+        "Frames": "7-12",
+        "ChunkSize": 2,
+        "Format": "exr",
+        "Halo": wrapper,
+    }
+    chunks = json.dumps([{"Frames": frames} for frames in ("11-12", "7-8", "9-10")])
+    arguments = [
+        ROOT / "farm" / "render-job.yaml",
+        "--step",
+        "Render",
+        "--tasks",
+        chunks,
+        *(f"-p{name}={value}" for name, value in job.items()),
+    ]
+    done = subprocess.run(
+        [sys.executable, "-m", "openjd", "run", *map(str, arguments)], capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 0 and files(tmp_path / "farm") == files(tmp_path / "straight"), done.stdout + done.stderr
+    for name in files(tmp_path / "farm"):
+        assert np.allclose(
+            read_picture(tmp_path / "farm" / name), read_picture(tmp_path / "straight" / name), atol=1e-4
+        )
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "exr", "webp"])
+def test_resume_skips_only_finished_frames(run, tmp_path, suffix):  # noqa: F811
+    arguments = ("render", "halo/gather", "-o", f"#.{suffix}", "--frames", "1-4", *SMALL)
+    assert run(*arguments)[0] == 0
+    whole, cut, empty, gone = (tmp_path / f"{frame}.{suffix}" for frame in range(1, 5))
+    sizes = [path.stat().st_size for path in (cut, empty, gone)]
+    cut.write_bytes(cut.read_bytes()[:-20])
+    empty.write_bytes(b"")
+    gone.unlink()
+    os.utime(whole, (0, 0))
+    assert run(*arguments, "--resume")[0] == 0 and whole.stat().st_mtime == 0
+    assert [path.stat().st_size for path in (cut, empty, gone)] == pytest.approx(sizes, abs=10)
+
+
+def test_an_interrupted_movie_resumes(run, tmp_path, monkeypatch):  # noqa: F811
+    arguments, draw = ("render", "halo/gather", "-o", "a.mp4", "--frames", "2-5", *SMALL), Gather.draw
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            Gather, "draw", lambda self, moment, canvas: 1 / 0 if moment.frame == 4 else draw(self, moment, canvas)
+        )
+        assert run(*arguments)[0] == 1 and not (tmp_path / "a.mp4").exists()
+    code, _, err = run(*arguments, "--resume")
+    assert code == 0 and "2/2" in err and files(tmp_path) == ["a.mp4"]

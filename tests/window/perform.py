@@ -1,0 +1,422 @@
+"""Plays the installed extension in Blender's real window, with xdotool as the artist's hand.
+
+    xvfb-run -s "-screen 0 1400x900x24 -fbdir ." blender -p 0 0 1400 900 -P tests/window/perform.py
+
+Each check is a generator that yields seconds to wait, so that Blender's own event loop runs in between.
+The result goes to ./window.log, and screenshots to ./screens/.
+"""
+
+import os
+import subprocess
+import time
+import traceback
+from importlib import import_module
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Euler, Vector
+
+ROOT = next(addon.module for addon in bpy.context.preferences.addons if addon.module.endswith(".halo_fx"))
+api, runtime, play, panels = (
+    import_module(f"{ROOT}.halo_addon.{name}") for name in ("api", "blender.runtime", "ui.play", "ui.panels")
+)
+bpy.context.preferences.view.show_splash, bpy.context.preferences.view.smooth_view = False, 0
+bpy.context.preferences.use_preferences_save = False
+SKY = (30, 0, 0)
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def area():
+    return next(each for each in window().screen.areas if each.type == "VIEW_3D")
+
+
+def region(kind="WINDOW", number=-1):
+    return [each for each in area().regions if each.type == kind][number]
+
+
+def in_view():
+    return bpy.context.temp_override(window=window(), area=area(), region=region())
+
+
+def hand(*arguments):
+    subprocess.run(["xdotool", *map(str, arguments)], check=True)
+
+
+def pixel(point, where=None):
+    where = where or region()
+    x, y = location_3d_to_region_2d(where, where.data, Vector(point))
+    return round(window().x + where.x + x), round(window().height - where.y - y)
+
+
+def point_at(point, where=None):
+    x, y = pixel(point, where)
+    for nudge in (1, 0):
+        hand("mousemove", x + nudge, y)
+        yield 0.12
+
+
+def click(point):
+    yield from point_at(point)
+    hand("click", 1)
+    yield 0.25
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        yield 0.03
+
+
+def stage(distance=90, tool=True):
+    """An empty scene, seen from above."""
+    with in_view():
+        bpy.ops.screen.animation_cancel()
+        bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
+    yield 0.3
+    scene = bpy.context.scene
+    bpy.data.batch_remove(list(bpy.data.objects))
+    scene.frame_end, scene.frame_current, bpy.context.window_manager.halo_fx_record = 250, 1, False
+    view = region().data
+    view.view_rotation, view.view_location, view.view_distance = (1, 0, 0, 0), (0, 0, 0), distance
+    view.view_perspective = "PERSP"
+    with in_view():
+        if tool:
+            bpy.ops.halo_fx.start_playing()
+    yield 0.3
+    yield from point_at(SKY if distance > 50 else (0, 3, 0))
+
+
+def mean_radius(obj):
+    cloud = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    points = np.empty((len(cloud.points), 3), np.float32)
+    cloud.attributes["position"].data.foreach_get("vector", points.ravel())
+    return np.hypot(points[:, 0], points[:, 1]).mean()
+
+
+def halo(name="Halo"):
+    obj = api.add("halo/gather", count=300, zone_size=1, hover_speed=20, release_speed=20)
+    obj.name = name
+    return obj
+
+
+def hovered():
+    return play.session and play.session.hovered
+
+
+def hover_keys(name="Halo"):
+    data = bpy.data.objects[name].animation_data
+    curves = data and import_module(f"{ROOT}.halo_addon.blender.compat").curves(data.action, data)
+    return [(point.co.x, point.co.y) for curve in curves or () for point in curve.keyframe_points]
+
+
+def toggle_playback():
+    hand("key", "space")
+    yield 0.15
+
+
+def screenshot(name):
+    Path("screens").mkdir(exist_ok=True)
+    for each in window().screen.areas:
+        each.tag_redraw()
+    yield 0.4
+    # Xvfb's own copy of the screen: Blender's screenshots come out black there.
+    rows = np.frombuffer(Path("Xvfb_screen0").read_bytes()[-1400 * 900 * 4 :], np.uint8).reshape(900, 1400, 4)
+    image = bpy.data.images.new("Screen", 1400, 900)
+    image.pixels.foreach_set((np.dstack([rows[::-1, :, 2::-1], np.full((900, 1400), 255)]) / 255).astype("f4").ravel())
+    image.save(filepath=str(Path("screens", f"{name}.png").absolute()))
+    bpy.data.images.remove(image)
+
+
+def check_hover_answers_stopped_and_playing_and_leaves_no_trace():
+    yield from stage()
+    obj = halo()
+    for _ in range(2):
+        yield from point_at((1, 1, 0))
+        yield from until(lambda: mean_radius(obj) < 5.6)
+        yield from point_at(SKY)
+        yield from until(lambda: mean_radius(obj) > 7.4)
+        yield from toggle_playback()
+    yield from point_at((1, 1, 0))
+    assert hovered() == obj and not window().modal_operators
+    hand("mousemove", 1300, 700)  # over the Properties editor
+    yield from until(lambda: not hovered())
+    assert obj.animation_data is None and not api.settings(obj).hover
+
+
+def check_the_nearest_zone_wins_and_a_mesh_blocks_it():
+    yield from stage()
+    low, high = halo("Low"), halo("High")
+    parent = bpy.data.objects.new("Parent", None)
+    bpy.context.scene.collection.objects.link(parent)
+    high.parent, parent.location, parent.scale = parent, (0, 0, 10), (0.3, 0.3, 0.3)
+    for spot, expected in (((0, 0, 0), high), ((4, 0, 0), low)):
+        yield from point_at(spot)
+        assert hovered() == expected
+    with in_view():
+        bpy.ops.mesh.primitive_plane_add(size=8, location=(0, 0, 20))
+    yield from point_at((0, 0, 0))
+    assert not hovered()
+    with in_view():
+        bpy.ops.object.select_all(action="DESELECT")
+        low.select_set(True)
+        bpy.ops.view3d.localview(frame_selected=False)
+    yield from point_at((0.1, 0, 0))
+    assert hovered() == low
+    with in_view():
+        bpy.ops.view3d.localview(frame_selected=False)
+
+
+def check_every_kind_of_view_and_navigation():
+    yield from stage()
+    obj = halo()
+    obj.location.y = 6
+    with in_view():
+        bpy.ops.object.camera_add(location=(0, -40, 70), rotation=(0.5, 0, 0))
+    bpy.context.scene.camera = bpy.context.view_layer.objects.active
+
+    def enters_and_leaves(where=None):
+        yield 0.3
+        for spot, expected in (((0, 6, 0), obj), ((9, 6, 0), None)):
+            yield from point_at(spot, where)
+            assert hovered() == expected
+
+    for region().data.view_perspective in ("ORTHO", "CAMERA", "PERSP"):
+        yield from enters_and_leaves()
+    with in_view():
+        bpy.ops.screen.region_quadview()
+    yield 0.5
+    for number in (1, 3):
+        yield from enters_and_leaves(region(number=number))
+    with in_view():
+        bpy.ops.screen.region_quadview()
+    yield from enters_and_leaves()
+    before = region().data.view_distance
+    hand("click", 4)
+    yield from until(lambda: region().data.view_distance < before)
+
+
+def rippling_plane():
+    with in_view():
+        bpy.ops.mesh.primitive_plane_add(location=(1, 0, 0), rotation=(0, 0, 0))
+        bpy.context.object.scale = (2, 2, 2)
+        return api.add("ripple/classic", target=bpy.context.object, reach=1)
+
+
+def check_clicks_and_drags_make_hits():
+    yield from stage(12)
+    plane = rippling_plane()
+    source = runtime.live_of(plane).source
+    yield from click((2, 1, 0))
+    assert np.allclose(source.rehearsed[0, :3], (0.5, 0.5, 0), atol=0.02) and not api.hits(plane)
+    yield from until(lambda: not len(source.rehearsed))
+    bpy.context.window_manager.halo_fx_record = True
+    with in_view():
+        bpy.ops.ed.undo_push()
+    yield from point_at((-0.5, -1, 0))
+    hand("mousedown", 1)
+    yield 0.3
+    for x in np.arange(0, 2.6, 0.5):
+        yield from point_at((x, -1, 0))
+    hand("mouseup", 1)
+    yield 0.3
+    assert len(api.hits(plane)) == 7 and np.allclose(api.hits(plane)[-1].place, (0.75, -0.5, 0), atol=0.02), [
+        hit.place[:] for hit in api.hits(plane)
+    ]
+    yield from screenshot("solid-ripples")
+    hand("key", "ctrl+z")
+    yield from until(lambda: not api.hits(bpy.data.objects["Plane"]))
+
+
+def check_a_click_on_the_sky_bursts_a_copy():
+    yield from stage(30)
+    bpy.context.view_layer.objects.active = api.add("firework/ring", spread_time=0.5, fade_time=0.2, trail_steps=0)
+    yield from click((5, 2, 0))
+    trial = bpy.data.objects[1]
+    assert (trial.location - Vector((5, 2, 0))).length < 0.1 and trial.hide_render
+    yield from until(lambda: len(bpy.data.objects) > 1 and mean_radius(bpy.data.objects[1]) > 0.2)
+    yield from until(lambda: len(bpy.data.objects) == 1)
+    bpy.context.window_manager.halo_fx_record, bpy.context.scene.frame_current = True, 30
+    yield from click((-5, 2, 0))
+    yield 1.5
+    assert api.settings(bpy.data.objects[1]).burst_frame == 30 and not bpy.data.objects[1].hide_render
+
+
+def check_a_take_is_keys_and_one_undo():
+    yield from stage()
+    halo()
+    scene = bpy.context.scene
+    bpy.context.window_manager.halo_fx_record = True
+    with in_view():
+        bpy.ops.ed.undo_push()
+
+    def take(enter, leave):
+        """Returns what the viewport showed, by frame."""
+        seen = {}
+        bpy.context.scene.frame_current = 1
+        yield from toggle_playback()
+        for frame, spot in ((enter, (1, 1, 0)), (leave, SKY), (leave + 12, SKY)):
+            while bpy.context.scene.frame_current < frame:
+                seen[bpy.context.scene.frame_current] = mean_radius(bpy.data.objects["Halo"])
+                yield 0.02
+            hand("mousemove", *pixel(spot))
+        yield from toggle_playback()
+        yield 0.4
+        return seen
+
+    seen = yield from take(30, 50)
+    first = hover_keys()
+    assert [state for _, state in first] == [0, 1, 0] and 30 <= first[1][0] < 40 and 50 <= first[2][0] < 60
+    for frame, radius in seen.items():
+        scene.frame_set(frame)
+        assert abs(mean_radius(bpy.data.objects["Halo"]) - radius) < 1e-4, frame
+    yield from take(12, 70)
+    assert [state for _, state in hover_keys()] == [0, 1, 0] and hover_keys()[1][0] < 25 < 70 <= hover_keys()[2][0]
+    for expected in (first, []):
+        hand("key", "ctrl+z")
+        yield from until(lambda expected=expected: hover_keys() == expected, 5)
+
+
+def check_a_hover_held_as_playback_wraps_round():
+    yield from stage()
+    halo()
+    scene = bpy.context.scene
+    bpy.context.window_manager.halo_fx_record, scene.frame_end = True, 50
+    yield from toggle_playback()
+    yield from until(lambda: scene.frame_current > 30)
+    yield from point_at((1, 1, 0))
+    yield from until(lambda: 8 < scene.frame_current < 30)
+    hand("mousemove", *pixel(SKY))
+    yield from until(lambda: scene.frame_current > 40)
+    yield from toggle_playback()
+    yield 0.4
+    states = []
+    for frame in (2, 28, 50):
+        scene.frame_set(frame)
+        states.append(api.settings(bpy.data.objects["Halo"]).hover)
+    assert states == [True, False, True]
+
+
+def check_a_handle_resizes_and_undoes():
+    yield from stage(tool=False)
+    with in_view():
+        bpy.ops.halo_fx.add(preset="halo/gather")
+        bpy.ops.ed.undo_push()
+    yield 0.4
+    yield from point_at((10, 0, 0))
+    yield from screenshot("handles")
+    hand("mousedown", 1)
+    yield 0.3
+    for x in (12, 15):
+        yield from point_at((x, 0, 0))
+    hand("mouseup", 1)
+    yield 0.3
+    assert abs(api.settings(bpy.data.objects["Gather"]).outer_radius - 15) < 0.3
+    hand("key", "ctrl+z")
+    yield from until(lambda: api.settings(bpy.data.objects["Gather"]).outer_radius == 10, 5)
+
+
+def check_baking_from_the_panel_and_twenty_renders():
+    yield from stage()
+    scene, obj = bpy.context.scene, halo()
+    api.settings(obj).viewport_amount = 50
+    api.add("firework/picture", burst_frame=1, columns=8), api.hit(rippling_plane(), (1, 0, 0), frame=0)
+    with in_view():
+        bpy.ops.object.camera_add(location=(0, 0, 50), rotation=(0, 0, 0))
+    scene.camera, scene.frame_end, scene.render.engine = bpy.context.view_layer.objects.active, 3, "CYCLES"
+    scene.cycles.samples, scene.cycles.use_denoising, scene.render.resolution_percentage = 1, False, 4
+    bpy.context.preferences.view.render_display_type = "NONE"
+    for number in range(20):
+        scene.render.filepath = str(Path(f"renders/{number}_").absolute())
+        with in_view():
+            bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
+        yield from until(
+            lambda number=number: Path(f"renders/{number}_0003.png").exists() and not bpy.app.is_job_running("RENDER")
+        )
+    pixels = [
+        bpy.data.images.load(str(Path(f"renders/{name}.png").absolute())).pixels[:]
+        for name in ("0_0003", "19_0003", "0_0001")
+    ]
+    assert pixels[0] == pixels[1] != pixels[2] and not runtime.errors(scene)
+    bpy.context.view_layer.objects.active = obj
+    yield from point_at((0, 0, 0))
+    with in_view():
+        bpy.ops.halo_fx.bake("INVOKE_DEFAULT")
+    yield from screenshot("bake")
+    hand("key", "Return")
+    yield from until(lambda: "halo_fx_bake" in obj and not window().modal_operators)
+    assert api.is_baked(obj)
+
+
+def check_every_panel_draws():
+    yield from stage(34)
+    view, area().spaces[0].show_region_ui = region().data, True
+    view.view_rotation = Euler((0.95, 0, 0.3)).to_quaternion()
+    yield 0.5
+    region("UI").active_panel_category = "Halo FX"
+    sections = [
+        cls
+        for module in ("panels", "hits", "delivery")
+        for cls in import_module(f"{ROOT}.halo_addon.ui.{module}").classes
+    ]
+    sections = [cls for cls in sections if getattr(cls, "bl_parent_id", "")]
+    failures = []
+
+    def watched(cls):
+        def draw(self, context):
+            try:
+                cls.draw(self, context)
+            except Exception:
+                failures.append(traceback.format_exc())
+
+        # Python cannot open a closed panel, so each is shown again, open, on a tab of its own.
+        members = {"bl_parent_id": "", "bl_category": cls.bl_label, "draw": draw, "bl_label": cls.bl_label}
+        return type(f"{cls.__name__}_open", (panels.Sidebar,), members | {"section": getattr(cls, "section", None)})
+
+    for preset in ("ripple/shield", "firework/picture", "sea/classic", "shockwave/nova", "halo/gaussian"):
+        bpy.data.batch_remove(list(bpy.data.objects))
+        with in_view():
+            if preset.startswith("ripple"):
+                bpy.ops.mesh.primitive_uv_sphere_add(radius=8)
+            bpy.context.window_manager.halo_fx_preset = preset
+            bpy.ops.halo_fx.add(preset=preset)
+        yield from screenshot(preset.replace("/", "-"))
+        for cls in [cls for cls in sections if cls.poll(bpy.context)]:
+            bpy.utils.register_class(opened := watched(cls))
+            yield 0.15
+            region("UI").active_panel_category = cls.bl_label
+            yield from screenshot(f"{preset.replace('/', '-')}-{cls.bl_label.split()[0].lower()}")
+            bpy.utils.unregister_class(opened)
+        region("UI").active_panel_category = "Halo FX"
+    assert not failures, failures[0]
+    with in_view():
+        bpy.ops.halo_fx.preset_save(name="My 光", overwrite=True)
+    assert "mine/My 光" in api.presets() and bpy.context.window_manager.halo_fx_preset == "mine/My 光"
+
+
+def run():
+    checks = [
+        check for name, check in globals().items() if name.startswith("check_") and os.environ.get("ONLY", "") in name
+    ]
+    lines = []
+    yield 1.5
+    hand("mousemove", 500, 400, "key", "Escape")
+    for check in checks:
+        try:
+            yield from check()
+            lines.append(f"ok      {check.__name__}")
+        except Exception:
+            lines.append(f"FAILED  {check.__name__}\n{traceback.format_exc()}")
+        print(lines[-1], flush=True)
+    failed = sum(line.startswith("FAILED") for line in lines)
+    Path("window.log").write_text("\n".join([*lines, f"{len(lines) - failed} passed, {failed} failed\n"]))
+    os._exit(bool(failed))
+
+
+steps = run()
+bpy.app.timers.register(lambda: next(steps), first_interval=0.5, persistent=True)
