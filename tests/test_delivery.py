@@ -207,7 +207,7 @@ def read_back(path):
 @pytest.mark.parametrize("family", FAMILIES[:-1])
 @pytest.mark.parametrize("suffix", [".usdc", ".abc"])
 def test_an_export_reads_back(scene, tmp_path, monkeypatch, family, suffix):
-    monkeypatch.setattr(size, "PIECE", 80_000)
+    monkeypatch.setattr(size, "PIECE", 25_000)
     scene.frame_start, scene.frame_end = 1, 14
     obj, names = add_family(family), ("position", "velocity", "radius", "color")
     obj.rotation_euler.x = 0

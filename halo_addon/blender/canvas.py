@@ -41,6 +41,7 @@ class AttributeCanvas(Canvas):
 
     def on(self, data: Any, exact_bounds: bool) -> "AttributeCanvas":
         self._data, self._exact_bounds = data, exact_bounds
+        self._names: set[str] | None = None
         return self
 
     def __enter__(self) -> "AttributeCanvas":
@@ -71,6 +72,11 @@ class AttributeCanvas(Canvas):
             return False
         self._probed = now, SLACK * float(np.ptp(probes, axis=0).max()) * math.sqrt(len(probes))
         return True
+
+    def has(self, name: str) -> bool:
+        if self._names is None:
+            self._names = set(self._data.attributes.keys())
+        return name in self._names
 
     def remove(self, names: tuple[str, ...]) -> None:
         for name in names:

@@ -5,14 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.canvas import Canvas, Kernel, chunks
+from ..kernels.canvas import Array, Canvas, Kernel, chunks
 from ..kernels.moment import Moment
 from ..kernels.velocity import draw_with_velocity
-from ..looks.shading import ArrayShading
+from ..looks.arrays import ArrayShading, value_of
+from ..model.errors import HaloError
 from . import shading
 
 NAMES = ("velocity", "color")
 RAMP_SAMPLES = 257  # as many as Blender's own shaders take
+
+_tables: dict[Any, Array] = {}
 
 
 def draw(obj: Any, look: ModuleType, kernel: Kernel, moment: Moment, canvas: Any) -> None:
@@ -26,14 +29,25 @@ def draw(obj: Any, look: ModuleType, kernel: Kernel, moment: Moment, canvas: Any
         kernel.draw(moment, canvas)
 
 
+def _table(ramp: Any) -> Array:
+    key = (shading.read_stops(ramp), ramp.interpolation, ramp.color_mode, ramp.hue_interpolation)
+    if key not in _tables:
+        if len(_tables) > 64:
+            _tables.clear()
+        colors = [ramp.evaluate(place)[:3] for place in np.linspace(0, 1, RAMP_SAMPLES).tolist()]
+        _tables[key] = np.array(colors, np.float32).T.copy()
+    return _tables[key]
+
+
 def _draw_color(obj: Any, look: ModuleType, moment: Moment, canvas: Canvas) -> None:
-    material, ramps = shading.material_of(obj), {}
-    for node in material.node_tree.nodes if material else ():
-        if node.type == "VALTORGB":
-            colors = [node.color_ramp.evaluate(place)[:3] for place in np.linspace(0, 1, RAMP_SAMPLES).tolist()]
-            ramps[node.name.removeprefix(shading.PREFIX)] = np.array(colors, np.float32)
+    material = shading.material_of(obj)
+    if material is None:
+        raise HaloError("It has lost its own material, which holds the gradients that `color` needs.")
+    nodes = (node for node in material.node_tree.nodes if node.type == "VALTORGB")
+    ramps = {node.name.removeprefix(shading.PREFIX): _table(node.color_ramp) for node in nodes}
     uniforms = look.uniforms(moment)
     for part in chunks(canvas.count):
         piece = canvas.part(part.start, part.stop)
-        piece["color"][:, :3] = look.light(ArrayShading(piece, uniforms, ramps))
-        piece["color"][:, 3] = 1
+        light = np.broadcast_to(value_of(look.light(ArrayShading(piece, uniforms, ramps))), (3, piece.count))
+        for channel, values in enumerate((*light, 1)):
+            piece["color"][:, channel] = values

@@ -41,6 +41,8 @@ class Live:
         self.error, self.scene_uid = "", 0  # why it could not update, and in which scene
         self.edited = True  # False while nothing but the time has changed since the last refresh
         self.reshaped = False  # its settings or its source were edited since the last refresh
+        self.values: Values = None  # as last read
+        self.linked: set[str] = set()  # the links that point at something
         self.bake: Bake | None = None
         self.delivery: runtime.Delivery | None = None  # set while it is being baked or exported
         self.failure = ""  # the first error during that
@@ -70,7 +72,7 @@ class Live:
         sample.stop_sharing(self.obj, taken)
 
     def moment(self, evaluated: Any, frame: float, fps: float) -> Moment:
-        self._values = values = self.read(evaluated)
+        self.values = values = self.read(evaluated)
         self._history = self._history.updated(self._tracks.read(self.obj))
         return Moment(values, frame, getattr(values, self.effect.cue), fps, self._history)
 
@@ -88,8 +90,8 @@ class Live:
         else:
             keyed = self._read_keyed(evaluated) if animated else None
             if keyed != self._keyed:
-                self._values, self._keyed = self.read(evaluated), keyed
-            moment = Moment(self._values, frame, getattr(self._values, self.effect.cue), fps, self._history)
+                self.values, self._keyed = self.read(evaluated), keyed
+            moment = Moment(self.values, frame, getattr(self.values, self.effect.cue), fps, self._history)
         if new_frame and animated and (animated.drivers or animated.nla_tracks):
             self._check_tracks(moment)
         if self._faces_camera and moment.values.face_camera and (camera := depsgraph.scene_eval.camera):
@@ -137,6 +139,7 @@ class Live:
         obj = self.obj
         if obj.halo_fx.format > properties.FORMAT:
             raise HaloError(f"It was saved by a newer Halo FX (format {obj.halo_fx.format}). Update the extension.")
+        self.linked = {link.name for link in self.effect.links if getattr(properties.settings_of(obj), link.name)}
         self.body.inspect(obj)
         if self.source:
             self.source.inspect(obj, evaluated)

@@ -72,7 +72,7 @@ LIGHT_SCENE = Switch(
 )  # fmt: skip
 VIEWPORT_AMOUNT = Number(
     "viewport_amount", 100.0, "Share of the particles shown in the viewport. Renders, bakes and exports get all",
-    0.1, 100, unit="percent", section=OUTPUT, use=Use.FIXED, portable=False,
+    0.1, 100, unit="percent", title="Viewport", section=OUTPUT, use=Use.FIXED, portable=False,
 )  # fmt: skip
 EXTRA_ATTRIBUTES = Switch(
     "extra_attributes", False,

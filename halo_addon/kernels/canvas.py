@@ -28,6 +28,9 @@ class Canvas:
             self._arrays[name] = np.zeros(self.shape(name), np.float32)
         return self._arrays[name]
 
+    def has(self, name: str) -> bool:
+        return name in self._arrays
+
     def shape(self, name: str) -> tuple[int, ...]:
         return (self.count, WIDTHS[name]) if name in WIDTHS else (self.count,)
 
@@ -55,6 +58,9 @@ class _Part(Canvas):
 
     def __getitem__(self, name: str) -> Array:
         return self._whole[name][self._slice]
+
+    def has(self, name: str) -> bool:
+        return self._whole.has(name)
 
 
 class Kernel(Protocol):

@@ -40,8 +40,8 @@ DETAIL = (
     *((0.5**n, 1) for n in range(1, 20)),
 )
 MAX_CELLS = 2**15
-EDIT_BUDGET = 1_000_000  # hit-and-cell pairs tested when one hit changes
-SIZE_BUDGET = 250  # texels a hit, counting at least a thousand hits
+EDIT_BUDGET = 700_000  # hit-and-cell pairs tested when one hit changes
+SIZE_BUDGET = 250  # texels a hit, counting at least 500 hits
 SLACK = 0.01  # of a cell and of a page, for the shader's rounding
 
 
@@ -151,7 +151,7 @@ def _choose_grid(births: Array, scales: Array, low: Array, high: Array, width: f
         if (
             cells <= MAX_CELLS
             and alive * near * rate <= EDIT_BUDGET
-            and size <= min(SIZE_BUDGET * max(len(births), 1000), MAX_TEXELS / 2)
+            and size <= min(SIZE_BUDGET * max(len(births), 500), MAX_TEXELS / 2)
         ):
             break
     return Grid(tuple(low.tolist()), tuple((extent / shape).tolist()), tuple(shape.tolist()), rate, width, roughness)

@@ -1,7 +1,12 @@
 """The pointer, sliders, and the cost of the add-on where there is no effect."""
 
+import os
+import shutil
+import statistics
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -16,7 +21,7 @@ from halo_addon.blender.play.session import Session
 from halo_addon.model.settings import Integer, Number
 
 from .halos import FRAMES, HALOS, MILLION
-from .timing import evaluate, fresh_scene, go_to, median, playback, report, under, within
+from .timing import evaluate, fresh_scene, go_to, median, ms, once, playback, report, under, within
 
 DOWN = Vector((0, 0, -1))
 
@@ -36,8 +41,8 @@ def _pointer() -> None:
         session.hover(zones.hovered(context, session.zones(evaluate()), origin, DOWN, visible))
 
     def click(origin: Vector, keep: bool) -> None:
-        _, point, face = zones.first_surface(context, origin, DOWN, visible)
-        session.hit(ground, point, face, evaluate(), keep)
+        target, point, face = zones.first_surface(context, origin, DOWN, visible)
+        session.hit(target, point, face, evaluate(), keep)
         evaluate()
 
     path = [Vector((x, 60 * np.sin(x / 9), 100)) for x in np.linspace(-90, 90, 2000).tolist()]
@@ -45,16 +50,22 @@ def _pointer() -> None:
     case = "100 effects and a million faces"
     under(f"pointer: a move, {case}", median(move, path), 1)
     in_zone = [halo.location + Vector((0, 0, 90)) for halo in scene.objects if halo != ground]
-    report(
-        f"pointer: a move from one zone into another, {case}",
-        f"{median(lambda at: (move(at), evaluate()), in_zone):.2f} ms",
+    under(
+        f"pointer: the first move after each frame, {case}",
+        statistics.median(once(lambda at=at: move(at)) for at in path[::40] if not go_to(int(at.x))),
+        1,
     )
-    for keep in (False, True):
-        under(
-            f"pointer: a click, {'recording' if keep else 'trying out'}, {case}",
-            median(lambda at, keep=keep: click(at, keep), path[::100]),
-            20,
-        )
+    report(
+        f"pointer: from one zone into another, and both halos redrawn, {case}",
+        ms(median(lambda at: (move(at), evaluate()), in_zone)),
+    )
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=5, location=(0, 0, 40))
+    api.add("ripple/shield", target=context.object, rain=0)
+    on_shield = [Vector((*random.uniform(-3, 3, 2).tolist(), 100)) for _ in range(20)]
+    for name, origins in (("a shield", on_shield), ("the million faces", path[::100])):
+        for keep in (False, True):
+            clicks = median(lambda at, keep=keep: click(at, keep), origins)
+            under(f"pointer: a click on {name}, {'recording' if keep else 'trying out'}, {case}", clicks, 20)
 
 
 def _sliders() -> None:
@@ -94,11 +105,18 @@ print("ms", (time.perf_counter() - began) * 1000)
 
 
 def _idle() -> None:
-    times = [
-        float(subprocess.check_output([sys.executable, "-c", _ENABLE], text=True).split("ms")[1].split()[0])
-        for _ in range(5)
-    ]
-    under("enabling the add-on", sorted(times)[2], 50)
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(
+            Path(halo_addon.__file__).parent, Path(folder, "halo_addon"), ignore=shutil.ignore_patterns("*.pyc")
+        )
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+        printed = [
+            subprocess.check_output([sys.executable, "-c", _ENABLE], cwd=folder, env=environment, text=True)
+            for _ in range(6)
+        ]
+    first, *later = (float(text.split("ms")[1].split()[0]) for text in printed)
+    under("enabling the add-on", sorted(later)[2], 50)
+    under("enabling it for the very first time, when Python compiles it", first, 50)
     scene = fresh_scene()
     for number in range(10_000):
         scene.collection.objects.link(obj := bpy.data.objects.new(str(number), None))

@@ -15,6 +15,7 @@ from ..graph import Graph, new_tree
 from . import size, usd
 
 USD, ALEMBIC = (".usdc", ".usd", ".usda"), ".abc"
+USD_PIECES = 3  # times the usual size, as joining them is slow
 _MARK = "halo_fx_export"
 
 
@@ -28,6 +29,7 @@ class Exporting:
         if not getattr(options, "alembic" if self._is_alembic else "usd"):
             raise HaloError(f"This Blender was built without {'Alembic' if self._is_alembic else 'USD'}.")
         refuse_existing(path, overwrite)
+        runtime.context().view_layer.update()
         lives = [runtime.live_of(obj) for obj in objects]
         self._lives = [live for live in lives if live.body.is_drawn]
         self.notes = [
@@ -61,8 +63,9 @@ class Exporting:
         """Does the work, and yields the number of frames done in each step."""
         size.require_room(self._path.parent, self.size)
         # Alembic streams to disk. USD is held in memory, so it is written a piece at a time.
-        is_whole = self._is_alembic or self._path.suffix.lower() == ".usda" or not usd.can_append()
-        pieces = [self._frames] if is_whole else size.in_pieces(self._frames, self._each_frame)
+        pieces = size.in_pieces(self._frames, self._each_frame, USD_PIECES)
+        if len(pieces) > 1 and (self._path.suffix.lower() in (ALEMBIC, ".usda") or not usd.can_append()):
+            pieces = [self._frames]
         with (
             replacing(self._path, self._overwrite) as partial,
             tempfile.TemporaryDirectory(".halo", ".", partial.parent) as folder,

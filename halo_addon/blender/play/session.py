@@ -21,13 +21,12 @@ class Session:
         self.is_recording = False  # a take is running
         self.has_recorded = False  # and has something in it
         self._rehearsing: dict[int, Any] = {}  # lives, by session_uid
-        self._zones: tuple[int, zones.Zones] | None = None
+        self._zones = zones.Zones()
         self._frame, self._ticked = scene.frame_current_final, time.monotonic()
 
     def zones(self, depsgraph: Any) -> zones.Zones:
-        if self._zones is None or self._zones[0] != runtime.generation:
-            self._zones = runtime.generation, zones.Zones(depsgraph)
-        return self._zones[1]
+        self._zones.follow(depsgraph)
+        return self._zones
 
     def _rehearse(self, obj: Any, seconds: float) -> tuple[Rehearsal, float]:
         """The object's rehearsal, which is to run for some seconds more; and the frame that it has reached."""
@@ -52,7 +51,7 @@ class Session:
         rehearsal, frame = self._rehearse(obj, properties.settings_of(obj).life)
         if keep:
             with hits.editing(obj) as listed:
-                hits.append(listed, place, frame=self.scene.frame_current_final)
+                hits.append(listed, [(*place[:], self.scene.frame_current_final, 1, 1)])
             rehearsal.lead, self.has_recorded = 0.0, True
         else:
             source: Any = runtime.live_of(obj).source

@@ -42,11 +42,26 @@ def zone_of(halo: Any, depsgraph: Any) -> Zone:
 
 
 class Zones:
-    """Every halo's zone, gathered once for all the pointer's moves until the scene changes."""
+    """Every halo's zone, as arrays that are kept from one move of the pointer to the next."""
 
-    def __init__(self, depsgraph: Any) -> None:
-        self.all = [zone_of(live.obj, depsgraph) for live in runtime.lives() if live.is_halo]
-        self._to_local = np.array([zone.to_world.inverted_safe() for zone in self.all]).reshape(-1, 4, 4)[:, :3]
+    def __init__(self) -> None:
+        self.all: list[Zone] = []
+        self._inputs: list[Any] = []
+        self._generation, self._to_local = -1, np.zeros((0, 3, 4))
+
+    def follow(self, depsgraph: Any) -> None:
+        if self._generation == runtime.generation:
+            return
+        self._generation, halos = runtime.generation, [live for live in runtime.known() if live.is_halo and live.values]
+        if len(halos) != len(self.all):
+            self.all, self._inputs = [Zone(None, None, None)] * len(halos), [None] * len(halos)
+            self._to_local = np.zeros((len(halos), 3, 4))
+        for number, live in enumerate(halos):
+            inputs = live, live.obj.matrix_world.copy(), live.values.zone_size * live.values.inner_radius
+            if "zone" in live.linked or inputs != self._inputs[number]:
+                self.all[number] = zone = zone_of(live.obj, depsgraph)
+                self._to_local[number] = [row[:] for row in zone.to_world.inverted_safe()][:3]
+                self._inputs[number] = None if "zone" in live.linked else inputs
         self._meshes = [number for number, zone in enumerate(self.all) if zone.mesh]
 
     def first_met(self, origin: Vector, direction: Vector, visible: Visible) -> tuple[Any, float] | None:

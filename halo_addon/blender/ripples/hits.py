@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,14 @@ from mathutils import Vector
 
 from ...effects.ripple import HIT, MAX_AT_ONCE
 from ...kernels import surface
+from ...kernels.canvas import Array
 from ...model.errors import HaloError, brief
 from ...model.settings import check_all
 from .. import keys, properties, runtime
 from ..sources.outlines import triangles_of
 from . import rest
 
+_FIELDS = (("place", 3), ("frame", 1), ("strength", 1), ("scale", 1))
 RAIN = "Rain"
 FAR_OFF = 0.25  # share of the target's size by which a hit may miss it
 FULL_SIZE = 0.25  # diameter, in reaches, of an object whose impact has scale 1
@@ -45,11 +47,24 @@ def editing(obj: Any) -> Iterator[Any]:
     runtime.redraw(runtime.live_of(obj))
 
 
-def append(hits: Any, place: Any, origin: str = "", **numbers: float) -> None:
-    hit = hits.add()
-    hit.place, hit.name = place, origin
-    for name, number in ({"strength": 1.0, "scale": 1.0} | numbers).items():
-        setattr(hit, name, number)
+def read(hits: Any) -> Array:
+    """A row for each hit: x, y, z, frame, strength and scale."""
+    columns = [np.empty((len(hits), width), np.float32) for _, width in _FIELDS]
+    for (name, _), column in zip(_FIELDS, columns, strict=True):
+        hits.foreach_get(name, column.ravel())
+    return np.hstack(columns)
+
+
+def append(hits: Any, rows: Any, origins: Sequence[str] = ()) -> None:
+    """All at once, because setting one hit's property makes Blender evaluate the whole mesh again."""
+    table, at = np.vstack([read(hits), np.reshape(rows, (-1, 6))]).astype(np.float32), 0
+    for _, origin in zip_longest(rows, origins):
+        hit = hits.add()
+        if origin:
+            hit.name = origin
+    for name, width in _FIELDS:
+        hits.foreach_set(name, table[:, at : at + width].ravel())
+        at += width
 
 
 def drop(hits: Any, origins: set[str]) -> None:
@@ -94,7 +109,7 @@ def add(obj: Any, location: Any, **numbers: Any) -> int:
     checked = check_all(HIT, numbers)
     place = place_at(obj, location, checked["frame"])
     with editing(obj) as hits:
-        append(hits, place, **checked)
+        append(hits, [(*place[:], checked["frame"], checked["strength"], checked["scale"])])
     return len(hits) - 1
 
 
@@ -118,8 +133,7 @@ def make_rain(obj: Any, scene: Any) -> int:
     )
     with editing(obj) as hits:
         drop(hits, {RAIN})
-        for place, frame, size in zip(places.tolist(), times.tolist(), sizes.tolist(), strict=True):
-            append(hits, place, RAIN, frame=frame, scale=size, strength=size)
+        append(hits, np.column_stack([places, times, sizes, sizes]), [RAIN] * count)
     return count
 
 
@@ -183,6 +197,8 @@ def add_impacts(obj: Any, objects: Sequence[Any], scene: Any) -> int:
                     )
     with editing(obj) as hits:
         drop(hits, {projectile.obj.name for projectile in projectiles})
-        for frame, place, name, scale in sorted(found, key=lambda impact: impact[0]):
-            append(hits, place, name, frame=frame, scale=scale)
+        found.sort(key=lambda impact: impact[0])
+        append(
+            hits, [(*place[:], frame, 1, scale) for frame, place, _, scale in found], [impact[2] for impact in found]
+        )
     return len(found)

@@ -12,6 +12,7 @@ from ..sources import images
 from . import layers, rest, shield
 
 BLOCKS, VARIANT, STAMP = "halo_fx_blocks", "halo_fx_variant", "halo_fx_stamp"
+READER = "halo_fx_table"
 MAX_BLOCKS = 10  # in one shader; layers.py draws the rest
 MAX_LAYERS = 250  # well inside the transparent bounces that Cycles allows
 # The ring's cross-section, from the front outward: (share of its width, brightness)
@@ -36,14 +37,21 @@ def new_glow() -> Any:
     return graph.tree
 
 
-def parts_of(glow: Any) -> list[Any]:
-    """The group inside the glow, and its table."""
-    block = next((node.node_tree for node in glow.nodes if node.type == "GROUP"), None)
-    return [block, table_of(glow)] if block else []
+def _reader_of(glow: Any) -> Any | None:
+    node = glow.nodes.get(READER)
+    return node and node.node_tree
 
 
 def table_of(glow: Any) -> Any | None:
-    return next((node.image for node in glow.nodes if node.type == "TEX_IMAGE"), None)
+    reader = _reader_of(glow)
+    return reader and reader.nodes[READER].image
+
+
+def parts_of(glow: Any) -> list[Any]:
+    """The groups inside the glow, outermost first, and its table."""
+    reader = _reader_of(glow)
+    block = next((node.node_tree for node in glow.nodes if node.type == "GROUP" and node.node_tree != reader), None)
+    return [block, reader, table_of(glow)] if block else []
 
 
 def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tuple[float, ...]) -> int:
@@ -58,15 +66,13 @@ def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tup
         glow[BLOCKS], glow[VARIANT] = min(needed + max(needed // 2, 2), MAX_BLOCKS), repr(variant)
         _build(glow, glow[BLOCKS], variant)
 
-    old = table_of(glow)
-    if old is None or old.get(STAMP) != table.stamp or not (old.packed_file or old.is_dirty):
+    old, stamp = table_of(glow), table.stamp
+    if old is None or old.get(STAMP) != stamp or not (old.packed_file or old.is_dirty):
         # A new image, because Cycles can keep the old pixels of one that is rewritten. Saving packs it.
         image = images.new_data_image(".Halo FX Hits", table.texels, pack=False)
-        image[STAMP] = table.stamp
-        for tree in (glow, parts_of(glow)[0]):
-            for node in tree.nodes:
-                if node.type == "TEX_IMAGE":
-                    node.image = image
+        image[STAMP] = stamp
+        reader: Any = _reader_of(glow)
+        reader.nodes[READER].image = image
         discard(old)
 
     grid, step = table.grid, (1, 1 / len(table.texels), 0)
@@ -88,15 +94,29 @@ def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tup
     return count
 
 
-def _fetch(graph: Graph, address: Any, step: Wire, half: Wire, far: bool = True) -> Any:
+def _reader_group() -> Any:
+    """The one node that holds the table, so that a new table is quickly put in place."""
+    graph = Graph(new_tree(".Halo FX Table", "Shader"))
+    given, output = graph.interface({"UV": "Vector"}, {"First Three": "Color", "Fourth": "Float"})
+    texel = graph.node("ShaderNodeTexImage", {0: given[0]}, interpolation="Closest", name=READER)
+    for number in (0, 1):
+        graph.feed(output.inputs[number], texel[number])
+    return graph.tree
+
+
+def _fetch(graph: Graph, reader: Any, address: Any, step: Wire, half: Wire, far: bool = True) -> Any:
     uv = graph.vector("MULTIPLY_ADD", address, step, half)
     # A graphics card wraps a large coordinate less exactly than it takes its fraction.
-    return graph.node("ShaderNodeTexImage", {0: graph.vector("FRACTION", uv) if far else uv}, interpolation="Closest")
+    return graph.node(
+        "ShaderNodeGroup", {0: graph.vector("FRACTION", uv) if far else uv}, node_tree=reader, name=READER
+    )
 
 
-def _plus_ring(graph: Graph, given: Any, address: Wire, total: Any) -> Wire:
+def _plus_ring(graph: Graph, reader: Any, given: Any, address: Wire, total: Any) -> Wire:
     math = graph.math
-    where, how = (_fetch(graph, address, given["Step"], given[half], far=False) for half in ("Half", "Next Half"))
+    where, how = (
+        _fetch(graph, reader, address, given["Step"], given[half], far=False) for half in ("Half", "Next Half")
+    )
     age = math("MULTIPLY_ADD", where[1], -WIDTH, given["Now"])
     distance = graph.vector("DISTANCE", given["Place"], where[0]) * how[1]
     # Blender's division by 0 gives 0, and before its birth a hit's quotient is negative: no ring either way.
@@ -109,14 +129,14 @@ def _plus_ring(graph: Graph, given: Any, address: Wire, total: Any) -> Wire:
     return math("MULTIPLY_ADD", ring * fade, graph.split(how[0])[0], total)
 
 
-def _block_group() -> Any:
+def _block_group(reader: Any) -> Any:
     """The light of one block of hits, and of the blocks after it. Cycles skips those that a cell lacks."""
     graph, total = Graph(new_tree(".Halo FX Block", "Shader")), 0.0
     given, output = graph.interface(_BLOCK_INPUTS | {"Later": "Shader"}, {"Light": "Shader"})
     address = graph.math("MULTIPLY_ADD", given["Number"], 1 / WIDTH, given["Start"])
-    block = _fetch(graph, address, given["Step"], given["Half"])
+    block = _fetch(graph, reader, address, given["Step"], given["Half"])
     for hit in (*graph.split(block[0]), block[1]):
-        total = _plus_ring(graph, given, hit, total)
+        total = _plus_ring(graph, reader, given, hit, total)
     own = graph.node("ShaderNodeEmission", {0: given["Light"], 1: total})[0]
     light = graph.node("ShaderNodeAddShader", {0: own, 1: given["Later"]})[0]
     is_there = graph.math("GREATER_THAN", given["Blocks"], given["Number"])
@@ -130,7 +150,7 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
     glow.nodes.clear()
     for part in old:
         discard(part)
-    graph = NodeShading(glow)
+    graph, reader = NodeShading(glow), _reader_group()
     surface, output = graph.node("NodeGroupInput")[0], graph.node("NodeGroupOutput").node
 
     def constant(name: str) -> Wire:
@@ -142,11 +162,11 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
     (directory, radius, _), centre, half = graph.split(constant("Layout")), constant("Centre"), step * (0.5 / WIDTH)
 
     page = graph.math("MINIMUM", graph.math("MAXIMUM", graph.math("FLOOR", now * rate) - first_page, 0), last_page)
-    page_start = graph.split(_fetch(graph, (page + directory) / WIDTH, step, half)[0])[0]
+    page_start = graph.split(_fetch(graph, reader, (page + directory) / WIDTH, step, half)[0])[0]
     cell = graph.vector("FLOOR", graph.vector("MULTIPLY_ADD", place, constant("Cell Scale"), constant("Cell Shift")))
     cell = graph.vector("MINIMUM", graph.vector("MAXIMUM", cell, 0), constant("Last Cell"))
     start, count, _ = graph.split(
-        _fetch(graph, page_start + graph.vector("DOT_PRODUCT", cell, constant("Strides")), step, half)[0]
+        _fetch(graph, reader, page_start + graph.vector("DOT_PRODUCT", cell, constant("Strides")), step, half)[0]
     )
 
     light = graph.uniform_vector("light")[0]
@@ -167,7 +187,7 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
         "Place": place, "Now": now, "Width": width, "Fray": noise * roughness,
         "Step": step, "Half": half,
     }  # fmt: skip
-    block, later = _block_group(), {}
+    block, later = _block_group(reader), {}
     for number in reversed(range(blocks)):
         later = {"Later": graph.node("ShaderNodeGroup", inputs | later | {"Number": number}, node_tree=block)[0]}
     graph.feed(output.inputs[0], graph.node("ShaderNodeAddShader", {0: surface, 1: later["Later"]})[0])

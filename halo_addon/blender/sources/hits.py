@@ -8,10 +8,9 @@ import numpy as np
 from ...kernels import ripple, surface
 from ...kernels.moment import Moment
 from .. import properties
+from ..ripples import hits as listed
 from ..ripples import rest
 from .source import CachedSource
-
-_FIELDS = (("place", 3), ("frame", 1), ("strength", 1), ("scale", 1))
 
 
 class Tabulated(NamedTuple):
@@ -30,7 +29,7 @@ class Source(CachedSource):
         self._measured: Hashable = None
 
     def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
-        if obj.data.session_uid in changed:
+        if obj.data.session_uid in changed and rest.may_bend(obj):  # a still shape is known by its dimensions
             self._measured = None
         return any(update.id.id_type == "MATERIAL" for update in changed.values())
 
@@ -56,11 +55,8 @@ class Source(CachedSource):
         )
 
     def _read_hits(self, obj: Any) -> None:
-        hits, columns = properties.settings_of(obj).hits, []
-        for name, width in _FIELDS:
-            columns.append(np.empty((len(hits), width), np.float32))
-            hits.foreach_get(name, columns[-1].ravel())
-        self._count, self._hits = len(hits), np.hstack(columns).tobytes()
+        rows = listed.read(properties.settings_of(obj).hits)
+        self._count, self._hits = len(rows), rows.tobytes()
 
     def stamp(self, obj: Any, moment: Moment) -> Hashable:
         values = moment.values

@@ -1,0 +1,96 @@
+"""Works a look out with numpy, for the `color` attribute. What a setting has turned off is never computed."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..kernels.canvas import Array, Canvas
+from .shading import Uniforms
+
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "SQRT": np.sqrt,
+    "SINE": np.sin,
+    "EXPONENT": np.exp,
+    "ARCTAN2": np.arctan2,
+    "FRACT": lambda value: value - np.floor(value),
+    "MAXIMUM": np.maximum,
+    "MINIMUM": np.minimum,
+    "LESS_THAN": lambda a, b: np.less(a, b).astype(np.float32),
+    "GREATER_THAN": lambda a, b: np.greater(a, b).astype(np.float32),
+}
+
+
+class Later:
+    """An array that is computed when first needed. Numbers are one row and colours three, so they broadcast."""
+
+    def __init__(self, function: Callable[..., Any], *operands: Any) -> None:
+        self._function, self._operands = function, operands
+
+    @cached_property
+    def value(self) -> Any:
+        return self._function(*map(value_of, self._operands))
+
+    def __add__(self, other: Any) -> Any:
+        return self if other == 0 else Later(np.add, self, other)
+
+    def __mul__(self, other: Any) -> Any:
+        return 0.0 if other == 0 else self if other == 1 else Later(np.multiply, self, other)
+
+    def __sub__(self, other: Any) -> Any:
+        return Later(np.subtract, self, other)
+
+    def __rsub__(self, other: Any) -> Any:
+        return Later(np.subtract, other, self)
+
+    def __truediv__(self, other: Any) -> Any:
+        return Later(np.divide, self, other)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+def value_of(item: Any) -> Any:
+    return item.value if isinstance(item, Later) else np.float32(item)
+
+
+def _look_up(table: Array, place: Array) -> Array:
+    last = table.shape[1] - 1
+    return table.take(
+        (np.reshape(place, -1) * np.float32(last) + np.float32(0.5)).astype(np.int32), axis=1, mode="clip"
+    )
+
+
+class ArrayShading:
+    def __init__(self, canvas: Canvas, uniforms: Uniforms, ramps: Mapping[str, Array]) -> None:
+        """Each ramp is a table of three rows."""
+        self._canvas, self._uniforms, self._ramps = canvas, uniforms, ramps
+
+    def position(self) -> tuple[Any, Any, Any]:
+        x, y, z = (Later(column.copy) for column in self._canvas["position"].T)
+        return x, y, z
+
+    def attribute(self, name: str) -> Any:
+        return Later(lambda: self._canvas[name].T) if self._canvas.has(name) else 0.0
+
+    def tint(self) -> Any:
+        return self.attribute("tint")
+
+    def color(self, rgb: tuple[float, float, float]) -> Any:
+        return Later(lambda: np.array(rgb, np.float32)[:, None])
+
+    def mean(self, color: Any) -> Any:
+        return Later(lambda rows: rows.mean(axis=0), color)
+
+    def uniform(self, name: str) -> tuple[Any, Any, Any, Any]:
+        return self._uniforms[name]
+
+    def ramp(self, name: str, place: Any) -> Any:
+        table = self._ramps[name]
+        if (table == table[:, :1]).all():
+            return 1.0 if (table == 1).all() else self.color(tuple(table[:, 0]))
+        return Later(lambda at: _look_up(table, at), place)
+
+    def math(self, operation: str, *operands: Any) -> Any:
+        return Later(_OPERATIONS[operation], *operands)
