@@ -7,11 +7,12 @@ from typing import Any
 
 import bpy
 
-from .blender import gate, properties, runtime
+from .blender import gate, housekeeping, properties, render_guard, runtime
 from .ui import adding, browser, delivery, handles, hits, keys, overlay, panels, play, shows
 
 _WITH_CLASSES: tuple[Any, ...] = (adding, keys, shows, play, handles, browser, panels, hits, delivery)
 _PARTS: tuple[Any, ...] = (properties, gate, runtime, adding, browser, play, overlay)
+_WITH_HANDLERS: tuple[Any, ...] = (play, runtime, housekeeping, render_guard)
 _undo: list[Callable[[], None]] = []
 
 
@@ -24,6 +25,9 @@ def register() -> None:
     for part in _PARTS:
         part.register()
         _undo.append(part.unregister)
+    for name, handler in (pair for module in _WITH_HANDLERS for pair in module.HANDLERS):
+        getattr(bpy.app.handlers, name).append(handler)
+        _undo.append(partial(_remove_handler, name, handler))
     _undo.append(partial(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("halo", _run_command)))
     if not bpy.app.binary_path:  # as a Python module, Blender can hang if it exits with handlers in place
         atexit.register(unregister)
@@ -33,6 +37,11 @@ def unregister() -> None:
     atexit.unregister(unregister)
     while _undo:
         _undo.pop()()
+
+
+def _remove_handler(name: str, handler: Any) -> None:
+    if handler in (handlers := getattr(bpy.app.handlers, name)):  # a script may have cleared the list
+        handlers.remove(handler)
 
 
 def _run_command(arguments: Sequence[str]) -> int:

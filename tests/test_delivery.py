@@ -152,7 +152,10 @@ def test_a_bake_that_no_longer_matches_is_not_shown(scene, tmp_path):
     both(lambda each: setattr(scene.render, "fps", 30))
     scene.render.fps = 24
     assert api.is_baked(obj)
-    assert api.is_baked(reopen(tmp_path / "a.blend").objects["Gather"])
+    obj = reopen(tmp_path / "a.blend").objects["Gather"]
+    assert api.is_baked(obj)
+    api.settings(obj).seed = 5
+    assert not reopen(tmp_path / "b.blend").objects["Gather"].modifiers[1].show_render
 
 
 @pytest.mark.parametrize("mishap", ["cancelled", "disk fills", "no room"])

@@ -222,10 +222,12 @@ def test_format_1_still_opens(scene):
 
 def test_a_newer_format_and_a_broken_effect_stop_no_other(scene):
     newer, broken, good = (add_family(family) for family in ("halo", "sea", "shell"))
+    add_family("halo").halo_fx.kind = "comet"
     newer.halo_fx.format = properties.FORMAT + 1
     api.settings(broken).rows = api.settings(broken).columns = 100_000
     go_to(FRAME)
     assert "newer Halo FX" in runtime.live_of(newer).error and "the limit is" in runtime.live_of(broken).error
+    assert "needs a newer Halo FX" in runtime.errors(scene)[-1]
     api.settings(broken).rows = api.settings(broken).columns = 10
     assert len(points(broken)) == 100 and same(look(good), fresh_look(good))
 

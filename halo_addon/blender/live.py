@@ -148,6 +148,8 @@ class Live:
         whole = self._drawings.get(1.0)
         if self._is_being_edited or (whole and not self.body.fits(obj.data, whole.kernel)):
             self._drawings = {}  # whatever is done to the points by hand is drawn over
+        if whole and getattr(self.values, "extra_attributes", False):
+            whole.drawn = None  # a gradient may have changed its colours
         self._read_keyed, self._keyed = animation.reader_of_keyed(obj, self.effect), ()
         self._state, self.edited = None, False
 

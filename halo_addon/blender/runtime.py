@@ -10,14 +10,13 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..model.errors import HaloError
-from . import gate, properties, render_guard, shading
+from . import gate, properties, shading
 
 if TYPE_CHECKING:
     from .live import Live
 
-TRIAL = "halo_fx_trial"  # marks a shell that was only tried out with the pointer
-
 _lives: dict[int, "Live"] = {}  # by session_uid
+_from_the_future: list[str] = []  # objects with a kind of effect that this version lacks
 _counted: list[tuple[int, int]] | None = None
 _edits = True  # whether anything but the time may have changed
 generation = 0  # grows whenever anything in a scene may have changed
@@ -102,7 +101,8 @@ def forget(obj: Any) -> None:
 
 def errors(scene: Any) -> list[str]:
     """What is wrong with each effect that could not update."""
-    return [f"{live.obj.name}: {live.error}" for live in lives() if live.error and live.scene_uid == scene.session_uid]
+    found = [f"{live.obj.name}: {live.error}" for live in lives() if live.error and live.scene_uid == scene.session_uid]
+    return found + [f"{name}: This effect needs a newer Halo FX." for name in _from_the_future]
 
 
 def raise_errors(scene: Any) -> None:
@@ -129,7 +129,11 @@ def _scan() -> None:
     settled = all(exists(live.obj) and (not live.edited or live.owns_its_data()) for live in known.values())
     if settled and _counted == _census():
         return
-    found = [obj for obj in bpy.data.objects if properties.effect_of(obj)] if known or gate.groups() else []
+    marked = [obj for obj in bpy.data.objects if properties.kind_of(obj)] if known or gate.groups() else []
+    found = [obj for obj in marked if properties.effect_of(obj)]
+    _from_the_future[:] = [obj.name for obj in marked if not properties.effect_of(obj)]
+    for obj in (obj for obj in marked if obj.name in _from_the_future):
+        gate.set_input(obj, gate.STATE, int(gate.State.FAILED))
     _lives = {obj.session_uid: known[obj.session_uid] for obj in found if obj.session_uid in known}
     taken: set[int] = set()
     for obj in sorted(found, key=lambda obj: (obj.library is None, obj.session_uid)):
@@ -144,7 +148,8 @@ def _refresh(scene: Any, depsgraph: Any, new_frame: bool) -> None:
     _busy = True
     try:
         fps = fps_of(scene)
-        if fps != _fps or depsgraph.mode == "RENDER":
+        # Edits are watched for only in the view layer that is in use.
+        if fps != _fps or depsgraph.mode == "RENDER" or depsgraph.view_layer != context().view_layer:
             _fps = fps
             _mark_all_edited()
         if _edits:
@@ -208,17 +213,17 @@ def _on_edit(obj: Any, name: str) -> None:
 @persistent
 def _before_frame(scene: Any, _: Any) -> None:
     """A script may edit and then change frame. Only before evaluation can edits be told from animation."""
-    for layer in scene.view_layers:
-        updated = layer.depsgraph and layer.depsgraph.id_type_updated
-        if not updated or updated("OBJECT") or updated("ACTION") or updated("SCENE") or updated("COLLECTION"):
-            _mark_all_edited()
+    layer = context().view_layer
+    updated = layer and layer.depsgraph and layer.depsgraph.id_type_updated
+    if not updated or updated("OBJECT") or updated("ACTION") or updated("SCENE") or updated("COLLECTION"):
+        _mark_all_edited()
 
 
 @persistent
 def _on_frame(scene: Any, depsgraph: Any) -> None:
     global generation
     generation += 1
-    if _lives or _edits:
+    if _lives or _edits or depsgraph.mode == "RENDER":
         _refresh(scene, depsgraph, new_frame=True)
 
 
@@ -246,49 +251,19 @@ def _on_new_data(*_: Any) -> None:
     _counted, _edits = None, True
 
 
-def _remove_trials() -> None:
-    if trials := [obj for obj in bpy.data.objects if TRIAL in obj] if gate.groups() else []:
-        from .create import remove
-
-        for obj in trials:
-            remove(obj)
-
-
-@persistent
-def _after_undo(*_: Any) -> None:
-    _on_new_data()
-    _remove_trials()
-
-
-@persistent
-def _before_save(*_: Any) -> None:
-    _remove_trials()
-    for image in bpy.data.images:  # tables change too often to be packed as they are made
-        if "halo_fx_stamp" in image and image.is_dirty:
-            image.pack()
-
-
-_HANDLERS = (
-    *render_guard.HANDLERS,
-    ("save_pre", _before_save),
+HANDLERS = (
     ("frame_change_pre", _before_frame),
     ("frame_change_post", _on_frame),
     ("depsgraph_update_post", _on_update),
-    *((name, _on_new_data) for name in ("load_pre", "undo_pre", "redo_pre")),
-    *((name, _after_undo) for name in ("load_post", "undo_post", "redo_post")),
+    *((f"{event}_{when}", _on_new_data) for event in ("load", "undo", "redo") for when in ("pre", "post")),
 )
 
 
 def register() -> None:
     _on_new_data()
     properties.edit_listeners.append(_on_edit)
-    for name, handler in _HANDLERS:
-        getattr(bpy.app.handlers, name).append(handler)
 
 
 def unregister() -> None:
-    for name, handler in _HANDLERS:
-        if handler in (handlers := getattr(bpy.app.handlers, name)):
-            handlers.remove(handler)
     properties.edit_listeners.remove(_on_edit)
     _on_new_data()

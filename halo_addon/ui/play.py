@@ -250,7 +250,7 @@ def _draw_status(header: Any, context: Any) -> None:
 
 
 classes = (HALO_FX_OT_point, HALO_FX_OT_leave, HALO_FX_OT_strike, HALO_FX_OT_start_playing)
-_HANDLERS = (("frame_change_pre", _before_frame), ("load_pre", _forget), ("undo_pre", _forget), ("redo_pre", _forget))
+HANDLERS = (("frame_change_pre", _before_frame), ("load_pre", _forget), ("undo_pre", _forget), ("redo_pre", _forget))
 
 
 def register() -> None:
@@ -266,8 +266,6 @@ def register() -> None:
     _keymap_items.append(
         (keymap, keymap.keymap_items.new(HALO_FX_OT_leave.bl_idname, "MOUSEMOVE", "ANY", any=True, head=True))
     )
-    for name, handler in _HANDLERS:
-        getattr(bpy.app.handlers, name).append(handler)
 
 
 def unregister() -> None:
@@ -275,8 +273,6 @@ def unregister() -> None:
     if bpy.app.background:
         return
     _forget()
-    for name, handler in _HANDLERS:
-        getattr(bpy.app.handlers, name).remove(handler)
     keymap, item = _keymap_items.pop()
     keymap.keymap_items.remove(item)
     bpy.types.STATUSBAR_HT_header.remove(_draw_status)

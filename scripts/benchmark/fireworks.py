@@ -71,6 +71,23 @@ def beside_peer(preset: str, frames: range, **settings: Any) -> tuple[float, flo
     return ours, playback(frames)
 
 
+def _floor(folder: str) -> None:
+    fresh_scene()
+    obj: Any = api.add("firework/picture", picture=photo(folder, 256), columns=256, burst_frame=1, launch_height=0)
+    ours, mesh, ready = playback(SPREADING), obj.data.copy(), snapshot(obj, 9).ravel()
+    fresh = bpy.data.objects.new("Floor", mesh)
+    api.remove(obj)
+    runtime.context().scene.collection.objects.link(fresh)
+
+    def write(*_: Any) -> None:
+        mesh.attributes["position"].data.foreach_set("vector", ready)
+        mesh.update_tag()
+
+    bpy.app.handlers.frame_change_post.append(write)
+    within("firework/picture, 256×256, spreading, beside only writing the array", ours, playback(SPREADING))
+    bpy.app.handlers.frame_change_post.remove(write)
+
+
 def _pictures(folder: str) -> None:
     built = {}
     for size in (256, 1024):
@@ -102,12 +119,12 @@ def _shells() -> None:
         faster(f"firework/model, {points:,}", *beside_peer("firework/model", SPREADING, count=points), 2)
 
 
-def _show() -> None:
+def _show(name: str, sources: tuple[str, ...], interval: float) -> None:
     fresh_scene()
     shells: list[Any] = []
     under(
-        "show: lay out 500 shells",
-        once(lambda: shells.extend(api.show("firework/peony", shells=500, interval=0.37))),
+        f"show of {name}: lay out 500 shells",
+        once(lambda: shells.extend(api.show(sources, shells=500, interval=interval))),
         10_000,
     )
     frames = range(2000, 2009)
@@ -115,11 +132,13 @@ def _show() -> None:
     for shell in shells:
         if not any(len(snapshot(shell, frame)) for frame in (frames[0], frames[-1])):
             api.remove(shell)
-    within(f"show: 500 shells beside the {len(bpy.data.objects)} in the air", whole, playback(frames), 2)
+    within(f"show of {name}: 500 shells beside the {len(bpy.data.objects)} in the air", whole, playback(frames), 2)
 
 
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
         _pictures(folder)
+        _floor(folder)
     _shells()
-    _show()
+    _show("the six classics", (), 0.55)
+    _show("peonies", ("firework/peony",), 0.4)

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from .. import create, keys, properties, runtime
+from ..housekeeping import TRIAL
 from ..ripples import hits, rest
 from . import zones
 from .rehearsal import Rehearsal
@@ -73,7 +74,7 @@ class Session:
         if keep:
             self.has_recorded = True
         else:
-            shell[runtime.TRIAL], shell.hide_render, shell.hide_select = True, True, True
+            shell[TRIAL], shell.hide_render, shell.hide_select = True, True, True
 
     def follow_timeline(self, is_playing: bool) -> None:
         """Called on every change of frame. Where time does not simply go on, a new pass begins."""
@@ -120,7 +121,7 @@ class Session:
         if hasattr(live.source, "rehearsed"):
             live.source.rehearsed = live.source.rehearsed[:0]
         if runtime.exists(live.obj):
-            if runtime.TRIAL in live.obj:
+            if TRIAL in live.obj:
                 create.remove(live.obj)
             else:
                 runtime.redraw(live)

@@ -33,7 +33,17 @@ def stamp(image: Any) -> Hashable:
             packed.filepath = image.filepath
         _digests.pop(image.session_uid, None)
     packed = image.packed_file
-    content: Hashable = (image.filepath_raw, image.generated_type, image.generated_color[:]) if not packed else None
+    content: Hashable = (
+        (
+            image.filepath_raw,
+            image.generated_type,
+            image.generated_width,
+            image.generated_height,
+            image.generated_color[:],
+        )
+        if not packed
+        else None
+    )
     if packed:
         place = packed.as_pointer(), packed.size
         if _digests.get(image.session_uid, (None,))[0] != place:

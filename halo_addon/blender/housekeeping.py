@@ -1,0 +1,32 @@
+"""Keeps saved files and undo steps whole, and free of what was only being tried out."""
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from . import gate, runtime
+
+TRIAL = "halo_fx_trial"  # marks a shell that was burst with the pointer while Record was off
+
+
+@persistent
+def _remove_trials(*_: Any) -> None:
+    if trials := [obj for obj in bpy.data.objects if TRIAL in obj] if gate.groups() else []:
+        from .create import remove
+
+        for obj in trials:
+            remove(obj)
+
+
+@persistent
+def _before_save(*_: Any) -> None:
+    _remove_trials()
+    if gate.groups() and runtime.context().view_layer:
+        runtime.context().view_layer.update()  # a script's last edit may have outdated a bake, or added a hit
+    for image in bpy.data.images:  # tables change too often to be packed as they are made
+        if "halo_fx_stamp" in image and image.is_dirty:
+            image.pack()
+
+
+HANDLERS = (("save_pre", _before_save), *((name, _remove_trials) for name in ("load_post", "undo_post", "redo_post")))
