@@ -3,7 +3,7 @@ specificationVersion: jobtemplate-2023-09
 extensions: [TASK_CHUNKING]
 name: Halo FX render
 parameterDefinitions:
-  - { name: Blend, type: PATH, objectType: FILE, dataFlow: IN, description: The shot, live or baked. }
+  - { name: Blend, type: PATH, objectType: FILE, dataFlow: IN, description: A live or baked shot. }
   - { name: Output, type: PATH, objectType: DIRECTORY, dataFlow: OUT, description: Where the frames go. }
   - { name: Frames, type: STRING, default: 1-120 }
   - { name: ChunkSize, type: INT, default: 10, minValue: 1 }

@@ -57,7 +57,7 @@ def test_the_commands_run(desk, line):
     api.add("halo/gather", count=50)
     studio(20)
     save(desk / "shot.blend")
-    arguments = shlex.split(line, comments=True)[1:]
+    arguments = shlex.split(line)[1:]
     assert cli.run([*arguments, *QUICK.get(arguments[0], "").split()]) == 0
 
 

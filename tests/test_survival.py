@@ -152,6 +152,7 @@ def test_from_another_file(scene, tmp_path, family, how):
         scene.collection.objects.link(empty := bpy.data.objects.new("Instance", None))
         empty.instance_type, empty.instance_collection = "COLLECTION", collection
     elif how == "override":
+        scene.collection.children.link(collection)
         collection = collection.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
     else:
         scene.collection.children.link(collection)

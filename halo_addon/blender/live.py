@@ -53,6 +53,7 @@ class Live:
         self._layout_of = attrgetter("seed", *effect.named(Use.LAYOUT))
         self.is_halo = effect.has("hover")
         self._faces_camera = effect.has("face_camera")
+        self._view: dict[str, Any] = {}
         self._frame = math.nan
         self._layout: Any = None
         self._drawings: dict[float, Drawing] = {}
@@ -86,6 +87,7 @@ class Live:
             moment = self.moment(evaluated, frame, fps)
             if self.edited:
                 self.inspect(evaluated)
+                self._view = shading.view_uniforms(depsgraph.scene)
                 self.bake = Bake(self, moment, animation.stamps(obj, self.effect)) if RECORD in obj else None
         else:
             keyed = self._read_keyed(evaluated) if animated else None
@@ -219,6 +221,7 @@ class Live:
                 raise animation.unfollowable(name, "Halo FX cannot follow the way in which it is animated")
 
     def _write_uniforms(self, uniforms: dict[str, Any]) -> None:
+        uniforms |= self._view
         if uniforms != self._uniforms:
             for name, numbers in uniforms.items():
                 if numbers != self._uniforms.get(name):

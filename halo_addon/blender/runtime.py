@@ -21,7 +21,7 @@ _counted: list[tuple[int, int]] | None = None
 _edits = True  # whether anything but the time may have changed
 generation = 0  # grows whenever anything in a scene may have changed
 _busy = _delivering = False
-_fps = 0.0
+_fps, _view = 0.0, ""
 quiet = False  # set by the command, which reports errors itself
 
 
@@ -229,9 +229,12 @@ def _on_frame(scene: Any, depsgraph: Any) -> None:
 
 @persistent
 def _on_update(scene: Any, depsgraph: Any) -> None:
-    global _edits, generation
+    global _edits, _view, generation
     _edits, generation = True, generation + 1
     if _lives:
+        if (view := scene.view_settings.view_transform) != _view:
+            _view = view
+            _mark_all_edited()
         changed = {update.id.original.session_uid: update for update in depsgraph.updates}
         for uid, live in _lives.items():
             if uid in changed:

@@ -62,6 +62,16 @@ def add_prop(scene: Any, kind: str) -> Any:
     return prop
 
 
+def aim_hits(settings: Any) -> None:
+    """Move the hits to the side of the sphere that the camera sees.
+
+    They are drawn afresh, because Blender orders a new sphere's faces differently in each run.
+    """
+    scattered = np.random.default_rng(settings.seed).normal(size=(len(settings.hits), 3))
+    for hit, place in zip(settings.hits, scattered.tolist(), strict=True):
+        hit.place = (Vector(place).normalized() + Vector((0, -1.1, 0.25))).normalized()
+
+
 def poster_frame(scene: Any, stage: Mapping[str, Any]) -> int:
     return scene.frame_start + round(stage["poster"] * runtime.fps_of(scene))
 

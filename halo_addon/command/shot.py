@@ -6,7 +6,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Vector
 
 from ..blender import create, library, links, properties, runtime, shading, show, stage
 from ..effects import fireworks, shows
@@ -46,8 +45,7 @@ def from_preset(preset: Preset, settings: Mapping[str, Any], size: tuple[int, in
         }
     effect = create.add(preset, settings)
     if preset.effect.has("target") and preset.stage["prop"] == "SPHERE":
-        for hit in properties.settings_of(effect).hits:  # round to the side that the camera sees
-            hit.place = (hit.place.normalized() + Vector((0, -1.1, 0.25))).normalized()
+        stage.aim_hits(properties.settings_of(effect))
     shading.prepare_scene(scene)
     poster = stage.poster_frame(scene, preset.stage)
     watched = np.linspace(scene.frame_start, scene.frame_end, 8)

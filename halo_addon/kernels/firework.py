@@ -77,7 +77,9 @@ class Firework:
         if self.copies > 1:
             fray = np.random.default_rng([values.seed, 3]).standard_normal((self.copies, self.stars, 3), F32)
             homes = homes + fray * (values.trail_scatter * np.sqrt(back))[..., None]
-            homes[..., 1] += back * (0.01 * values.size)  # quads that come to rest in one plane would hide each other
+            homes[..., 1] += back * (
+                0.01 * values.size * (self.corners > 1)
+            )  # quads that come to rest in one plane would hide each other
         self._formed = self._per_point(homes if turn is None else np.einsum("csi,ji->csj", homes, turn))
         if self.corners > 1:
             self._formed += (self._sizes[..., None] * self._corners.ravel()).reshape(self.copies, -1)

@@ -47,6 +47,9 @@ class Later:
     def __truediv__(self, other: Any) -> Any:
         return Later(np.divide, self, other)
 
+    def __rtruediv__(self, other: Any) -> Any:
+        return Later(np.divide, other, self)
+
     __radd__ = __add__
     __rmul__ = __mul__
 

@@ -52,7 +52,9 @@ class Body:
         obj = self.new_object(name)
         obj.visible_shadow = False
         light = looks.of(effect).light
-        material = shading.new_material(obj, effect, self.shading, lambda graph: light(graph) * self.coverage(graph))
+        material = shading.new_material(
+            obj, effect, self.shading, lambda graph: graph.for_the_view(light(graph)) * self.coverage(graph)
+        )
         obj.data.materials.append(material)
         for gradient in effect.gradients:
             shading.write_stops(

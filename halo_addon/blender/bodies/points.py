@@ -24,16 +24,18 @@ class Points(Body):
     def coverage(self, graph: NodeShading) -> Wire:
         surface, centre = graph.node("ShaderNodeNewGeometry"), graph.point()["Position"]
         outward = surface["Position"] - centre
-        # Not Point Info's radius, which is a hundred times too large in EEVEE before 4.5.
         to_world = {"vector_type": "VECTOR", "convert_from": "OBJECT", "convert_to": "WORLD"}
         scale = graph.vector("LENGTH", graph.node("ShaderNodeVectorTransform", {0: 3**-0.5}, **to_world)[0])
+        # Point Info's radius is a hundred times too large in EEVEE before 4.5, and the attribute is 0 in Cycles 5.3.
+        radius = graph.attribute("radius") * scale
+        radius += graph.math("LESS_THAN", radius, 1e-20) * graph.point()["Radius"]
         off_centre = graph.vector("LENGTH", graph.vector("CROSS_PRODUCT", outward, surface["Incoming"]))
         depth_fade, reach, _, _ = graph.uniform("depth")
         behind = graph.vector(
             "DOT_PRODUCT", graph.node("ShaderNodeObjectInfo")["Location"] - centre, surface["Incoming"]
         )
         dimming = 1 - depth_fade * graph.math("MULTIPLY_ADD", behind / (reach * scale), 0.6, 0.5, clamp=True)
-        return graph.dot(off_centre / (graph.attribute("radius") * scale * DOT)) * dimming * (1 - surface["Backfacing"])
+        return graph.dot(off_centre / (radius * DOT)) * dimming * (1 - surface["Backfacing"])
 
 
 BODY = Points()

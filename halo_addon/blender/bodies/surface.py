@@ -63,6 +63,9 @@ class Surface(Body):
         elif not (bare and materials.glow_nodes(bare) and materials.glow_nodes(bare)[0].node_tree == obj[GLOW]):
             bare = materials.with_glow(None, "OBJECT", obj[GLOW])
         rest.attach(obj, bare)
+        last = len(obj.modifiers) - 1
+        if (at := obj.modifiers[:].index(gate.attach(obj))) != last and not obj.override_library:
+            obj.modifiers.move(at, last)  # so that nothing bends or repaints a warning
         if old != bare:
             discard(old)
         if properties.settings_of(obj).look == "SHIELD":

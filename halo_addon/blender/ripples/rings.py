@@ -169,7 +169,7 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
         _fetch(graph, reader, page_start + graph.vector("DOT_PRODUCT", cell, constant("Strides")), step, half)[0]
     )
 
-    light = graph.uniform_vector("light")[0]
+    light = graph.for_the_view(graph.uniform_vector("light")[0])
     is_surface: Any = 1.0
     if variant.layered:  # each side of the surface sees only the layers on that side
         layer = graph.math("ROUND", graph.attribute(layers.ATTRIBUTE))
