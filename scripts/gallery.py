@@ -1,6 +1,6 @@
 """Renders the presets' thumbnails, the tests' references and the README's moving picture.
 
-python -m scripts.gallery [PRESET ...]
+python -m scripts.gallery [PRESET|reel ...]
 """
 
 import sys
@@ -53,11 +53,11 @@ def main() -> None:
                 path.with_suffix(".jpg"), quality=88
             )
             reference(name).save(reference_path(name), optimize=True)
-    if not sys.argv[1:]:
+    if "reel" in (sys.argv[1:] or ["reel"]):
         reel = [
             frame
             for name, first, step in REEL
-            for frame in pictures(name, (640, 300), 8, range(first, first + step * REEL_FRAMES, step))
+            for frame in pictures(name, (640, 300), 6, range(first, first + step * REEL_FRAMES, step))
         ]
         reel[0].save(
             ROOT / "docs" / "pictures" / "reel.webp",

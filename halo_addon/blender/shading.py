@@ -83,9 +83,11 @@ class NodeShading(Graph):
     def for_the_view(self, light: Wire) -> Wire:
         """Purer and dimmer under a view transform that would bleach it. See `view_uniforms`."""
         purity, dimming, _, _ = self.uniform("view")
-        return self.vector(
-            "MAXIMUM", light + (light - self.mean(light)) * purity, self.mean(light) * (purity * -0.2)
-        ) * (1 - dimming)
+        grey = self.mean(light)
+        colorful = self.math("DIVIDE", self.vector("LENGTH", light - grey), grey, clamp=True)  # white needs no help
+        return self.vector("MAXIMUM", light + (light - grey) * purity, grey * (purity * -0.2)) * (
+            1 - dimming * colorful
+        )
 
     def dot(self, off_centre: Wire) -> Wire:
         """A round dot's brightness, from 1 in the middle to 0 where `off_centre` reaches 1."""
