@@ -24,8 +24,9 @@ def _presets(_manager: Any, _context: Any) -> list[tuple[str, str, str, Any, int
         for number, (name, path) in enumerate(library.catalogue().items()):
             picture, loaded = path.with_suffix(".jpg"), _thumbnails[0]
             preview = (loaded.get(name) or loaded.load(name, str(picture), "IMAGE")) if picture.exists() else None
+            icon = preview.icon_id if preview and preview.image_size[0] else "PARTICLES"  # asking its size loads it
             label = f"{name.partition('/')[0].title()}: {title(name)}"
-            _items.append((name, label, library.describe(name), preview.icon_id if preview else "PARTICLES", number))
+            _items.append((name, label, library.describe(name), icon, number))
     return _items
 
 

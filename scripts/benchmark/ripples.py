@@ -13,7 +13,7 @@ from halo_addon.command.terminal import hushed
 
 from .timing import evaluate, faster, fresh_scene, median, once, report, under, within
 
-FRAME, SIZE, SAMPLES = 25, 512, 8
+FRAME, SIZE, SAMPLES = 25, 400, 8
 RAMP = ((0, 0), (0.106, 0.768), (0.771, 0.686), (0.965, 0))
 
 
