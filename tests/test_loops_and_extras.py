@@ -141,7 +141,10 @@ def test_glow_comes_after_the_users_own_compositing(scene, tmp_path):
 
 
 def test_particles_light_the_scene_only_if_asked(scene, tmp_path):
-    bpy.ops.mesh.primitive_plane_add(size=30, location=(0, 0, -2))
+    floor = plane()
+    floor.location.z, floor.scale = -2, (15, 15, 15)
+    tree = floor.active_material.node_tree  # matt, because an effect always shows in reflections
+    tree.links.new(tree.nodes.new("ShaderNodeBsdfDiffuse").outputs[0], tree.nodes["Material Output"].inputs[0])
     halo = api.add("halo/gather", count=500, particle_size=1)
     studio(6, 16, samples=32)
     assert not render(tmp_path).any()
