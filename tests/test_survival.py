@@ -8,12 +8,14 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 from support import attribute, census, curves, go_to, key, points, reopen, save
 from test_delivery import FAMILIES, FRAME, add_family
 
 import halo_addon
 from halo_addon import api
 from halo_addon.blender import properties, runtime, shading
+from halo_addon.blender.play.session import Session
 from halo_addon.blender.ripples import rings
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -113,6 +115,78 @@ def test_undo_and_redo(scene, family):
     assert same(look(bpy.data.objects[name]), before) and not same(before, after)
     bpy.ops.ed.redo()
     assert same(look(bpy.data.objects[name]), after)
+
+
+def rebuild(obj, number):
+    """Change what makes an effect replace one of its data-blocks."""
+    settings = api.settings(obj)
+    if hasattr(settings, "hits"):
+        hit = settings.hits.add()
+        hit.place, hit.frame = (number / 9, 0, 0), FRAME - 2
+    else:
+        settings.viewport_amount = 20 + 7 * number
+        settings.seed += 1
+        if hasattr(settings, "columns"):
+            settings.columns += 1
+
+
+def assert_nothing_dangles():
+    # user_map follows every pointer, and makes a key of whatever it finds there.
+    assert set(bpy.data.user_map()) == {block for kind in census() for block in getattr(bpy.data, kind)}
+
+
+@families
+@pytest.mark.parametrize("edits", [1, 2, 3])
+def test_undo_of_an_operator_which_pushes_its_step_before_the_effect_updates(scene, family, edits):
+    name, looks = add_family(family).name, []
+    for number in range(4):
+        for _ in range(edits - 1):
+            rebuild(bpy.data.objects[name], number)
+            look(bpy.data.objects[name], FRAME)
+        rebuild(bpy.data.objects[name], number)
+        bpy.ops.ed.undo_push()
+        looks.append(look(bpy.data.objects[name], FRAME))
+    for step, expected in [(bpy.ops.ed.undo, looks[n]) for n in (2, 1, 0)] + [(bpy.ops.ed.redo, looks[1])]:
+        step()
+        assert_nothing_dangles()
+        assert same(look(bpy.data.objects[name], FRAME), expected)
+    assert bpy.context.preferences.edit.use_global_undo
+
+
+@pytest.mark.parametrize("family", ["ripple", "shell"])
+@pytest.mark.parametrize("linked", [False, True])
+def test_undo_while_something_is_being_tried_out(scene, tmp_path, family, linked):
+    obj = add_family(family)
+    if linked:
+        library = save(tmp_path / "library.blend")
+        bpy.ops.wm.read_homefile(use_empty=True)
+        with bpy.data.libraries.load(str(library), link=True) as (there, wanted):
+            wanted.objects = there.objects
+        bpy.context.scene.collection.objects.link(obj := wanted.objects[0])
+    name, expected = obj.name, look(obj, FRAME)
+    for _ in range(3):
+        bpy.ops.ed.undo_push()
+    if family == "ripple":
+        Session(bpy.context.scene).hit(obj, Vector(), 0, bpy.context.evaluated_depsgraph_get(), keep=False)
+    else:
+        Session(bpy.context.scene).burst(obj, Vector((3, 0, 0)), keep=False)
+    bpy.context.view_layer.update()
+    bpy.ops.ed.undo()
+    assert_nothing_dangles()
+    assert [each.name for each in bpy.context.scene.objects] == [name]
+    assert same(look(bpy.data.objects[name], FRAME), expected)
+
+
+def test_undo_stays_quick_while_effects_make_nothing_new(scene, tmp_path):
+    add_family("halo")
+    scene = reopen(tmp_path / "a.blend")
+    address = scene.as_pointer()
+    for _ in range(2):
+        nudge(scene.objects[0])
+        scene.collection.objects.link(bpy.data.objects.new("Other", None))
+        bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert bpy.context.scene.as_pointer() == address
 
 
 @families

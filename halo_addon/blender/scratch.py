@@ -22,6 +22,8 @@ _KINDS = (
     "sounds",
 )
 
+EDITION = "halo_fx_edition"
+
 Made = Callable[[str], list[Any]]
 
 
@@ -57,3 +59,13 @@ def discard(block: Any) -> None:
             bpy.data.images.remove(block, do_unlink=False)
         else:
             bpy.data.batch_remove([block])
+
+
+def retire(block: Any, owner: Any) -> None:
+    """Discard a data-block that `owner` may have replaced with another.
+
+    A later one can be given its address, and undo would then take the owner to be unchanged.
+    """
+    if block is not None and not block.users:
+        owner[EDITION] = block.session_uid
+        discard(block)

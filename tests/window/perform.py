@@ -7,6 +7,7 @@ The result goes to ./window.log, and screenshots to ./screens/.
 """
 
 import os
+import re
 import subprocess
 import time
 import traceback
@@ -401,7 +402,9 @@ def check_every_panel_draws():
 
 def run():
     checks = [
-        check for name, check in globals().items() if name.startswith("check_") and os.environ.get("ONLY", "") in name
+        check
+        for name, check in globals().items()
+        if name.startswith("check_") and re.search(os.environ.get("ONLY", ""), name)
     ]
     lines = []
     yield 1.5

@@ -11,7 +11,7 @@ from ...kernels.canvas import Kernel
 from ...model.effect import Effect
 from .. import gate, shading
 from ..graph import Wire
-from ..scratch import discard
+from ..scratch import discard, retire
 from ..shading import NodeShading
 
 
@@ -84,7 +84,7 @@ class Body:
         obj.data = new = self.new_data(name, kernel)
         for material in old.materials:
             new.materials.append(material)
-        discard(old)
+        retire(old, obj)
         new.name = name
 
     def stop_sharing(self, obj: Any, taken: set[int]) -> None:

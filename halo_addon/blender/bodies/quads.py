@@ -8,7 +8,7 @@ import numpy as np
 from ...kernels.quads import CORNER_UVS
 from .. import shading
 from ..graph import Wire
-from ..scratch import discard
+from ..scratch import retire
 from ..shading import NodeShading
 from ..sources import images
 from .body import Body
@@ -71,7 +71,7 @@ class Quads(Body):
             # A new image, because Cycles can keep the old pixels of one that is rewritten.
             old, node.image = node.image, images.new_data_image(".Halo FX Cells", kernel.colors)
             node.image[STAMP] = kernel.stamp
-            discard(old)
+            retire(old, material)
 
     def coverage(self, graph: Any) -> Wire:
         return graph.dot(graph.off_centre())

@@ -10,7 +10,7 @@ from ...model.errors import HaloError
 from .. import gate, keys, modifiers, properties, runtime, shading
 from ..delivery import baked
 from ..ripples import hits, layers, materials, rest, rings
-from ..scratch import discard
+from ..scratch import discard, retire
 from .body import Body
 
 GLOW = "halo_fx_ripple"  # the object's pointer to its node group
@@ -67,7 +67,7 @@ class Surface(Body):
         if (at := obj.modifiers[:].index(gate.attach(obj))) != last and not obj.override_library:
             obj.modifiers.move(at, last)  # so that nothing bends or repaints a warning
         if old != bare:
-            discard(old)
+            retire(old, obj)
         if properties.settings_of(obj).look == "SHIELD":
             for material in (bare, *(slot.material for slot in obj.material_slots)):
                 if material and material.surface_render_method != "BLENDED":

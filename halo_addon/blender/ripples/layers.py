@@ -9,7 +9,7 @@ import bpy
 
 from .. import compat, modifiers
 from ..graph import Graph, new_tree
-from ..scratch import discard
+from ..scratch import retire
 
 MARK = ATTRIBUTE = "halo_fx_layer"  # 0 on the surface; 1, 2, ... above it; -1, -2, ... below
 COUNT, GAP, MATERIAL = "Socket_1", "Socket_2", "Socket_3"
@@ -25,7 +25,7 @@ def keep(obj: Any, glow: Any, count: int, size: float) -> None:
         modifiers.update(modifiers.attach(obj, MARK, _build), inputs)
     else:
         modifiers.detach(obj, MARK)
-    discard(old)
+    retire(old, obj)
 
 
 def _clear_material(glow: Any) -> Any:

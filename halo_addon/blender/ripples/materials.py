@@ -7,7 +7,7 @@ import bpy
 
 from .. import compat
 from ..graph import Graph, Wire
-from ..scratch import discard
+from ..scratch import discard, retire
 
 NODE = "halo_fx_ripple"
 ORIGINAL, LINK, PRINT = "halo_fx_original", "halo_fx_link", "halo_fx_print"
@@ -111,7 +111,7 @@ def dress(slot: Any, glow: Any, renew: bool) -> None:
         return
     slot.link, slot.material = "OBJECT", material
     if glow_nodes(old):
-        discard(old)
+        retire(old, slot.id_data)
 
 
 def redirected(material: Any, glow: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...kernels.ripple import BLOCK, WIDTH, Table
 from ...model.errors import HaloError
 from ..graph import Graph, Wire, new_tree
-from ..scratch import discard
+from ..scratch import retire
 from ..shading import NodeShading
 from ..sources import images
 from . import layers, rest, shield
@@ -73,7 +73,7 @@ def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tup
         image[STAMP] = stamp
         reader: Any = _reader_of(glow)
         reader.nodes[READER].image = image
-        discard(old)
+        retire(old, reader)
 
     grid, step = table.grid, (1, 1 / len(table.texels), 0)
     constants = {
@@ -149,7 +149,7 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
     old = parts_of(glow)
     glow.nodes.clear()
     for part in old:
-        discard(part)
+        retire(part, glow)
     graph, reader = NodeShading(glow), _reader_group()
     surface, output = graph.node("NodeGroupInput")[0], graph.node("NodeGroupOutput").node
 

@@ -12,7 +12,7 @@ from ...kernels.model import Surface
 from ...kernels.moment import Moment
 from ...model.errors import HaloError
 from .. import properties, runtime, scratch
-from ..scratch import discard
+from ..scratch import discard, retire
 from .outlines import triangles_of
 from .source import CachedSource
 
@@ -26,7 +26,7 @@ class Source(CachedSource):
         self._copy(obj)
 
     def _copy(self, obj: Any) -> None:
-        discard(obj.pop(COPY, None))
+        retire(obj.pop(COPY, None), obj)
         if model := properties.settings_of(obj).model:
             obj[COPY] = _copy_of(model)
 

@@ -1,0 +1,70 @@
+"""Keeps undo from crashing on the data-blocks that effects make between two of its steps.
+
+To be quick, undo leaves alone whatever is the same in both steps. If that has since come to point at a new
+data-block, which undo does delete, the pointer dangles. While Global Undo is off, everything is read afresh.
+"""
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from . import gate, properties, runtime
+
+_KINDS = ("objects", "pointclouds", "meshes", "materials", "node_groups", "images")
+
+_newest_read = 0  # the highest session_uid when everything was last read afresh
+_put_aside: list[tuple[bool, int]] = []  # whether the preferences were unsaved, and where the scene was
+
+
+def _blocks() -> list[Any]:
+    return [block for kind in _KINDS for block in getattr(bpy.data, kind)]
+
+
+def _held_by_effects(blocks: list[Any]) -> dict[Any, set[Any]]:
+    """Those that are part of an effect, each with its users."""
+    users = bpy.data.user_map(subset=_blocks())
+
+    def is_held(block: Any, seen: set[Any]) -> bool:
+        if block.id_type == "OBJECT" and properties.kind_of(block):
+            return True
+        seen.add(block)
+        return any(user not in seen and is_held(user, seen) for user in users.get(block, ()))
+
+    return {block: users[block] for block in blocks if is_held(block, set())}
+
+
+@persistent
+def _before_undo(*_: Any) -> None:
+    new = [block for block in _blocks() if block.session_uid > _newest_read] if gate.groups() else []
+    held, context = new and _held_by_effects(new), runtime.context()
+    if not held:
+        return
+    # Linked data is in no step at all, so it must let go of what was made here.
+    for library in {user.library for block, users in held.items() if not block.library for user in users} - {None}:
+        library.reload()
+    if context.preferences.edit.use_global_undo:
+        _put_aside.append((context.preferences.is_dirty, context.scene.as_pointer()))
+        context.preferences.edit.use_global_undo = False
+
+
+@persistent
+def _after_undo(*_: Any) -> None:
+    if _put_aside:
+        context, (was_dirty, scene_was_at) = runtime.context(), _put_aside.pop()
+        context.preferences.edit.use_global_undo, context.preferences.is_dirty = True, was_dirty
+        if context.scene.as_pointer() != scene_was_at:  # a step inside Edit Mode reads nothing
+            _all_read()
+
+
+@persistent
+def _all_read(*_: Any) -> None:
+    global _newest_read
+    _newest_read = max((block.session_uid for block in _blocks()), default=0)
+
+
+HANDLERS = (
+    ("load_post", _all_read),
+    *((f"{event}_pre", _before_undo) for event in ("undo", "redo")),
+    *((f"{event}_post", _after_undo) for event in ("undo", "redo")),
+)
