@@ -53,8 +53,9 @@ def test_gaussian_follows_its_rules(flips, seed):
 def test_drift_follows_its_rules(flips, count):
     bench, some = Bench("drift", flips, count=count), slice(0, None, count // 300 | 1)
     rest = Bench("drift", count=count, wander=0).radii(0)[some]
-    i = np.arange(count)[some]
-    phase = bench.kernel._wander_phase[bench.kernel._wanders.picks(i)].astype(float)
+    i = bench.kernel.index[some]
+    assert np.array_equal(np.sort(bench.kernel.index), np.arange(count))
+    phase = np.resize(bench.kernel._wander_phase, count)[some].astype(float)
     centre, wander = rest.copy(), bench.radii(0)[some] - rest
     for hover in steps(flips, 4.5):
         reach = (0.54 if hover else 0.06) / RATE
@@ -114,10 +115,17 @@ def test_gather_figures():
 
 
 @pytest.mark.parametrize("kind", HALOS)
-def test_the_ring_draws_itself_in_order(kind):
-    bench = Bench(kind, count=1000, sweep_time=5)
-    for seconds, shown in ((2, 400), (-1, 0), (9, 1000), (1, 200), (1.5, 300)):
-        assert sorted(bench.kernel.index[bench.at(seconds, "radius") > 0]) == list(range(shown))
+@pytest.mark.parametrize(("count", "share"), [(1000, 1), (32_000, 1), (32_000, 0.3)])
+def test_the_ring_draws_itself_in_order(kind, count, share):
+    bench = Bench(kind, count=count, share=share, sweep_time=4)
+    for seconds, shown in ((2, 0.5), (-1, 0), (9, 1), (1, 0.25), (1.5, 0.375)):
+        assert np.array_equal(bench.at(seconds, "radius") > 0, bench.kernel.index < shown * count)
+
+
+@given(st.floats(0, 30))
+def test_shared_orbits_leave_no_grooves(seconds):
+    counts = np.histogram(Bench("drift", count=100_000).radii(seconds), 60, (7.6, 9.4))[0]
+    assert np.diff(counts).std() < 0.12 * counts.mean()
 
 
 @given(st.sampled_from(HALOS), flip_lists.filter(len))

@@ -1,6 +1,7 @@
 """A canvas whose arrays are the attributes of a point cloud or a mesh."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from ..kernels.canvas import WIDTHS, Array, Canvas
 from . import compat
 
 _TYPES = {1: "FLOAT", 3: "FLOAT_VECTOR", 4: "FLOAT_COLOR"}
-PROBES = 16  # points watched to tell whether the bounds have moved
+PROBES, MORE_PROBES = 8, 500  # points watched to tell whether the bounds have moved
 SLACK = 0.1  # share of their size by which the viewport's bounds may lag
 
 
@@ -26,6 +27,11 @@ class _Memory:
         self.__array_interface__ = {"version": 3, "shape": shape, "typestr": "<f4", "data": (address, False)}
 
 
+@lru_cache(256)  # Blender takes turns with a few addresses
+def _view_at(address: int, shape: tuple[int, ...]) -> Array:
+    return np.asarray(_Memory(address, shape))
+
+
 class AttributeCanvas(Canvas):
     """Kernels write straight into Blender's memory, which saves a copy of every array on every frame.
 
@@ -37,7 +43,8 @@ class AttributeCanvas(Canvas):
         super().__init__(count)
         self._data: Any = None
         self._plain: set[str] = set()
-        self._probed: tuple[list[float], float] | None = None
+        self._probed: tuple[Any, float] | None = None
+        self._box: Array | None = None  # round some of the points, when Blender last measured them all
 
     def on(self, data: Any, exact_bounds: bool) -> "AttributeCanvas":
         self._data, self._exact_bounds = data, exact_bounds
@@ -63,14 +70,24 @@ class AttributeCanvas(Canvas):
         self["radius"][:] = radii
 
     def _has_moved(self, position: Array) -> bool:
-        """Measuring the points takes a third as long as moving them, so the viewport does so only when it must."""
+        """Measuring the points takes a third as long as moving them, so the viewport does so only when it must.
+
+        A few points tell whether anything has moved far, and then some more whether the whole has.
+        """
         if self._exact_bounds:
+            self._probed = self._box = None
             return True
-        probes = position[:: max(self.count // PROBES, 1)]
-        now = probes.ravel().tolist()
+        probes = position[:: self.count // PROBES | 1].tobytes()
+        now = memoryview(probes).cast("f")
         if self._probed and math.dist(now, self._probed[0]) <= self._probed[1]:
             return False
-        self._probed = now, SLACK * float(np.ptp(probes, axis=0).max()) * math.sqrt(len(probes))
+        some = position[:: self.count // MORE_PROBES | 1].T.copy()
+        box = np.concatenate([some.min(axis=1), some.max(axis=1)])
+        slack = SLACK * float((box[3:] - box[:3]).max())
+        self._probed = now, slack * math.sqrt(PROBES)
+        if self._box is not None and np.abs(box - self._box).max() <= 2 * slack:
+            return False
+        self._box = box
         return True
 
     def has(self, name: str) -> bool:
@@ -101,4 +118,4 @@ class AttributeCanvas(Canvas):
             self._plain.add(name)
         if len(items) != self.count or name not in self._plain:
             raise RuntimeError(f"attribute '{name}' is not a plain array of {self.count} items")
-        return np.asarray(_Memory(address, self.shape(name)))
+        return _view_at(address, self.shape(name))

@@ -56,6 +56,7 @@ class Live:
         self._view: dict[str, Any] = {}
         self._frame = math.nan
         self._layout: Any = None
+        self._laid_out_for: tuple[Values, Any] = None, None
         self._drawings: dict[float, Drawing] = {}
         self._state: gate.State | None = None
         self._is_being_edited = self._has_modifiers = False
@@ -179,11 +180,13 @@ class Live:
         """The object that holds `share` of the particles, and its drawing."""
         values = moment.values
         source = self.source.read(self.obj, moment) if self.source else None
-        layout = (self._layout_of(values), kernels.wrappers(values), id(source))
-        if layout != self._layout:
-            if self.effect.limit:
-                self.effect.limit(values)
-            self._layout, self._source_in_use, self._drawings = layout, source, {}
+        if values is not self._laid_out_for[0] or source is not self._laid_out_for[1]:
+            layout = (self._layout_of(values), kernels.wrappers(values), id(source))
+            if layout != self._layout:
+                if self.effect.limit:
+                    self.effect.limit(values)
+                self._layout, self._drawings = layout, {}
+            self._laid_out_for = values, source
         holder = self.obj if share == 1 else sample.holder(self.obj, self.body)
         drawing = self._drawings.get(share)
         if drawing is None or drawing.data_uid != holder.data.session_uid:

@@ -37,7 +37,7 @@ def _held_by_effects(blocks: list[Any]) -> dict[Any, set[Any]]:
 @persistent
 def _before_undo(*_: Any) -> None:
     new = [block for block in _blocks() if block.session_uid > _newest_read] if gate.groups() else []
-    held, context = new and _held_by_effects(new), runtime.context()
+    held, context = _held_by_effects(new) if new else {}, runtime.context()
     if not held:
         return
     # Linked data is in no step at all, so it must let go of what was made here.

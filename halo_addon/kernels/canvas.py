@@ -11,6 +11,7 @@ from .moment import Moment
 Array = NDArray[Any]
 
 WIDTHS = {"position": 3, "velocity": 3, "color": 4, "tint": 3}  # any other attribute is one number a point
+GOLDEN = 0.6180339887498949  # its multiples, modulo 1, spread more evenly than any others
 CHUNK = 32_768  # points worked on at a time, so that temporaries stay in the processor's cache
 
 
@@ -91,4 +92,4 @@ def even_sample(count: int, share: float) -> slice | Array:
     """Picks `share` of the points. Golden-ratio steps fall in with no grid, tier or stripe."""
     if share >= 1:
         return slice(None)
-    return np.flatnonzero(np.arange(count) * 0.6180339887498949 % 1 < share)
+    return np.flatnonzero(np.arange(count) * GOLDEN % 1 < share)

@@ -1,7 +1,7 @@
 """The drifting halo: inner particles orbit faster, and each wanders about its own radius.
 
-Every orbit turns at its own rate, and so costs a sine and a cosine. A large halo therefore has a fixed number
-of orbits and of wander phases, and each particle takes one of each, with a starting angle of its own.
+Every orbit turns at its own rate, and so costs a sine and a cosine. In a large halo, therefore, several
+particles share an orbit, each at an angle of its own. They are stored in rows that hold one for each orbit.
 """
 
 import math
@@ -9,74 +9,58 @@ import math
 import numpy as np
 
 from ..model.effect import Values
-from .canvas import CHUNK, Array, buffers
+from .canvas import Array, buffers, chunks
 from .halo import F32, Halo, Place, Radii, humped
 from .moment import Legs, Moment
 
-ALL_DIFFERENT = 16_384  # up to this many particles, no two share an orbit or a phase
-ORBITS, PHASES = 2048, 2039
-STRATA = 32  # radii drawn for each one kept, which spreads shared orbits evenly
+ALL_DIFFERENT = 16_384  # points, trails included, up to which no two particles share an orbit; also the most orbits
+FEWEST_ORBITS = 2048
+SHARERS = 48  # particles to an orbit, between those limits
+DRAWS, KNOTS = 2**17, 64  # of the curve along which the rest radii are spread evenly
+LAP = 16.0  # radians that the fastest orbit turns in float32
 CORE = 0.01  # share of the ring's width inside which orbits get no faster
-
-
-class Shared:
-    """A short array that the particles read round and round, from a random place in each chunk."""
-
-    def __init__(self, halo: Halo, size: int, step: int, dtype: type) -> None:
-        self._size, self._whole = size, isinstance(halo.kept, slice)
-        chunks = -(-halo.dealt // CHUNK)
-        # Only by whole steps, so that particle i keeps the tier that its number gives it.
-        shifts = halo.random.integers(0, max(size // step, 1), chunks) * step * (size < halo.dealt)
-        self._starts = ((np.arange(chunks) * CHUNK + shifts) % size).tolist()
-        rounds = 1 if size == halo.dealt or not self._whole else 2 + min(CHUNK, halo.dealt) // size
-        (self._tiled,) = buffers(1, size * rounds, dtype)
-        self.values, self._copies = self._tiled[:size], self._tiled[size:].reshape(-1, size)
-        self._picks = None if self._whole else self.picks(halo.index)
-
-    def picks(self, index: Array) -> Array:
-        return (np.array(self._starts)[index // CHUNK] + index % CHUNK) % self._size
-
-    def repeat(self) -> None:
-        if len(self._copies):
-            self._copies[:] = self.values
-
-    def __getitem__(self, part: slice) -> Array:
-        if self._picks is not None:
-            return self.values.take(self._picks[part])
-        start = self._starts[part.start // CHUNK]
-        return self._tiled[start : start + part.stop - part.start]
 
 
 class Drift(Halo):
     rest_rate = "release_speed"
     rules = ("hover_inner", "hover_outer")
 
+    def order(self, values: Values) -> Array:
+        numbers, self._orbits = np.arange(self.dealt, dtype=np.int32), self.dealt
+        if self.dealt * (values.trail_steps + 1) > ALL_DIFFERENT and self.dealt > FEWEST_ORBITS:
+            orbits = min(max(self.dealt // SHARERS, FEWEST_ORBITS), ALL_DIFFERENT)
+            self._orbits = orbits = orbits - orbits % self.groups
+            # Shuffled within each row and tier, or an orbit's particles would form a regular polygon.
+            rows = numbers[: self.dealt - self.dealt % orbits].reshape(-1, orbits // self.groups, self.groups)
+            self.random.permuted(rows, axis=1, out=rows)
+        return numbers
+
     def deal_orbits(self) -> None:
-        few = self.dealt <= ALL_DIFFERENT
-        orbits, phases = (self.dealt, self.dealt) if few else (ORBITS - ORBITS % self.groups, PHASES)
-        seed = self.random.integers(2**63)
-        tables = []
-        for dtype in (F32, np.complex64):  # the same seed, so that both are read at the same places
-            self.random = np.random.default_rng(seed)
-            tables.append(Shared(self, orbits, self.groups, dtype))
-        self._centres, self._turns = tables
-        self._wanders = Shared(self, phases, 1, F32)
-        self._wander_phase = self.random.random(phases, F32)
         self.head(self.index.astype(F32) * F32(math.tau / self.dealt))
-        self._centred: Array | None = None
+        rows = min(ALL_DIFFERENT, self.dealt) // self._orbits
+        (self._rows,) = buffers(1, rows * self._orbits, np.complex64)
+        self._orbit_of = None if isinstance(self.kept, slice) else self.kept % self._orbits
+        if self._orbit_of is None:
+            self.parts = list(chunks(self.count, len(self._rows)))
 
     def deal(self) -> None:
-        orbits = len(self._centres.values)
-        drawn = np.sort(humped(lambda: self.random.random(orbits * STRATA, F32)))
-        self._place = self.random.permutation(drawn[STRATA // 2 :: STRATA])
+        orbits = self._orbits
+        rank = self.random.permutation(orbits)
+        knots = np.sin(np.linspace(0, math.pi / 2, KNOTS)) ** 2
+        radii = np.quantile(humped(lambda: self.random.random(DRAWS, F32)), knots)
+        self._place = np.interp((rank + 0.5) / orbits, knots, radii).astype(F32)
+        # With random phases, shared orbits would bunch into grooves. Four interleaved sets each stay even.
+        phase = self.random.random(orbits) if orbits == self.dealt else rank * (1 / 4 + 1 / orbits) % 1
+        self._wander_phase = phase.astype(F32)
         self._turn = self.group_turn[np.arange(orbits) % self.groups]
-        self._exact = buffers(2, orbits, np.float64)
 
     def fit(self, values: Values, inner: float, width: float) -> None:
         low, high = sorted(inner + width * edge for edge in (values.hover_inner, values.hover_outer))
         self._rest = self._place * F32(width) + F32(inner)
         self._closed = self._rest.clip(F32(low), F32(high))
         self._angular_rate = self._turn / np.maximum(self._rest, CORE * width)
+        self._short_rate, self._lap = self._angular_rate.astype(F32), LAP / float(np.abs(self._angular_rate).max())
+        self._lapped: tuple[float, Array] = math.nan, self._short_rate
 
     def first_state(self, hovered: bool) -> Array:
         return self._closed if hovered else self._rest
@@ -93,42 +77,35 @@ class Drift(Halo):
         return radii
 
     def orbit(self, moment: Moment, radii: Radii) -> Place:
-        centres, turns, wanders = self._centres, self._turns, self._wanders
-        orbits = slice(0, len(centres.values))
-        now = radii(orbits, spare := self.scratch(orbits)[0])
-        if now is spare or now is not self._centred:
-            centres.values[:], self._centred = now, now
-            centres.repeat()
-        self._turn_orbits(moment.total("speed", "orbit_speed") / 360, *self.scratch(orbits)[:2])
-        self._wander(moment, wanders.values)
-        turns.repeat()
-        wanders.repeat()
+        orbits, rows, heading = slice(0, self._orbits), self._rows, self.heading
+        radius, spare, angle = self.scratch(orbits)
+        np.add(radii(orbits, radius), self._wander(moment, angle, spare), out=radius)
+        self._turn_orbits(math.radians(self.degrees_turned(moment.frame)), angle)
+        first = rows[orbits]
+        np.multiply(np.cos(angle, out=spare), radius, out=first.real)
+        np.multiply(np.sin(angle, out=spare), radius, out=first.imag)
+        if (orbit_of := self._orbit_of) is not None:
+            return lambda part, out: np.multiply(first.take(orbit_of[part]), heading[part], out=out)
+        rows[self._orbits :].reshape(-1, self._orbits)[:] = first
+        return lambda part, out: np.multiply(rows[: len(out)], heading[part], out=out)
 
-        def place(part: slice, out: Array) -> None:
-            turned = self.turned(part)
-            turned[:] = np.add(centres[part], wanders[part], out=self.scratch(part)[0])
-            turned *= turns[part]
-            np.multiply(turned, self.heading[part], out=out)
+    def _turn_orbits(self, turned: float, angle: Array) -> None:
+        """`turned` is in radians, at radius 1. Whole laps are taken in float64, so late motion stays smooth."""
+        laps = self._lap * round(turned / self._lap)
+        if laps != self._lapped[0]:
+            self._lapped = laps, (self._angular_rate * laps % math.tau).astype(F32)
+        np.multiply(self._short_rate, turned - laps, out=angle)
+        angle += self._lapped[1]
 
-        return place
-
-    def _turn_orbits(self, revolutions: float, angle: Array, spare: Array) -> None:
-        # Whole turns are dropped in float64, so that motion stays smooth however late it is.
-        exact, whole = self._exact
-        np.multiply(self._angular_rate, revolutions, out=exact)
-        exact -= np.rint(exact, out=whole)
-        np.copyto(angle, exact, casting="same_kind")
-        angle *= F32(math.tau)
-        self._turns.values.real = np.cos(angle, out=spare)
-        self._turns.values.imag = np.sin(angle, out=spare)
-
-    def _wander(self, moment: Moment, out: Array) -> None:
+    def _wander(self, moment: Moment, out: Array, spare: Array) -> Array:
         """Two parabolas a cycle, whose slope is a triangle wave."""
-        spare = self.scratch(slice(0, len(out)))[0]
-        np.add(self._wander_phase, F32(moment.total("speed") / moment.values.wander_period % 1), out=out)
+        np.add(self._wander_phase, moment.total("speed") / moment.values.wander_period % 1, out=out)
         out -= np.rint(out, out=spare)
-        out *= np.subtract(F32(0.5), np.abs(out, out=spare), out=spare)
-        out *= F32(8 * moment.values.wander)
+        out *= np.subtract(0.5, np.abs(out, out=spare), out=spare)
+        out *= 8 * moment.values.wander
+        return out
 
     def between(self, one: int, other: int) -> list[slice]:
-        return [slice(*self.index.searchsorted(np.array(sorted((one, other)), np.int32)).tolist())]
+        low, high = sorted((one, other))
+        rows = np.array([low - low % self._orbits, high + -high % self._orbits], np.int32)
+        return [slice(*self.index.searchsorted(rows).tolist())]

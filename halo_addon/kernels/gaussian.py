@@ -50,7 +50,7 @@ class Gaussian(TieredHalo):
             np.divide(self._tier[part], round_trip, out=self._rate[part])
         low, high = sorted(max(inner + width * edge, 0) for edge in (values.hover_inner, values.hover_outer))
         self._hover_band = F32((low + high) / 2), F32(2 * (high - low) + TINY)
-        self._unfolded: tuple[Array | None, bool, float] = None, False, 0.0
+        self._leg: tuple[Array | None, bool, float] = None, False, 0.0
 
     def _band(self, hovered: bool, part: slice) -> tuple[Array | np.float32, Array | np.float32]:
         return self._hover_band if hovered else (self._middle[part], self._round_trip[part])
@@ -72,31 +72,32 @@ class Gaussian(TieredHalo):
         inward = (~outward | (off_middle > half)) & (off_middle >= -half)
         return (np.abs(radius).view(np.uint32) | (inward.astype(np.uint32) << np.uint32(31))).view(F32)
 
-    def _unfold(self, state: Array, hovered: bool, laps: float) -> None:
-        for part in chunks(self.count):
-            middle, round_trip = self._band(hovered, part)
-            edge, swing, phase = self._edge[part], self._swing[part], self._phase[part]
-            bits = np.bitwise_and(state[part].view(np.uint32), SIGN_BIT, out=swing.view(np.uint32))
-            bits |= round_trip.view(np.uint32)
-            np.multiply(swing, F32(-0.25), out=edge)
-            edge += middle
-            np.abs(state[part], out=phase)
-            phase -= edge
-            phase /= swing
-            if laps:
-                exact = phase + self._tier[part].astype(np.float64) * laps / round_trip
-                phase[:] = exact - np.floor(exact if laps < 0 else np.maximum(exact, 0))
+    def _unfold(self, state: Array, hovered: bool, laps: float, part: slice) -> None:
+        middle, round_trip = self._band(hovered, part)
+        edge, swing, phase = self._edge[part], self._swing[part], self._phase[part]
+        bits = np.bitwise_and(state[part].view(np.uint32), SIGN_BIT, out=swing.view(np.uint32))
+        bits |= round_trip.view(np.uint32)
+        np.multiply(swing, F32(-0.25), out=edge)
+        edge += middle
+        np.abs(state[part], out=phase)
+        phase -= edge
+        phase /= swing
+        if laps:
+            exact = phase + self._tier[part].astype(np.float64) * laps / round_trip
+            phase[:] = exact - np.floor(exact if laps < 0 else np.maximum(exact, 0))
 
     def _phases(self, state: Array, legs: Legs) -> Radii:
         hovered, laps = legs.is_on(legs.number), LAP * math.trunc(legs.travel / LAP)
-        if self._unfolded[0] is not state or self._unfolded[1:] != (hovered, laps):
-            self._unfold(state, hovered, laps)
-            self._unfolded = state, hovered, laps
+        if self._leg[0] is not state or self._leg[1:] != (hovered, laps):
+            self._leg, self._unfolded = (state, hovered, laps), 0
         travel = legs.travel - laps
         rate, step = (self._tier, travel / float(self._hover_band[1])) if hovered else (self._rate, travel)
 
         def phases(part: slice, out: Array) -> Array:
-            np.multiply(rate[part], F32(step), out=out)
+            if part.stop > self._unfolded:  # each part just before its use, while it is in the processor's cache
+                self._unfold(state, hovered, laps, part)
+                self._unfolded = part.stop
+            np.multiply(rate[part], step, out=out)
             out += self._phase[part]
             return out
 

@@ -23,7 +23,7 @@ TINY = 1e-6
 # Gives the radii of a slice of the state. It may use and return the scratch array that it is handed.
 Radii = Callable[[slice, Array], Array]
 # Writes x + iy for a slice of the particles.
-Place = Callable[[slice, Array], None]
+Place = Callable[[slice, Array], object]
 
 
 def humped(uniform: Callable[[], Array]) -> Array:
@@ -45,7 +45,7 @@ class Halo:
         self.group_tier = 1 + values.tier_step * (group % values.tiers)
         signs = {"BOTH": 1 - 2 * (group % 2), "ANTICLOCKWISE": 1, "CLOCKWISE": -1}
         self.group_turn = self.group_tier * signs[values.direction]
-        self.index = self.order()[self.kept]  # each stored particle's number
+        self.index = self.order(values)[self.kept]  # each stored particle's number
         self.count = len(self.index)
         self.parts = list(chunks(self.count))
 
@@ -55,7 +55,7 @@ class Halo:
         self._buffers, self._scratch = buffers(3, CHUNK), {}
         (self._complex,) = buffers(1, CHUNK, np.complex64)
         self._turbulence = Turbulence(values.seed)
-        self._rules_of, self._fitted = attrgetter(*self.rules), ()
+        self._rules_of, self._fitted, self._followed = attrgetter(*self.rules), (), ()
         self.deal_orbits()
         self.deal()
 
@@ -78,9 +78,9 @@ class Halo:
         (self.heading,) = buffers(1, self.count, np.complex64)
         self.heading.real, self.heading.imag = np.cos(angle), np.sin(angle)
 
-    def order(self) -> Array:
+    def order(self, values: Values) -> Array:
         """The particles' numbers, in the order in which they are stored."""
-        return np.arange(self.dealt, dtype=np.int32)
+        raise NotImplementedError
 
     def deal_orbits(self) -> None:
         raise NotImplementedError
@@ -109,29 +109,40 @@ class Halo:
             after[part] = radii(part, after[part])
         return after
 
-    def _radii_now(self, moment: Moment) -> Radii:
-        widest = moment.history.widest("inner_radius", "outer_radius")
-        now = moment.values
+    def _follow(self, moment: Moment) -> None:
+        """Work out all that holds from frame to frame, until a setting changes."""
+        widest, now = moment.history.widest("inner_radius", "outer_radius"), moment.values
         ring = now if widest is None else moment.at(widest).values
         fitted = (ring.inner_radius, ring.outer_radius, self._rules_of(now))
         inner, width = min(fitted[:2]), max(abs(ring.outer_radius - ring.inner_radius), TINY)
         if fitted != self._fitted:
             self.fit(now, inner, width)
             self._checkpoints, self._fitted = Checkpoints(self.first_state, self.advance), fitted
-        legs = moment.legs("hover", ("speed", self.rest_rate), ("speed", "hover_speed"))
-        radii = self.radii(self._checkpoints.state(legs), legs)
-        if widest is None:
-            return radii
+        self._legs = moment.legs("hover", ("speed", self.rest_rate), ("speed", "hover_speed"))
+        self.degrees_turned = moment.integral("speed", "orbit_speed")
         scale = abs(now.outer_radius - now.inner_radius) / width
         shift = min(now.inner_radius, now.outer_radius) - inner * scale
-        return lambda part, out: np.add(np.multiply(radii(part, out), F32(scale), out=out), F32(shift), out=out)
+        self._stretch = None if widest is None else (F32(scale), F32(shift))
+
+    def _radii_now(self, moment: Moment) -> Radii:
+        if (
+            followed := (moment.values, moment.start, moment.fps, moment.history, moment.remembers_from)
+        ) != self._followed:
+            self._follow(moment)
+            self._followed = followed
+        legs = self._legs(moment.frame)
+        radii = self.radii(self._checkpoints.state(legs), legs)
+        if self._stretch is None:
+            return radii
+        scale, shift = self._stretch
+        return lambda part, out: np.add(np.multiply(radii(part, out), scale, out=out), shift, out=out)
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
         values = moment.values
         place = self.orbit(moment, self._radii_now(moment))
         stir = self._turbulence.at(moment) if values.turbulence else None
         new_height = canvas.stale("height", (values.thickness, stir is None))
-        positions, half = canvas["position"], F32(values.thickness / 2)
+        positions, half = canvas["position"], values.thickness / 2
         if stir:
             for part in self.parts:
                 flat = self.turned(part)
@@ -151,7 +162,7 @@ class Halo:
         values, shown = moment.values, self.dealt
         if values.sweep_time and not values.loop:
             shown = math.ceil(shown * min(max(moment.seconds / values.sweep_time, 0), 1))
-        look, before = (values.particle_size, values.size_spread), canvas.mark("radius")
+        look, before = (values.particle_size * moment.taper, values.size_spread), canvas.mark("radius")
         if not canvas.stale("radius", (look, shown)):
             return
         radii = canvas["radius"]

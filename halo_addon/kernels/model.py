@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model.effect import Values
-from .canvas import Array
+from .canvas import GOLDEN, Array
 from .firework import F32, Firework
 
 KEY_LIGHT = np.array([-0.35, -0.8, 0.49], F32)
@@ -36,7 +36,7 @@ class Model(Firework):
         on_creases = int(values.count * min(float(creases.sum()) / 30, MOST_ON_CREASES))
         edge, along = _spread_over(creases, on_creases)
         face, depth = _spread_over(areas, values.count - on_creases)
-        across = (np.arange(len(face)) * 0.6180339887498949 + self.random.random()) % 1
+        across = (np.arange(len(face)) * GOLDEN + self.random.random()) % 1
         inward = second[face] - first[face] + across[:, None] * (third - second)[face]
         on_faces = first[face] + np.sqrt(depth)[:, None] * inward
         self._homes = np.concatenate([on_faces, sides[0][edge] + along[:, None] * (sides[1] - sides[0])[edge]]).astype(

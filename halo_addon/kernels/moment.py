@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..model.effect import Values
@@ -29,6 +29,7 @@ class Moment(NamedTuple):
     history: History
     remembers_from: float = -math.inf  # flips before this frame are forgotten
     eye: Any = None  # the camera's place in the object's space, for effects that face it
+    taper: float = 1.0  # share of their size that particles have at this step of a trail
 
     @property
     def seconds(self) -> float:
@@ -36,15 +37,15 @@ class Moment(NamedTuple):
 
     def at(self, frame: float) -> "Moment":
         """Another instant of the same shot."""
-        if not self.history.tracks:
-            return self._replace(frame=frame)
-        traced = {name: track.at(frame) for name, track in self.history.tracks.items()}
-        return self._replace(frame=frame, values=self.values._replace(**traced))
+        values = self.values  # kept where nothing differs, as kernels know their inputs by identity
+        for name, track in self.history.tracks.items():
+            if (then := track.at(frame)) != getattr(values, name):
+                values = values._replace(**{name: then})
+        return Moment(values, frame, *self[2:])
 
     def total(self, *rates: str) -> float:
         """The product of some settings, integrated over the seconds since the start."""
-        scale, animated = self._split(rates)
-        return scale * self.history.area(animated, self.start, self.frame)
+        return self.integral(*rates)(self.frame)
 
     def _split(self, rates: tuple[str, ...]) -> tuple[float, tuple[str, ...]]:
         scale, animated = 1 / self.fps, ()
@@ -55,22 +56,33 @@ class Moment(NamedTuple):
                 scale *= getattr(self.values, name)
         return scale, animated
 
-    def legs(self, switch: str, rates_off: tuple[str, ...], rates_on: tuple[str, ...]) -> Legs:
-        track = self.history.tracks.get(switch)
+    def integral(self, *rates: str) -> Callable[[float], float]:
+        """`total`, as a function of the frame."""
+        (scale, animated), area, start = self._split(rates), self.history.area, self.start
+        return lambda frame: scale * area(animated, start, frame)
+
+    def legs(self, switch: str, rates_off: tuple[str, ...], rates_on: tuple[str, ...]) -> Callable[[float], Legs]:
+        """As a function of the frame, which holds for as long as the values and the history do."""
+        history, start, track = self.history, self.start, self.history.tracks.get(switch)
         if track is None:
             on = bool(getattr(self.values, switch))
-            return Legs(on, (), 0, self.total(*(rates_on if on else rates_off)))
+            travel_to = self.integral(*(rates_on if on else rates_off))
+            return lambda frame: Legs(on, (), 0, travel_to(frame))
 
         since = max(track.first, self.remembers_from)
-        since = since if since > -math.inf else self.start
-        flips = self.history.flips(switch, since, self.frame)
-        first_on, number = bool(track.at(since)), bisect_right(flips, self.frame)
-        rates = (self._split(rates_off), self._split(rates_on))
+        since = since if since > -math.inf else start
+        first_on, rates = bool(track.at(since)), (self._split(rates_off), self._split(rates_on))
+        finished = history.memo.setdefault(("legs", switch, since, start, rates), [])
 
-        def travel(leg: int, until: float) -> float:
+        def travel(flips: list[float], leg: int, until: float) -> float:
             scale, animated = rates[first_on != bool(leg % 2)]
-            return scale * self.history.area(animated, flips[leg - 1] if leg else self.start, until)
+            return scale * history.area(animated, flips[leg - 1] if leg else start, until)
 
-        finished = self.history.memo.setdefault(("legs", switch, since, self.start, rates), [])
-        finished.extend(travel(leg, flips[leg]) for leg in range(len(finished), number))
-        return Legs(first_on, finished, number, travel(number, self.frame))
+        def legs_at(frame: float) -> Legs:
+            flips = history.flips(switch, since, frame)
+            number = bisect_right(flips, frame)
+            while len(finished) < number:
+                finished.append(travel(flips, len(finished), flips[len(finished)]))
+            return Legs(first_on, finished, number, travel(flips, number, frame))
+
+        return legs_at

@@ -1,9 +1,11 @@
 """Halos whose tiers turn as rigid wheels. Stored by tier, a whole wheel needs one sine and one cosine."""
 
+import cmath
 import math
 
 import numpy as np
 
+from ..model.effect import Values
 from .canvas import CHUNK, Array
 from .halo import F32, Halo, Place, Radii
 from .moment import Moment
@@ -12,7 +14,7 @@ FEW = 512  # particles a wheel, below which one call for all wheels beats a call
 
 
 class TieredHalo(Halo):
-    def order(self) -> Array:
+    def order(self, values: Values) -> Array:
         return np.concatenate(
             [np.arange(first, self.dealt, self.groups, dtype=np.int32) for first in range(self.groups)]
         )
@@ -20,7 +22,7 @@ class TieredHalo(Halo):
     def deal_orbits(self) -> None:
         self.group = (self.index % self.groups).astype(np.uint8)
         self.head(self.uniform() * F32(math.tau))
-        self._spin = self.group_turn * 1j
+        self._spins = self.group_turn.tolist()
         edges = np.searchsorted(self.group, np.arange(self.groups + 1, dtype=np.uint8))
         self._sizes = np.diff(edges) if self.count < min(FEW * self.groups, CHUNK) else None
         # For each chunk, its runs of particles that turn together.
@@ -31,8 +33,9 @@ class TieredHalo(Halo):
             self._runs[part.start] = [(group, self.turned(part)[within[group] : within[group + 1]]) for group in groups]
 
     def orbit(self, moment: Moment, radii: Radii) -> Place:
-        angle = math.radians(moment.total("speed", "orbit_speed"))
-        turns = np.exp(self._spin * angle).astype(np.complex64)
+        # Python works out a few of these sooner than numpy gets started.
+        angle = math.radians(self.degrees_turned(moment.frame))
+        turns = np.array([cmath.rect(1, spin * angle) for spin in self._spins], np.complex64)
 
         def place(part: slice, out: Array) -> None:
             turned = self.turned(part)

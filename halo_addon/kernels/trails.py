@@ -16,7 +16,6 @@ class Trails:
         for step in range(self._steps + 1):
             back, part = step / (self._steps + 1), canvas.part(step * each, (step + 1) * each)
             then = moment.at(moment.frame - back * frames) if step else moment
-            size = moment.values.particle_size * (1 - TAPER * back)
-            self._kernel.draw(then._replace(values=then.values._replace(particle_size=size)), part)
+            self._kernel.draw(then._replace(taper=1 - TAPER * back), part)
             if part.stale("trail"):
                 part["trail"][:] = back

@@ -48,8 +48,8 @@ def _gaussian(peer: Peer, stored: Any, kernel: Any, values: Any, seconds: Wire, 
 
 
 def _drift(peer: Peer, stored: Any, kernel: Any, values: Any, seconds: Wire, hovered: Wire | None) -> Any:
-    orbit = kernel._centres.picks(kernel.index)
-    wander_phase = kernel._wander_phase[kernel._wanders.picks(kernel.index)]
+    orbit = np.arange(kernel.count) % kernel._orbits
+    wander_phase = kernel._wander_phase[orbit]
     centre = stored(kernel._rest[orbit])
     if hovered:
         travel = hovered * values.hover_speed
