@@ -4,6 +4,7 @@ Points are stored as the rocket's, then the stars, then one more copy of the sta
 trail. A spark is one point, or the four corners of a quad.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ import numpy as np
 from ..model.effect import Values
 from . import flight
 from .canvas import Array, Canvas, even_sample
-from .mixing import Mixer
+from .mixing import Mixer, scale_and_shift
 from .moment import Moment
 from .quads import CORNERS
 
 F32 = np.float32
 TRAIL_TAPER = 0.55
+STRAYS = 2741  # stars after which the ways to stray and to sink repeat; a prime, so that they form no rows
 STAGGERS = 12  # different delays within each step of a trail, without which the steps would show as shells
 
 
@@ -31,16 +33,20 @@ class Firework:
         self.tints: Array | None = None
         dealt, self.copies = self.deal(values, source), values.trail_steps + 1
         self.kept = even_sample(dealt, share)
-        luck, self._detours = self.random.random((4, dealt), F32), self.detours(dealt)
+        luck, detours = self.random.random((3, dealt), F32), self.detours(dealt)
+        weights = self.random.random(STRAYS if detours is None else len(detours), F32)
         if self.copies > 1:  # stars that share a delay should not be neighbours
             self.kept = self.random.permutation(np.arange(dealt)[self.kept])
-        self._luck, self._size, self._weight, self._burn = luck[:, self.kept]
+        self._luck, self._size, self._burn = luck[:, self.kept]
+        ways = np.arange(min(dealt, len(weights))) if isinstance(self.kept, slice) else self.kept % len(weights)
+        self._weight, self._detours = weights[ways], None if detours is None else detours[ways]
         self.stars, self.rocket = len(self._luck), flight.Rocket(values)
         self._first = self.rocket.count * self.corners
         self.count = self._first + self.copies * self.stars * self.corners
 
-        self._mixer = Mixer(self.copies, self.stars, self.corners, STAGGERS if self.copies > 1 else 1)
-        stagger = self.random.random((self.copies, len(self._mixer.group_sizes)))
+        self._mixer = Mixer(self.copies, self.stars, self.corners, STAGGERS) if self.copies > 1 else None
+        self._group_sizes = self._mixer.group_sizes if self._mixer else np.array([self.stars])
+        stagger = self.random.random((self.copies, len(self._group_sizes)))
         stagger[0] = 0
         self._back = (np.arange(self.copies)[:, None] + stagger) / self.copies  # how far along the trail, by group
         self._shaped: Any = None
@@ -54,19 +60,19 @@ class Firework:
         raise NotImplementedError
 
     def detours(self, dealt: int) -> Array | None:
-        """For every dealt star, a second direction to move in, as a share of the burst's size."""
-        return self.random.standard_normal((dealt, 3), F32)
+        """Second directions to move in, as shares of the burst's size. The dealt stars take them in turn."""
+        return self.random.standard_normal((STRAYS, 3), F32)
 
-    def detour(self, values: Values, times: Array, flown: Array) -> Array:
+    def detour(self, values: Values, times: Any, flown: Any) -> Any:
         """How far along it the stars are. Here they scatter at first, and then fall into place."""
         return 0.4 * values.scatter * flown * (1 - flown)
 
     def diameter(self, values: Values) -> float:
         return values.particle_size
 
-    def _per_point(self, array: Array) -> Array:
+    def _per_point(self, array: Array, stars: int) -> Array:
         """From (copies or 1, stars or 1, ...) to a row of numbers for each copy."""
-        array = np.broadcast_to(array, (self.copies, self.stars, *array.shape[2:])).astype(F32)
+        array = np.broadcast_to(array, (self.copies, stars, *array.shape[2:])).astype(F32)
         return (array if self.corners == 1 else array.repeat(self.corners, axis=1)).reshape(self.copies, -1)
 
     def _shape(self, values: Values, turn: Any) -> None:
@@ -77,17 +83,14 @@ class Firework:
         if self.copies > 1:
             fray = np.random.default_rng([values.seed, 3]).standard_normal((self.copies, self.stars, 3), F32)
             homes = homes + fray * (values.trail_scatter * np.sqrt(back))[..., None]
-            homes[..., 1] += back * (
-                0.01 * values.size * (self.corners > 1)
-            )  # quads that come to rest in one plane would hide each other
-        self._formed = self._per_point(homes if turn is None else np.einsum("csi,ji->csj", homes, turn))
+            if self.corners > 1:  # quads that come to rest in one plane would hide each other
+                homes[..., 1] += back * (0.01 * values.size)
+        self._formed = self._per_point(homes if turn is None else np.einsum("csi,ji->csj", homes, turn), self.stars)
         if self.corners > 1:
             self._formed += (self._sizes[..., None] * self._corners.ravel()).reshape(self.copies, -1)
-        self._heights = self._formed[:, 2::3].copy() if self.holds else None
-        self._sinks = self._per_point(1 + (0.6 if self.holds else 0.2) * (self._weight[None] - 0.5))
-        self._aside = (
-            None if self._detours is None else self._per_point(self._detours[self.kept][None] * F32(values.size))
-        )
+        ways = len(self._weight)
+        self._sinks = self._per_point(1 + (0.6 if self.holds else 0.2) * (self._weight[None] - 0.5), ways)
+        self._aside = None if self._detours is None else self._per_point(self._detours[None] * values.size, ways)
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
         values, seconds = moment.values, moment.seconds
@@ -101,36 +104,34 @@ class Firework:
         if shape != self._shaped:
             self._shape(values, _turn_toward(moment.eye))
             self._shaped = shape
-        times = seconds - self._back * values.trail_time
-        self._draw_stars(values, times, canvas)
+        self._draw_stars(values, seconds - self._back * values.trail_time if self._mixer else seconds, canvas)
         climbing = min(max(seconds, -values.climb_time - 1e-6), flight.EMBER_LIFE)
         if self._first and canvas.stale("rocket", (climbing, values.climb_time, values.gravity, shape)):
             self._draw_rocket(values, climbing, canvas)
         if self.corners == 1:
-            self._draw_radii(
-                int(np.count_nonzero(seconds > np.arange(self.copies) * (values.trail_time / self.copies))), canvas
-            )
+            self._draw_radii(min(max(math.ceil(seconds * self.copies / values.trail_time), 0), self.copies), canvas)
         timing = (values.climb_time, values.spread_time, values.hold_time, values.fade_time, values.burn_spread)
         if canvas.stale("lives", (timing, values.trail_time, values.color_by, values.extra_attributes)):
             self._draw_lives(values, canvas)
 
-    def _draw_stars(self, values: Values, times: Array, canvas: Canvas) -> None:
+    def _draw_stars(self, values: Values, times: Any, canvas: Canvas) -> None:
+        """`times` is one number, or with trails one for each copy and group."""
         flown = flight.spread(times, values.spread_time, values.drag)
         sunk = -flight.fall(times - self.holds * (values.spread_time + values.hold_time), values.gravity)
-        outward = [(self._formed, flown)]
-        if self._aside is not None and (aside := self.detour(values, times, flown)).any():
-            outward.append((self._aside, aside))
-        spread = (self._shaped, *[scale.tobytes() for _, scale in outward])
-        has_spread, has_sunk = canvas.stale("spread", spread), canvas.stale("sunk", sunk.tobytes())
-        if not (has_spread or has_sunk):
+        strayed = 0.0 if self._aside is None else self.detour(values, times, flown)
+        weights = (flown, strayed, sunk)
+        if not canvas.stale("stars", (self._shaped, *[np.asarray(each).tobytes() for each in weights])):
             return
-        position = canvas["position"][self._first :]
-        if self._heights is not None and times.min() >= values.spread_time:  # formed, so only the heights change
-            if has_spread:
-                self._mixer.mix(position, outward, [])
-            self._mixer.lower(position, self._heights, self._sinks, sunk)
-        else:
-            self._mixer.mix(position, outward, [(self._sinks, sunk)] if sunk.any() else [])
+        position, aside = canvas["position"][self._first :], self._aside
+        if self._mixer:
+            shapes = [(self._formed, flown), *([(aside, strayed)] if aside is not None and np.any(strayed) else [])]
+            self._mixer.mix(position, shapes, [(self._sinks, sunk)] if sunk.any() else [])
+            return
+        shift = aside[0] * float(strayed) if aside is not None and strayed else None
+        if sunk:
+            shift = np.zeros(3 * self._sinks.size, F32) if shift is None else shift
+            shift[2::3] += self._sinks[0] * float(sunk)
+        scale_and_shift(self._formed[0], float(flown), shift, position.reshape(-1))
 
     def _draw_radii(self, born: int, canvas: Canvas) -> None:
         """Copies that have yet to leave the centre have no size, as thousands in one spot are slow to render."""
@@ -150,7 +151,7 @@ class Firework:
 
     def _draw_lives(self, values: Values, canvas: Canvas) -> None:
         """What the look needs to know of each spark. None of it changes in flight."""
-        trail = self._back.repeat(self._mixer.group_sizes, axis=1)
+        trail = self._back.repeat(self._group_sizes, axis=1)
         delay = trail * values.trail_time
         dies = values.spread_time + values.hold_time + values.fade_time * (1 - values.burn_spread * self._burn)
         shade = self._luck if values.color_by == "RANDOM" else np.zeros(1)
@@ -170,7 +171,7 @@ class Firework:
             attributes["tint"] = (1.0, np.ones((1, 1, 3)) if self.tints is None else self.tints[self.kept][None])
         for name, (of_rocket, of_stars) in attributes.items():
             canvas[name][: self._first] = np.repeat(of_rocket, self.corners) if np.ndim(of_rocket) else of_rocket
-            canvas[name][self._first :].reshape(self.copies, -1)[:] = self._per_point(of_stars)
+            canvas[name][self._first :].reshape(self.copies, -1)[:] = self._per_point(of_stars, self.stars)
 
 
 def _turn_toward(eye: Any) -> Array | None:

@@ -15,16 +15,23 @@ ROCKET_HEAD = 6  # of them ride with the rocket
 EMBER_LIFE = 0.55
 
 
+def _maths(seconds: Any) -> tuple[Any, Any, Any]:
+    """For one number, Python's own functions are ten times quicker than numpy's."""
+    return (np.minimum, np.maximum, np.expm1) if isinstance(seconds, np.ndarray) else (min, max, math.expm1)
+
+
 def spread(seconds: Any, spread_time: float, drag: float) -> Any:
     """The share of its way that a spark has flown: fast at first, and at rest at 1 from `spread_time` on."""
-    gone, left = drag * np.minimum(np.maximum(seconds / spread_time, 0), 1), math.exp(-drag)
-    return (1 - np.exp(-gone) - gone * left) / (1 - left - drag * left)
+    least, most, expm1 = _maths(seconds)
+    gone, left = -drag * least(most(seconds / spread_time, 0), 1), math.exp(-drag)
+    return (gone * left - expm1(gone)) / (-drag * left - math.expm1(-drag))
 
 
 def fall(seconds: Any, gravity: float) -> Any:
     """How far a spark has sunk, against the air."""
-    gone = FALL_DRAG * np.maximum(seconds, 0)
-    return gravity / FALL_DRAG**2 * (gone + np.expm1(-gone))
+    _, most, expm1 = _maths(seconds)
+    gone = FALL_DRAG * most(seconds, 0)
+    return gravity / FALL_DRAG**2 * (gone + expm1(-gone))
 
 
 class Rocket:

@@ -2,13 +2,28 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .canvas import CHUNK, Array, buffers, chunks
 
 F32 = np.float32
+BLOCK = 400_000  # numbers that are scaled and then shifted while they are still in the processor's cache
+
+
+def scale_and_shift(shape: Array, scale: Any, shift: Array | None, out: Array) -> None:
+    """out = shape * scale + shift, all flat. An array that is shorter than the shape is used round and round."""
+    period = len(shift) if shift is not None else np.size(scale) if np.ndim(scale) else len(shape)
+    whole = len(shape) - len(shape) % period
+    for part in (*chunks(whole, max(BLOCK // period, 1) * period), *[slice(whole, len(shape))] * (whole < len(shape))):
+        width = min(period, part.stop - part.start)
+        rows, result = shape[part].reshape(-1, width), out[part].reshape(-1, width)
+        if np.ndim(scale) or scale != 1 or shift is None:
+            rows = np.multiply(rows, scale[:width] if np.ndim(scale) else scale, out=result)
+        if shift is not None:
+            np.add(rows, shift[:width], out=result)
+
 
 # A stored array with a row for each copy, and its weight for each copy and group.
 Term = tuple[Array, Array]
@@ -21,9 +36,11 @@ class Piece(NamedTuple):
 
 
 class Mixer:
-    """The sparks of each copy fall into groups, and a group shares its weights."""
+    """For trails. The sparks of each copy fall into groups, and a group shares its weights."""
 
     def __init__(self, copies: int, sparks: int, corners: int, groups: int) -> None:
+        # With no sparks left over, the pieces lie end to end, which numpy takes twice as fast.
+        groups = next((near for near in range(groups - groups // 4, 2 * groups) if not sparks % near), groups)
         each, left_over = divmod(sparks, groups)
         self.group_sizes = np.array([each] * (groups if each else 0) + [1] * left_over, int)
         self._copies, (self._spare,) = copies, buffers(1, 3 * CHUNK)
@@ -65,10 +82,3 @@ class Mixer:
                 out += self._weighted(piece, *term, 3)
             for term in drops:
                 out[:, 2::3] += self._weighted(piece, *term, 1)
-
-    def lower(self, position: Array, heights: Array, drop: Array, weight: Array) -> None:
-        """Write z alone."""
-        rows, weight = position.reshape(self._copies, -1, 3), weight.astype(F32)
-        for piece in self._pieces:
-            lowered = self._weighted(piece, drop, weight, 1)
-            np.add(lowered, heights[piece.copies, piece.points], out=rows[piece.copies, piece.points, 2])

@@ -48,7 +48,7 @@ class Shell(Firework):
     def detours(self, dealt: int) -> Array | None:
         return self._splits
 
-    def detour(self, values: Values, times: Array, flown: Array) -> Array:
+    def detour(self, values: Values, times: Any, flown: Any) -> Any:
         return spread(times - SPLIT_AT * values.spread_time, values.spread_time, values.drag)
 
 

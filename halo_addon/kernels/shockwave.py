@@ -8,7 +8,7 @@ import numpy as np
 from ..model.effect import Values
 from .canvas import Array, Canvas, even_sample
 from .flight import spread
-from .mixing import Mixer
+from .mixing import scale_and_shift
 from .moment import Moment
 from .quads import CORNER_UVS
 
@@ -26,7 +26,7 @@ class Shockwave:
         angle, reach, rise, self._luck = random.random((4, values.sparks), F32)[:, even_sample(values.sparks, share)]
         self._angle, self._reach, self._rise = angle * F32(math.tau), 0.15 + 0.4 * np.sqrt(reach), (2 * rise - 1) ** 3
         self.stamp = self.count = 4 + 8 * len(angle)
-        self._mixer = Mixer(1, len(angle), 8, 1)
+        self._along = np.tile(_ALONG.repeat(3).astype(F32), min(max(len(angle), 1), 512))
         self._shaped: Any = None
 
     def cell_uvs(self) -> Array:
@@ -44,7 +44,7 @@ class Shockwave:
             np.stack([sideways, upward], axis=1).repeat(4, axis=1)
             * (values.particle_size * (0.5 + self._luck))[:, None, None]
         )
-        self._terms = [term.astype(F32).reshape(1, -1) for term in (ends + widths * _ACROSS, ends * _ALONG)]
+        self._ends = (ends + widths * _ACROSS).astype(F32).ravel()
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
         values, seconds, position = moment.values, moment.seconds, canvas["position"]
@@ -53,11 +53,10 @@ class Shockwave:
         if (shape := (values.size, values.spray, values.particle_size)) != self._shaped:
             self._shape(values)
             self._shaped = shape
-        flown, before = spread(np.array([seconds, seconds - STREAK]), values.spark_life, DRAG).astype(F32)
-        streak = flown - before + F32(2 * values.particle_size / max(values.size, 1e-6))
-        if self.count > 4:
-            weights = np.array([flown, streak])[:, None, None]
-            self._mixer.mix(position[4:], list(zip(self._terms, weights, strict=True)), [])
+        flown, before = (spread(seconds - lag, values.spark_life, DRAG) for lag in (0, STREAK))
+        streak = flown - before + 2 * values.particle_size / max(values.size, 1e-6)
+        if self.count > 4:  # a spark's head has flown a little farther than its tail
+            scale_and_shift(self._ends, self._along * streak + flown, None, position[4:].reshape(-1))
         if canvas.stale("random"):
             canvas["random"][:4], canvas["random"][4:] = 0, self._luck.repeat(8)
             canvas["ring"][:4], canvas["ring"][4:] = 1, 0

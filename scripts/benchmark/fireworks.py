@@ -43,18 +43,18 @@ def twin(kernel: Any, values: Any, data: Any, frames: range) -> Any:
     peer = Peer(data)
     seconds = peer.seconds
     if kernel.copies > 1:
-        seconds -= peer.stored(kernel._back.repeat(kernel._mixer.group_sizes, axis=1).ravel() * values.trail_time)
+        seconds -= peer.stored(kernel._back.repeat(kernel._group_sizes, axis=1).ravel() * values.trail_time)
     flown = _flown(peer, seconds, values)
     position = peer.stored(kernel._formed.reshape(-1, 3)) * flown
     if kernel.holds and frames is SPREADING:
         position = peer.vector(
             "MULTIPLY_ADD",
-            peer.stored(kernel._aside.reshape(-1, 3)),
+            peer.stored(np.resize(kernel._aside, (kernel.count, 3))),
             flown * (1 - flown) * (0.4 * values.scatter),
             position,
         )
     else:
-        downward = peer.stored(kernel._sinks.reshape(-1, 1) * (0, 0, 1))
+        downward = peer.stored(np.resize(kernel._sinks, (kernel.count, 1)) * (0, 0, 1))
         sunk = _sunk(peer, seconds - kernel.holds * (values.spread_time + values.hold_time), values)
         position = peer.vector("MULTIPLY_ADD", downward, sunk, position)
     return peer.finish(peer.moved(position))

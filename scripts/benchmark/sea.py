@@ -34,7 +34,8 @@ def _sparks(points: int) -> tuple[float, float]:
     live: Any = runtime.live_of(obj)
     kernel, values, peer = live.drawing(live.now())[1].kernel, live.read(obj), Peer(live.obj.data.copy())
     api.remove(obj)
-    ends, lengths = (peer.stored(np.pad(term[0], (12, 0)).reshape(-1, 3)) for term in kernel._terms)
+    ends = peer.stored(np.pad(kernel._ends, (12, 0)).reshape(-1, 3))
+    along = peer.stored(np.pad(np.resize(kernel._along[::3], kernel.count - 4), (4, 0)))
     left = float(np.exp(-shockwave.DRAG))
     gone = [
         peer.math("DIVIDE", peer.seconds - lag, values.spark_life, clamp=True) * shockwave.DRAG
@@ -44,7 +45,7 @@ def _sparks(points: int) -> tuple[float, float]:
         (1 - peer.math("EXPONENT", each * -1) - each * left) / (1 - left - shockwave.DRAG * left) for each in gone
     )
     streak = flown - before + 2 * values.particle_size / values.size
-    position = peer.vector("MULTIPLY_ADD", ends, flown, lengths * streak)
+    position = ends * peer.math("MULTIPLY_ADD", along, streak, flown)
     same_as(expected, FRAMES[-1], lambda: peer.finish(peer.moved(position)))
     return ours, playback(FRAMES)
 
