@@ -103,6 +103,22 @@ def test_saving_renaming_and_disabling_the_add_on(scene, tmp_path, family):
     assert same(look(obj, FRAME), expected)
 
 
+def test_playback_leaves_alone_what_does_not_move(scene, tmp_path):
+    ripple, shell = add_family("ripple"), api.add("firework/ring", burst_frame=900)
+    save(tmp_path / "a.blend")
+    go_to(5)
+    evaluated = []
+
+    def note(_, depsgraph):
+        evaluated.extend(update.id.original for update in depsgraph.updates if update.is_updated_geometry)
+
+    go_to(6)
+    bpy.app.handlers.frame_change_post.append(note)
+    go_to(7)
+    bpy.app.handlers.frame_change_post.remove(note)
+    assert not {ripple, shell} & set(evaluated)
+
+
 @families
 def test_undo_and_redo(scene, family):
     name = add_family(family).name

@@ -58,8 +58,11 @@ class AttributeCanvas(Canvas):
         try:
             if "position" in self._arrays and self._has_moved(self._arrays["position"]):
                 compat.tag_positions_changed(self._data, self._renew_radii)
-            if self._arrays:
+            if self._arrays and self._exact_bounds:
                 self._data.update_tag()
+            elif self._arrays:
+                # Any property's update sends the data on. update_tag() also has all visibility worked out again.
+                self._data.path_resolve("use_fake_user", False).update()
         finally:
             self._arrays.clear()
             self._data = None

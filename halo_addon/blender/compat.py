@@ -9,6 +9,7 @@ from .graph import new_tree
 
 VERSION = bpy.app.version
 EEVEE = "BLENDER_EEVEE" if VERSION >= (5, 0) else "BLENDER_EEVEE_NEXT"
+DRIVEN_NODES_RUN_EVERY_FRAME = VERSION >= (5, 3)
 EXPORTS_USD_POINTS = VERSION >= (4, 4)
 
 

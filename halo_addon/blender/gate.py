@@ -36,23 +36,43 @@ ASLEEP = len(State)  # added to the state while the add-on is not running
 def register() -> None:
     # No getter: Python that a driver calls from a worker thread can leave Blender refusing all writes.
     bpy.types.NodeTree.halo_fx_asleep = bpy.props.IntProperty(options={"HIDDEN"})  # pyright: ignore
-    wake()
+    watch()
 
 
 def unregister() -> None:
     del bpy.types.NodeTree.halo_fx_asleep  # pyright: ignore
-    wake()
+    watch()
 
 
 def groups() -> list[Any]:
     return modifiers.groups(MARK)
 
 
-def wake() -> None:
-    """Have every gate look again at whether the add-on runs."""
-    for each in groups():
-        for curve in each.animation_data.drivers if each.animation_data else ():
-            curve.driver.type = "SUM"  # setting it makes Blender look the property up again
+def _asleep(tree: Any) -> Any:
+    return next(node for node in tree.nodes if node.type == "MATH").inputs[1]
+
+
+def _drive(tree: Any) -> None:
+    """The driver runs no Python, and takes its fallback when the add-on's property is not there."""
+    target = follow(_asleep(tree), tree, "halo_fx_asleep")
+    target.use_fallback_value, target.fallback_value = True, ASLEEP
+
+
+def watch() -> None:
+    """Have every gate look at whether the add-on runs, now and whenever the file is opened."""
+    for tree in groups():
+        if tree.animation_data and tree.animation_data.drivers:
+            tree.animation_data.drivers[0].driver.type = "SUM"  # setting it makes Blender look the property up again
+        else:
+            _drive(tree)
+
+
+def relax() -> None:
+    """Until the next `watch`, go without the drivers if they would have every effect evaluated on every frame."""
+    for tree in groups() if compat.DRIVEN_NODES_RUN_EVERY_FRAME else ():
+        if tree.animation_data:
+            tree.animation_data_clear()
+            _asleep(tree).default_value = 0
 
 
 def group() -> Any:
@@ -76,9 +96,7 @@ def _build() -> Any:
     """Every node at this level costs time on every frame, so all but the plain case is in a second group."""
     graph, given, output = _new_group(NAME)
     state = given["State"] + 0
-    # The driver runs no Python, and takes its fallback when the add-on's property is not there.
-    target = follow(state.socket.node.inputs[1], graph.tree, "halo_fx_asleep")
-    target.use_fallback_value, target.fallback_value = True, ASLEEP
+    _drive(graph.tree)
     inputs = {"Geometry": given[0], "State": state, "Sample": given["Sample"]}
     special = graph.node("GeometryNodeGroup", inputs, node_tree=_build_special_cases())[0]
     graph.feed(output.inputs[0], graph.either(state, special, given[0]))

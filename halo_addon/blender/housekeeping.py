@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from . import gate, runtime
+from . import compat, gate, runtime
 
 TRIAL = "halo_fx_trial"  # marks a shell that was burst with the pointer while Record was off
 
@@ -27,6 +27,13 @@ def _before_save(*_: Any) -> None:
     for image in bpy.data.images:  # tables change too often to be packed as they are made
         if "halo_fx_stamp" in image and image.is_dirty:
             image.pack()
+    if compat.DRIVEN_NODES_RUN_EVERY_FRAME:
+        gate.watch()
 
 
-HANDLERS = (("save_pre", _before_save), *((name, _remove_trials) for name in ("load_post", "undo_post", "redo_post")))
+@persistent
+def _after_save(*_: Any) -> None:
+    gate.relax()
+
+
+HANDLERS = (("save_pre", _before_save), ("save_post", _after_save), ("save_post_fail", _after_save), *((name, _remove_trials) for name in ("load_post", "undo_post", "redo_post")))

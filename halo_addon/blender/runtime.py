@@ -138,6 +138,7 @@ def _scan() -> None:
     taken: set[int] = set()
     for obj in sorted(found, key=lambda obj: (obj.library is None, obj.session_uid)):
         live_of(obj).stop_sharing(taken)
+    gate.relax()
     _counted = _census()
 
 
