@@ -11,10 +11,10 @@ def listed(table, point, now):
     """The look-up that the shader does."""
     texels, grid = table.texels.reshape(-1, 4), table.grid
     page = np.clip(np.floor(np.float32(now) * np.float32(grid.pages_a_life)) - table.first_page, 0, table.pages - 1)
-    start = int(texels[table.directory + int(page), 0] * ripple.WIDTH)
+    start = int(texels[table.directory + int(page), 3] * ripple.WIDTH)
     cell = np.floor((point - grid.low) / grid.cell).clip(0, np.array(grid.shape) - 1).astype(int)
-    offset, blocks = texels[start + np.ravel_multi_index(cell, grid.shape), :2] * (ripple.WIDTH, 1)
-    offset, blocks = int(offset), int(blocks)
+    offset, count = texels[start + np.ravel_multi_index(cell, grid.shape), 2:] * (ripple.WIDTH, 1)
+    offset, blocks = int(offset), -(-int(count) // ripple.BLOCK)
     assert blocks <= table.blocks
     addresses = (texels[start + offset : start + offset + blocks].ravel() * ripple.WIDTH).astype(int)
     return (addresses[addresses > 0] // 2 - 1).tolist()

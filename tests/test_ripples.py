@@ -222,9 +222,10 @@ def test_edits_to_materials_are_kept(scene, tmp_path):
     assert render(tmp_path)[4, 4] == pytest.approx((0.5, 0, 0))
 
 
-def test_hits_can_be_edited_and_are_saved(scene, tmp_path):
+@pytest.mark.parametrize("engine", ENGINES)
+def test_hits_can_be_edited_and_are_saved(scene, tmp_path, engine):
     target = api.add("ripple/classic", target=plane(), reach=0.4, **PLAIN)
-    studio(2, 64)
+    studio(2, 64, engine=engine, samples=2)
     first, second = api.hit(target, (0.5, 0.5, 0), frame=1), api.hit(target, (-0.5, 0, 0.1), frame=100)
     light = render(tmp_path, 9).sum()
     api.hits(target)[first].strength = 2

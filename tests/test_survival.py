@@ -3,6 +3,7 @@
 import gc
 import random
 import tracemalloc
+import zlib
 from pathlib import Path
 
 import bpy
@@ -16,7 +17,7 @@ import halo_addon
 from halo_addon import api
 from halo_addon.blender import properties, runtime, shading
 from halo_addon.blender.play.session import Session
-from halo_addon.blender.ripples import rings
+from halo_addon.blender.ripples import tables
 
 FIXTURES = Path(__file__).parent / "fixtures"
 families = pytest.mark.parametrize("family", FAMILIES)
@@ -36,7 +37,9 @@ def look(obj, frame=None):
             for node in slot.material.node_tree.nodes
             if node.type == "GROUP"
         )
-        found.append([rings.table_of(glow)["halo_fx_stamp"] % 9973])
+        texels = np.empty(len(glow[tables.IMAGE].pixels), np.float32)
+        glow[tables.IMAGE].pixels.foreach_get(texels)
+        found.append([zlib.crc32(texels) % 9973])
     return np.concatenate(found)
 
 

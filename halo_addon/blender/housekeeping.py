@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from . import compat, gate, runtime
+from . import compat, data_images, gate, runtime
 
 TRIAL = "halo_fx_trial"  # marks a shell that was burst with the pointer while Record was off
 
@@ -24,9 +24,7 @@ def _before_save(*_: Any) -> None:
     _remove_trials()
     if gate.groups() and runtime.context().view_layer:
         runtime.context().view_layer.update()  # a script's last edit may have outdated a bake, or added a hit
-    for image in bpy.data.images:  # tables change too often to be packed as they are made
-        if "halo_fx_stamp" in image and image.is_dirty:
-            image.pack()
+    data_images.pack_all()
     if compat.DRIVEN_NODES_RUN_EVERY_FRAME:
         gate.watch()
 
@@ -36,4 +34,9 @@ def _after_save(*_: Any) -> None:
     gate.relax()
 
 
-HANDLERS = (("save_pre", _before_save), ("save_post", _after_save), ("save_post_fail", _after_save), *((name, _remove_trials) for name in ("load_post", "undo_post", "redo_post")))
+HANDLERS = (
+    ("save_pre", _before_save),
+    ("save_post", _after_save),
+    ("save_post_fail", _after_save),
+    *((name, _remove_trials) for name in ("load_post", "undo_post", "redo_post")),
+)

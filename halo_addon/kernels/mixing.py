@@ -14,13 +14,14 @@ BLOCK = 400_000  # numbers that are scaled and then shifted while they are still
 
 def scale_and_shift(shape: Array, scale: Any, shift: Array | None, out: Array) -> None:
     """out = shape * scale + shift, all flat. An array that is shorter than the shape is used round and round."""
-    period = len(shift) if shift is not None else np.size(scale) if np.ndim(scale) else len(shape)
+    is_tiled = isinstance(scale, np.ndarray)
+    period = len(shift if shift is not None else scale if is_tiled else shape)
     whole = len(shape) - len(shape) % period
     for part in (*chunks(whole, max(BLOCK // period, 1) * period), *[slice(whole, len(shape))] * (whole < len(shape))):
         width = min(period, part.stop - part.start)
         rows, result = shape[part].reshape(-1, width), out[part].reshape(-1, width)
-        if np.ndim(scale) or scale != 1 or shift is None:
-            rows = np.multiply(rows, scale[:width] if np.ndim(scale) else scale, out=result)
+        if is_tiled or scale != 1 or shift is None:
+            rows = np.multiply(rows, scale[:width] if is_tiled else scale, out=result)
         if shift is not None:
             np.add(rows, shift[:width], out=result)
 

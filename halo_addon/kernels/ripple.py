@@ -3,10 +3,11 @@
 Space is a grid of cells, and time a run of pages. Lengths are in reaches and times in lives. The table is
 a list of four-number texels:
 
-    two for each hit       (x, y, z, birth) and (strength, 0, 0, 1 / scale); hit 0 is blank
-    one for each page      where that page starts
-    the pages              for each cell (where its blocks start, how many); then blocks of four hits
+    two for each hit       (x, y, z, birth) and (strength, strength, strength, 2 / scale); hit 0 is blank
+    one for each page      where that page starts, as the fourth number
+    the pages              for each cell (where its blocks start, three times; its hits); then blocks of four hits
 
+A shader gets a fourth number for free, and one that fills the first three for next to nothing.
 Blender clamps a texture's numbers to 65,504 on the graphics card, so addresses and births are stored
 divided by WIDTH, which loses nothing.
 """
@@ -68,10 +69,7 @@ class Table(NamedTuple):
     pages: int
     directory: int  # where it starts
     blocks: int  # the most in any cell
-
-    @property
-    def stamp(self) -> int:
-        return zlib.crc32(self.texels.data) >> 1
+    stamp: int  # equal stamps mean equal texels
 
 
 class Ripple:
@@ -113,8 +111,8 @@ class Tabulator:
 
         rows = np.zeros((len(order) + 1, 8), F32)
         rows[1:, :3], rows[1:, 3] = hits.place, hits.birth / WIDTH
-        rows[1:, 4], rows[1:, 7] = hits.strength, 1 / hits.scale
-        directory[:, 0] = at = 2 * len(rows) + len(directory)
+        rows[1:, 4:7], rows[1:, 7] = hits.strength[:, None], 2 / hits.scale
+        directory[:, 3] = at = 2 * len(rows) + len(directory)
         parts, kept, blocks = [rows.reshape(-1, 4), directory, np.zeros((cells, 4), F32)], {}, 0
         at += cells
         # For each hit in order of birth: x, y, z, birth, scale, and where its texels are.
@@ -124,12 +122,19 @@ class Tabulator:
         for page, start, stop in zip(used.tolist(), starts, stops, strict=True):
             key = (grid, page, facts[start:stop].tobytes())
             texels, most = kept[key] = self._pages.get(key) or _page(grid, page, facts[start:stop])
-            directory[page - first, 0], at, blocks = at, at + len(texels), max(blocks, most)
+            directory[page - first, 3], at, blocks = at, at + len(texels), max(blocks, most)
             parts.append(texels)
         self._pages = kept
         directory /= WIDTH
-        texels = np.concatenate([*parts, np.zeros((-at % WIDTH, 4), F32)]).reshape(-1, WIDTH, 4)
-        return Table(texels, grid, first, len(directory), 2 * len(rows), blocks)
+        texels = np.concatenate([*parts, np.zeros((_room_for(at) - at, 4), F32)]).reshape(-1, WIDTH, 4)
+        stamp = zlib.crc32(rows.data, zlib.crc32(directory.data, zlib.crc32(repr(grid).encode()))) >> 1
+        return Table(texels, grid, first, len(directory), 2 * len(rows), blocks, stamp)
+
+
+def _room_for(texels: int) -> int:
+    """Whole rows, and up to a quarter more, so that one more hit seldom changes the image's size."""
+    step = WIDTH << max((texels // WIDTH).bit_length() - 3, 2)
+    return texels + -texels % step
 
 
 def _pages_in_use(births: Array, rate: int) -> Array:
@@ -167,7 +172,7 @@ def _page(grid: Grid, page: int, facts: Array) -> tuple[Array, int]:
     blocks = -(-counts // BLOCK)
     starts = cells + np.cumsum(blocks) - blocks
     texels = np.zeros((cells + int(blocks.sum()), 4), F32)
-    texels[:cells, 0], texels[:cells, 1] = starts / WIDTH, blocks
+    texels[:cells, :3], texels[:cells, 3] = starts[:, None] / WIDTH, counts
     slots = np.arange(len(cell)) + np.repeat(BLOCK * starts - (np.cumsum(counts) - counts), counts)
     texels.reshape(-1)[slots] = hit[order] / F32(WIDTH)
     return texels, int(blocks.max())

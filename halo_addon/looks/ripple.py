@@ -11,10 +11,10 @@ def uniforms(moment: Moment) -> Uniforms:
     red, green, blue = (part * values.brightness for part in values.color)
     return {
         "rings": (
-            frame / (values.life * moment.fps),
             values.width / values.reach,
             values.roughness / values.reach,
             values.grain,
+            frame / (values.life * moment.fps),
         ),
         "light": (red, green, blue, 0),
         "shield": (values.surface, values.rim, values.hexagons, values.reach / values.hexagon_size),

@@ -33,7 +33,7 @@ def _circles(context: Any) -> list[tuple[Any, tuple[float, ...]]]:
 
 def _rings(live: Any, evaluated: Any) -> list[tuple[Any, tuple[float, ...]]]:
     settings, to_world, found = properties.settings_of(live.obj), evaluated.matrix_world, []
-    for place, age, scale in live.source.alive(live.obj.get("halo_fx_rings", (0,))[0])[:MAX_RINGS]:
+    for place, age, scale in live.source.alive(live.obj.get("halo_fx_rings", (0,))[-1])[:MAX_RINGS]:
         near, _, normal, _ = evaluated.closest_point_on_mesh(place)
         if near:
             facing = (to_world.to_3x3().inverted_safe().transposed() @ normal).to_track_quat("Z", "Y")

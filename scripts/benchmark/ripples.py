@@ -88,7 +88,7 @@ def _adding(shape: str, span: float) -> None:
     def add(hit: Any) -> None:
         api.hit(target, *hit)
         evaluate()
-        builds.add(rings.parts_of(target["halo_fx_ripple"])[0].session_uid)
+        builds.add(rings.groups_in(target["halo_fx_ripple"])[0].session_uid)
 
     case = f"ripple, {shape}: add a hit to 1,000 over {span:g} frames"
     under(case, median(add, hits[1000:]), 20)

@@ -6,15 +6,14 @@ import bpy
 import numpy as np
 
 from ...kernels.quads import CORNER_UVS
-from .. import shading
+from .. import data_images, shading
+from ..data_images import STAMP
 from ..graph import Wire
 from ..scratch import retire
 from ..shading import NodeShading
-from ..sources import images
 from .body import Body
 
 SPARK_UV, CELL_UV = "Spark", "Cell"
-STAMP = "halo_fx_stamp"
 CELLS = shading.PREFIX + "cells"
 
 
@@ -67,10 +66,10 @@ class Quads(Body):
         super().fit(obj, kernel)
         material = shading.material_of(obj)
         node = material.node_tree.nodes.get(CELLS) if material else None
-        if node and (node.image is None or node.image.get(STAMP) != kernel.stamp):
+        if node and not data_images.holds(node.image, kernel.stamp):
             # A new image, because Cycles can keep the old pixels of one that is rewritten.
-            old, node.image = node.image, images.new_data_image(".Halo FX Cells", kernel.colors)
-            node.image[STAMP] = kernel.stamp
+            old, node.image = node.image, data_images.new(".Halo FX Cells", kernel.colors, kernel.stamp)
+            node.image.pack()
             retire(old, material)
 
     def coverage(self, graph: Any) -> Wire:

@@ -9,7 +9,7 @@ from ...model.effect import Effect
 from ...model.errors import HaloError
 from .. import gate, keys, modifiers, properties, runtime, shading
 from ..delivery import baked
-from ..ripples import hits, layers, materials, rest, rings
+from ..ripples import hits, layers, materials, rest, rings, tables
 from ..scratch import discard, retire
 from .body import Body
 
@@ -101,7 +101,7 @@ class Surface(Body):
         obj.property_unset("halo_fx")
         for key in [key for key in obj.keys() if key.startswith(shading.PREFIX)]:  # noqa: SIM118
             del obj[key]
-        for block in (bare, glow, *(rings.parts_of(glow) if glow else ())):
+        for block in (bare, glow, *((*rings.groups_in(glow), glow.get(tables.IMAGE)) if glow else ())):
             discard(block)
 
 

@@ -1,6 +1,8 @@
-"""The shader that looks up a pixel's hits in the table and sums their rings. kernels/ripple.py has the layout."""
+"""The shader that looks up a pixel's hits in the table and sums their rings. kernels/ripple.py has the layout.
 
-from itertools import pairwise
+Cycles interprets nodes one by one, and a vector node costs as much as three plain ones, so each is counted.
+"""
+
 from typing import Any, NamedTuple
 
 from ...kernels.ripple import BLOCK, WIDTH, Table
@@ -8,20 +10,17 @@ from ...model.errors import HaloError
 from ..graph import Graph, Wire, new_tree
 from ..scratch import retire
 from ..shading import NodeShading
-from ..sources import images
-from . import layers, rest, shield
+from . import layers, rest, shield, tables
 
-BLOCKS, VARIANT, STAMP = "halo_fx_blocks", "halo_fx_variant", "halo_fx_stamp"
-READER = "halo_fx_table"
+BLOCKS, VARIANT = "halo_fx_blocks", "halo_fx_variant"
 MAX_BLOCKS = 10  # in one shader; layers.py draws the rest
 MAX_LAYERS = 250  # well inside the transparent bounces that Cycles allows
 # The ring's cross-section, from the front outward: (share of its width, brightness)
 PROFILE = ((0.035, 0.0), (0.229, 0.686), (0.894, 0.768), (1.0, 0.0))
 
-_BLOCK_INPUTS = {
-    **dict.fromkeys(("Number", "Start", "Blocks", "Now", "Width", "Fray"), "Float"),
-    **dict.fromkeys(("Light", "Place", "Step", "Half", "Next Half"), "Vector"),
-}
+# A ring's lengths and times are doubled, which saves it a multiplication.
+_RING_INPUTS = {"Place": "Vector", "Twice Now": "Float", "Twice Width": "Float", "Twice Fray + 1": "Float"}
+_BLOCK_INPUTS = _RING_INPUTS | {"Light": "Vector", "Start": "Float", "Hits": "Float", "Number": "Float"}
 
 
 class Variant(NamedTuple):
@@ -37,21 +36,11 @@ def new_glow() -> Any:
     return graph.tree
 
 
-def _reader_of(glow: Any) -> Any | None:
-    node = glow.nodes.get(READER)
-    return node and node.node_tree
-
-
-def table_of(glow: Any) -> Any | None:
-    reader = _reader_of(glow)
-    return reader and reader.nodes[READER].image
-
-
-def parts_of(glow: Any) -> list[Any]:
-    """The groups inside the glow, outermost first, and its table."""
-    reader = _reader_of(glow)
-    block = next((node.node_tree for node in glow.nodes if node.type == "GROUP" and node.node_tree != reader), None)
-    return [block, reader, table_of(glow)] if block else []
+def groups_in(tree: Any) -> list[Any]:
+    """Each group before those that it uses."""
+    inner = [group for node in tree.nodes if node.type == "GROUP" and (group := node.node_tree)]
+    nested = [each for group in dict.fromkeys(inner) for each in (group, *groups_in(group))]
+    return list(reversed(dict.fromkeys(reversed(nested))))
 
 
 def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tuple[float, ...]) -> int:
@@ -65,109 +54,97 @@ def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tup
     if not needed <= glow.get(BLOCKS, 0) <= 4 * needed + 4 or glow.get(VARIANT) != repr(variant):
         glow[BLOCKS], glow[VARIANT] = min(needed + max(needed // 2, 2), MAX_BLOCKS), repr(variant)
         _build(glow, glow[BLOCKS], variant)
+    tables.fill(glow, groups_in(glow), table)
 
-    old, stamp = table_of(glow), table.stamp
-    if old is None or old.get(STAMP) != stamp or not (old.packed_file or old.is_dirty):
-        # A new image, because Cycles can keep the old pixels of one that is rewritten. Saving packs it.
-        image = images.new_data_image(".Halo FX Hits", table.texels, pack=False)
-        image[STAMP] = stamp
-        reader: Any = _reader_of(glow)
-        reader.nodes[READER].image = image
-        retire(old, reader)
-
-    grid, step = table.grid, (1, 1 / len(table.texels), 0)
+    grid = table.grid
+    strides = grid.shape[1] * grid.shape[2], grid.shape[2], 1
+    axes = list(zip(grid.low, grid.cell, grid.shape, strides, scale, strict=True))
     constants = {
         "Scale": scale,
-        "Cell Scale": [1 / size for size in grid.cell],
-        "Cell Shift": [-low / size for low, size in zip(grid.low, grid.cell, strict=True)],
-        "Last Cell": [count - 1 for count in grid.shape],
-        "Strides": (grid.shape[1] * grid.shape[2] / WIDTH, grid.shape[2] / WIDTH, 1 / WIDTH),
+        "Low": [low / to_reaches for low, _, _, _, to_reaches in axes],
+        "High": [(low + cell * cells) / to_reaches for low, cell, cells, _, to_reaches in axes],
+        "Last Cell": [cells - 1 for cells in grid.shape],
+        "Last Address": [3 * (cells - 1) * stride / WIDTH for _, _, cells, stride, _ in axes],
         "Pages": (grid.pages_a_life, table.first_page, table.pages - 1),
-        "Step": step,
-        "Layout": (table.directory, ball[3], 0),
+        "Layout": (table.directory / WIDTH, ball[3], 0),
         "Centre": ball[:3],
     }
     for name, numbers in constants.items():
-        for socket, number in zip(glow.nodes[name].inputs, numbers, strict=True):
-            if abs(socket.default_value - number) > 1e-7 * abs(number):
-                socket.default_value = number
+        tables.set_constant(glow.nodes[name], numbers)
     return count
 
 
-def _reader_group() -> Any:
-    """The one node that holds the table, so that a new table is quickly put in place."""
-    graph = Graph(new_tree(".Halo FX Table", "Shader"))
-    given, output = graph.interface({"UV": "Vector"}, {"First Three": "Color", "Fourth": "Float"})
-    texel = graph.node("ShaderNodeTexImage", {0: given[0]}, interpolation="Closest", name=READER)
-    for number in (0, 1):
-        graph.feed(output.inputs[number], texel[number])
+def _faded(graph: Graph, value: Wire, by: Wire) -> Wire:
+    return graph.node("ShaderNodeMix", {0: by, 2: value, 3: 0.0})[0]
+
+
+def _ring_group(reader: tables.Reader) -> Any:
+    """Adds one hit's ring to a total."""
+    graph = Graph(new_tree(".Halo FX Ring", "Shader"))
+    given, output = graph.interface(_RING_INPUTS | {"Hit": "Float", "Total": "Float"}, {"Total": "Float"})
+    math = graph.math
+    (place, birth), (strength, twice_shrink) = (reader.near(graph, given["Hit"], after) for after in (0, 1))
+    twice_age = math("MULTIPLY_ADD", birth, -2 * WIDTH, given["Twice Now"])
+    past_halfway = math("MULTIPLY_ADD", graph.vector("DISTANCE", given["Place"], place), twice_shrink, -1)
+    # Blender's division by 0 gives 0, and before its birth a hit's quotient is negative: no ring either way.
+    across = (past_halfway + given["Twice Fray + 1"] - twice_age) / math("MINIMUM", twice_age, given["Twice Width"])
+    profile = graph.node("ShaderNodeValToRGB", {0: across})
+    stops = profile.node.color_ramp.elements
+    for number, (position, brightness) in enumerate(PROFILE):
+        stop = stops[number] if number < len(stops) else stops.new(position)
+        stop.position, stop.alpha = position, brightness
+    ring = _faded(graph, _faded(graph, profile["Alpha"], past_halfway), math("MULTIPLY_ADD", twice_age, 2.5, -4))
+    inputs = {0: ring, 1: strength, 2: given["Total"]}
+    graph.feed(output.inputs[0], graph.node("ShaderNodeMath", inputs, operation="MULTIPLY_ADD")[0])
+    graph.arrange()
     return graph.tree
 
 
-def _fetch(graph: Graph, reader: Any, address: Any, step: Wire, half: Wire, far: bool = True) -> Any:
-    uv = graph.vector("MULTIPLY_ADD", address, step, half)
-    # A graphics card wraps a large coordinate less exactly than it takes its fraction.
-    return graph.node(
-        "ShaderNodeGroup", {0: graph.vector("FRACTION", uv) if far else uv}, node_tree=reader, name=READER
-    )
-
-
-def _plus_ring(graph: Graph, reader: Any, given: Any, address: Wire, total: Any) -> Wire:
-    math = graph.math
-    where, how = (
-        _fetch(graph, reader, address, given["Step"], given[half], far=False) for half in ("Half", "Next Half")
-    )
-    age = math("MULTIPLY_ADD", where[1], -WIDTH, given["Now"])
-    distance = graph.vector("DISTANCE", given["Place"], where[0]) * how[1]
-    # Blender's division by 0 gives 0, and before its birth a hit's quotient is negative: no ring either way.
-    across = (distance + given["Fray"] - age) / math("MINIMUM", age, given["Width"])
-    # The profile is concave, so it is the least of its three lines.
-    slopes = [(y1 - y0) / (x1 - x0) for (x0, y0), (x1, y1) in pairwise(PROFILE)]
-    lines = [math("MULTIPLY_ADD", across, slope, y - slope * x) for slope, (x, y) in zip(slopes, PROFILE, strict=False)]
-    ring = math("MAXIMUM", math("MINIMUM", math("MINIMUM", lines[0], lines[1]), lines[2]), 0)
-    fade = math("MULTIPLY_ADD", distance, -2, 2, clamp=True) * math("MULTIPLY_ADD", age, -5, 5, clamp=True)
-    return math("MULTIPLY_ADD", ring * fade, graph.split(how[0])[0], total)
-
-
-def _block_group(reader: Any) -> Any:
-    """The light of one block of hits, and of the blocks after it. Cycles skips those that a cell lacks."""
-    graph, total = Graph(new_tree(".Halo FX Block", "Shader")), 0.0
+def _block_group(reader: tables.Reader) -> Any:
+    """The light of one block of hits, and of the blocks after it. Cycles skips each pair that a cell lacks."""
+    graph, ring = Graph(new_tree(".Halo FX Block", "Shader")), _ring_group(reader)
     given, output = graph.interface(_BLOCK_INPUTS | {"Later": "Shader"}, {"Light": "Shader"})
-    address = graph.math("MULTIPLY_ADD", given["Number"], 1 / WIDTH, given["Start"])
-    block = _fetch(graph, reader, address, given["Step"], given["Half"])
-    for hit in (*graph.split(block[0]), block[1]):
-        total = _plus_ring(graph, reader, given, hit, total)
-    own = graph.node("ShaderNodeEmission", {0: given["Light"], 1: total})[0]
-    light = graph.node("ShaderNodeAddShader", {0: own, 1: given["Later"]})[0]
-    is_there = graph.math("GREATER_THAN", given["Blocks"], given["Number"])
-    graph.feed(output.inputs[0], graph.node("ShaderNodeMixShader", {0: is_there, 2: light})[0])
+    three, fourth = reader.far(graph, given["Start"] + given["Number"] / WIDTH)
+    hits, light = (*graph.split(three), fourth), given["Later"]
+    for first in reversed(range(0, BLOCK, 2)):
+        total: Any = 0.0
+        for hit in hits[first : first + 2]:
+            inputs = {name: given[name] for name in _RING_INPUTS} | {"Hit": hit, "Total": total}
+            total = graph.node("ShaderNodeGroup", inputs, node_tree=ring)[0]
+        own = graph.node("ShaderNodeEmission", {0: given["Light"], 1: total})[0]
+        is_there = graph.math("GREATER_THAN", given["Hits"], given["Number"] * BLOCK + first)
+        both = graph.node("ShaderNodeAddShader", {0: own, 1: light})[0]
+        light = graph.node("ShaderNodeMixShader", {0: is_there, 2: both})[0]
+    graph.feed(output.inputs[0], light)
     graph.arrange()
     return graph.tree
 
 
 def _build(glow: Any, blocks: int, variant: Variant) -> None:
-    old = parts_of(glow)
+    old = groups_in(glow)
     glow.nodes.clear()
-    for part in old:
-        retire(part, glow)
-    graph, reader = NodeShading(glow), _reader_group()
+    for group in old:
+        retire(group, glow)
+    graph, reader = NodeShading(glow), tables.Reader()
     surface, output = graph.node("NodeGroupInput")[0], graph.node("NodeGroupOutput").node
 
     def constant(name: str) -> Wire:
         return graph.node("ShaderNodeCombineXYZ", name=name, label=name)[0]
 
-    now, width, roughness, grain = graph.uniform("rings")
-    place = graph.node("ShaderNodeAttribute", attribute_name=rest.ATTRIBUTE)["Vector"] * constant("Scale")
-    step, (rate, first_page, last_page) = constant("Step"), graph.split(constant("Pages"))
-    (directory, radius, _), centre, half = graph.split(constant("Layout")), constant("Centre"), step * (0.5 / WIDTH)
+    width, roughness, grain, now = graph.uniform("rings")
+    at_rest = graph.node("ShaderNodeAttribute", attribute_name=rest.ATTRIBUTE)["Vector"]
+    place, (rate, first_page, last_page) = at_rest * constant("Scale"), graph.split(constant("Pages"))
+    (directory, radius, _), centre = graph.split(constant("Layout")), constant("Centre")
 
-    page = graph.math("MINIMUM", graph.math("MAXIMUM", graph.math("FLOOR", now * rate) - first_page, 0), last_page)
-    page_start = graph.split(_fetch(graph, reader, (page + directory) / WIDTH, step, half)[0])[0]
-    cell = graph.vector("FLOOR", graph.vector("MULTIPLY_ADD", place, constant("Cell Scale"), constant("Cell Shift")))
-    cell = graph.vector("MINIMUM", graph.vector("MAXIMUM", cell, 0), constant("Last Cell"))
-    start, count, _ = graph.split(
-        _fetch(graph, reader, page_start + graph.vector("DOT_PRODUCT", cell, constant("Strides")), step, half)[0]
-    )
+    page = graph.node("ShaderNodeClamp", {0: graph.math("FLOOR", now * rate) - first_page, 2: last_page})[0]
+    _, page_start = reader.near(graph, graph.math("MULTIPLY_ADD", page, 1 / WIDTH, directory))
+    # One node finds the cell on each axis. Read as a number, a vector is the mean of its parts.
+    ranges = (at_rest, constant("Low"), constant("High"), 0, constant("Last Address"), constant("Last Cell"))
+    cell = graph.node(
+        "ShaderNodeMapRange", dict(enumerate(ranges, 6)), data_type="FLOAT_VECTOR", interpolation_type="STEPPED"
+    )[1]
+    offset, hits = reader.far(graph, graph.node("ShaderNodeMath", {0: page_start, 1: cell}, operation="ADD")[0])
+    start = graph.node("ShaderNodeMath", {0: page_start, 1: offset}, operation="ADD")[0]
 
     light = graph.for_the_view(graph.uniform_vector("light")[0])
     is_surface: Any = 1.0
@@ -175,17 +152,16 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
         layer = graph.math("ROUND", graph.attribute(layers.ATTRIBUTE))
         skipped = graph.math("ABSOLUTE", layer) * MAX_BLOCKS
         facing = layer * (1 - graph.node("ShaderNodeNewGeometry")["Backfacing"] * 2)
-        start, count = start + skipped / WIDTH, (count - skipped) * graph.math("GREATER_THAN", facing, -0.5)
+        start, hits = start + skipped / WIDTH, (hits - skipped * BLOCK) * graph.math("GREATER_THAN", facing, -0.5)
         is_surface = graph.math("LESS_THAN", skipped, 1)
     if variant.shield:
-        surface, light = shield.dress(
-            graph, surface, light, is_surface, place, (centre, radius) if variant.ball else None
-        )
+        ball = (centre, radius) if variant.ball else None
+        surface, light = shield.dress(graph, surface, light, is_surface, place, ball)
     noise = graph.node("ShaderNodeTexNoise", {"Vector": place, "Scale": grain, "Detail": 2.0, "Roughness": 0.5})[0]
     inputs = {
-        "Start": page_start + start, "Blocks": count, "Light": light, "Next Half": step * (1.5 / WIDTH),
-        "Place": place, "Now": now, "Width": width, "Fray": noise * roughness,
-        "Step": step, "Half": half,
+        "Place": place, "Twice Now": now + now, "Twice Width": width + width,
+        "Twice Fray + 1": graph.math("MULTIPLY_ADD", noise, roughness + roughness, 1),
+        "Light": light, "Start": start, "Hits": hits,
     }  # fmt: skip
     block, later = _block_group(reader), {}
     for number in reversed(range(blocks)):

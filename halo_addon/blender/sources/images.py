@@ -1,4 +1,4 @@
-"""Reads Blender's images, and makes ones of our own."""
+"""Reads Blender's images."""
 
 import io
 import logging
@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Hashable
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ...kernels import cells
@@ -93,17 +92,3 @@ def _holds_its_strips(content: bytes, tags: dict[str, Any]) -> bool:
         return True
     strips = zip(tags["Image StripOffsets"].values, tags["Image StripByteCounts"].values, strict=False)
     return all(start + size <= len(content) for start, size in strips)
-
-
-def new_data_image(name: str, pixels: Array, pack: bool = True) -> Any:
-    """A float image that keeps its numbers exactly as they are."""
-    image: Any = bpy.data.images.new(
-        name, pixels.shape[1], pixels.shape[0], alpha=True, float_buffer=True, is_data=True
-    )
-    image.alpha_mode, image.use_half_precision = "CHANNEL_PACKED", False
-    image.pixels.foreach_set(np.ascontiguousarray(pixels, np.float32).ravel())
-    if pack:
-        image.pack()
-        for packed in image.packed_files:  # packing painted pixels forgets the file, and Reload would then fail
-            packed.filepath = image.filepath
-    return image
