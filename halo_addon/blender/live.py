@@ -11,6 +11,7 @@ from typing import Any
 from .. import kernels, looks
 from ..kernels.history import History
 from ..kernels.moment import Moment
+from ..looks import view
 from ..model.effect import Effect, Values
 from ..model.errors import HaloError
 from ..model.settings import Use
@@ -88,7 +89,7 @@ class Live:
             moment = self.moment(evaluated, frame, fps)
             if self.edited:
                 self.inspect(evaluated)
-                self._view = shading.view_uniforms(depsgraph.scene)
+                self._view = view.uniforms(depsgraph.scene.view_settings.view_transform)
                 self.bake = Bake(self, moment, animation.stamps(obj, self.effect)) if RECORD in obj else None
         else:
             keyed = self._read_keyed(evaluated) if animated else None

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ..looks import view
 from ..model.color import RGB
 from ..model.effect import Effect
 from . import compat
@@ -13,7 +14,6 @@ from .graph import Graph, Wire, follow
 PREFIX = "halo_fx_"  # of uniforms, which are custom properties of the object, and of nodes that we look for
 MARK = "halo_fx"  # a custom property that names a material's effect
 TRANSPARENT_BOUNCES = 1024  # the most that Cycles allows
-PURITY, DIMMING = 0.6, 0.45
 BLUR_STEPS = 16
 
 Stops = tuple[tuple[float, RGB], ...]
@@ -81,24 +81,13 @@ class NodeShading(Graph):
         return self.node("ShaderNodeValToRGB", {0: place}, name=PREFIX + name, label=name.title())[0]
 
     def for_the_view(self, light: Wire) -> Wire:
-        """Purer and dimmer under a view transform that would bleach it. See `view_uniforms`."""
-        purity, dimming, _, _ = self.uniform("view")
-        grey = self.mean(light)
-        colorful = self.math("DIVIDE", self.vector("LENGTH", light - grey), grey, clamp=True)  # white needs no help
-        return self.vector("MAXIMUM", light + (light - grey) * purity, grey * (purity * -0.2)) * (
-            1 - dimming * colorful
-        )
+        return view.unbleached(self, light, self.uniform("view")[3])
 
     def dot(self, off_centre: Wire) -> Wire:
         """A round dot's brightness, from 1 in the middle to 0 where `off_centre` reaches 1."""
         _, softness, _, _ = self.uniform("glow")
         inside = self.math("SUBTRACT", 1, off_centre * off_centre, clamp=True)
         return self.math("POWER", inside, softness * 3.8 + 0.2)
-
-
-def view_uniforms(scene: Any) -> dict[str, tuple[float, ...]]:
-    bleaches = scene.view_settings.view_transform in ("AgX", "Filmic")
-    return {"view": (PURITY * bleaches, DIMMING * bleaches, 0, 0)}
 
 
 def new_material(obj: Any, effect: Effect, kind: type[NodeShading], light: Callable[[NodeShading], Wire]) -> Any:

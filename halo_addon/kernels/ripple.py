@@ -42,7 +42,8 @@ DETAIL = (
 )
 MAX_CELLS = 2**15
 EDIT_BUDGET = 700_000  # hit-and-cell pairs tested when one hit changes
-SIZE_BUDGET = 250  # texels a hit, counting at least 500 hits
+SIZE_BUDGET = 250  # texels a hit, counting at least 1,600 hits
+NEVER = 60_000  # the blank hit's birth, as it is stored
 SLACK = 0.01  # of a cell and of a page, for the shader's rounding
 
 
@@ -69,6 +70,7 @@ class Table(NamedTuple):
     pages: int
     directory: int  # where it starts
     blocks: int  # the most in any cell
+    alike: bool  # every hit has the strength and the scale 1
     stamp: int  # equal stamps mean equal texels
 
 
@@ -110,6 +112,7 @@ class Tabulator:
         directory = np.zeros((int(used[-1]) - first + 2 if len(used) else 1, 4), F32)
 
         rows = np.zeros((len(order) + 1, 8), F32)
+        rows[0, 3] = NEVER
         rows[1:, :3], rows[1:, 3] = hits.place, hits.birth / WIDTH
         rows[1:, 4:7], rows[1:, 7] = hits.strength[:, None], 2 / hits.scale
         directory[:, 3] = at = 2 * len(rows) + len(directory)
@@ -127,8 +130,9 @@ class Tabulator:
         self._pages = kept
         directory /= WIDTH
         texels = np.concatenate([*parts, np.zeros((_room_for(at) - at, 4), F32)]).reshape(-1, WIDTH, 4)
+        alike = bool((hits.strength == 1).all() and (hits.scale == 1).all())
         stamp = zlib.crc32(rows.data, zlib.crc32(directory.data, zlib.crc32(repr(grid).encode()))) >> 1
-        return Table(texels, grid, first, len(directory), 2 * len(rows), blocks, stamp)
+        return Table(texels, grid, first, len(directory), 2 * len(rows), blocks, alike, stamp)
 
 
 def _room_for(texels: int) -> int:
@@ -156,7 +160,7 @@ def _choose_grid(births: Array, scales: Array, low: Array, high: Array, width: f
         if (
             cells <= MAX_CELLS
             and alive * near * rate <= EDIT_BUDGET
-            and size <= min(SIZE_BUDGET * max(len(births), 500), MAX_TEXELS / 2)
+            and size <= min(SIZE_BUDGET * max(len(births), 1600), MAX_TEXELS / 2)
         ):
             break
     return Grid(tuple(low.tolist()), tuple((extent / shape).tolist()), tuple(shape.tolist()), rate, width, roughness)
@@ -166,37 +170,48 @@ def _page(grid: Grid, page: int, facts: Array) -> tuple[Array, int]:
     """A page's texels, and the most blocks in any of its cells."""
     cells = math.prod(grid.shape)
     found = [_touched(grid, page, facts[part]) for part in chunks(len(facts), 512)]
-    cell, hit = (np.concatenate([np.zeros(0, np.int32), *(pair[side] for pair in found)]) for side in (0, 1))
-    order = np.argsort(cell.astype(np.uint16), kind="stable")
-    counts = np.bincount(cell, minlength=cells)
-    blocks = -(-counts // BLOCK)
+    if not sum(len(cell) for cell, _ in found):
+        return np.zeros((cells, 4), F32), 0
+    cell, hit = map(np.concatenate, zip(*found, strict=True))
+    order = np.argsort(cell, kind="stable")
+    cell = cell[order]
+    firsts = np.flatnonzero(np.concatenate([[True], cell[1:] != cell[:-1]]))
+    counts = np.diff(firsts, append=len(cell))
+    blocks = (counts + (BLOCK - 1)) // BLOCK
     starts = cells + np.cumsum(blocks) - blocks
-    texels = np.zeros((cells + int(blocks.sum()), 4), F32)
-    texels[:cells, :3], texels[:cells, 3] = starts[:, None] / WIDTH, counts
-    slots = np.arange(len(cell)) + np.repeat(BLOCK * starts - (np.cumsum(counts) - counts), counts)
-    texels.reshape(-1)[slots] = hit[order] / F32(WIDTH)
-    return texels, int(blocks.max())
+    numbers = np.zeros(4 * int(starts[-1] + blocks[-1]), F32)
+    heads, rows = 4 * cell[firsts].astype(np.intp), starts.astype(F32) / F32(WIDTH)
+    for column, values in enumerate((rows, rows, rows, counts.astype(F32))):
+        numbers[column:][heads] = values
+    numbers[np.arange(len(cell)) + np.repeat(BLOCK * starts - firsts, counts)] = hit[order]
+    return numbers.reshape(-1, 4), int(blocks.max())
 
 
 def _touched(grid: Grid, page: int, facts: Array) -> tuple[Array, Array]:
-    """Pairs of a cell and a hit whose ring crosses it at some time in the page."""
+    """Pairs of a cell and the address of a hit whose ring crosses it at some time in the page."""
     birth, scale = facts[:, 3], facts[:, 4]
     youngest, oldest = ((page + edge) / grid.pages_a_life - birth for edge in (-SLACK, 1 + SLACK))
     outer = scale * np.minimum(oldest + np.minimum(oldest, grid.ahead), 1)
     inner = scale * np.maximum(youngest - grid.behind, 0)
-    nearest = farthest = number = np.zeros((len(facts), 1, 1, 1), F32)
+    # Each hit is tested against a box of cells round it. Arrays run over (an axis of the box, hits).
+    nearest, farthest, corner, within = [], [], np.zeros(len(facts)), np.zeros(1, int)
     for axis, (low, size, count) in enumerate(zip(grid.low, grid.cell, grid.shape, strict=True)):
-        span = min(int(2 * outer.max() / size) + 3, count)
-        at = (facts[:, axis, None] - low) / size
-        index = (np.floor(at - outer[:, None] / size - SLACK).clip(0, count - span) + np.arange(span)).astype(F32)
+        steps, at = np.arange(min(int(2 * outer.max() / size) + 3, count)), (facts[:, axis] - low) / size
+        first = np.floor(at - outer / size - SLACK).clip(0, count - len(steps))
+        index = first + steps[:, None]
         below, above = (index - at - SLACK).astype(F32), (at - index - 1 - SLACK).astype(F32)
         # The shader puts whatever lies outside the grid in its outermost cells.
         gap = np.maximum(np.maximum(below * (index > 0), above * (index < count - 1)), 0)
-        along = (len(facts), *(span if other == axis else 1 for other in range(3)))
-        nearest = nearest + ((gap * F32(size)) ** 2).reshape(along)
-        farthest = farthest + ((np.minimum(below, above) * F32(size)) ** 2).reshape(along)
-        number = number * F32(count) + index.reshape(along)
-    touches = nearest <= (outer**2).astype(F32)[:, None, None, None]
-    touches &= farthest >= (inner**2).astype(F32)[:, None, None, None]
-    pairs = np.flatnonzero(touches)
-    return number.ravel()[pairs].astype(np.int32), facts[:, 5].astype(np.int32)[pairs // touches[0].size]
+        nearest.append((gap * F32(size)) ** 2)
+        farthest.append((np.minimum(below, above) * F32(size)) ** 2)
+        corner, within = corner * count + first, (within[:, None] * count + steps).ravel()
+
+    pairs = np.flatnonzero(_beyond(inner, *farthest) > _beyond(outer, *nearest))
+    box = pairs // len(facts)
+    which = pairs - box * len(facts)
+    return within.astype(np.uint16)[box] + corner.astype(np.uint16)[which], (facts[:, 5] / WIDTH).astype(F32)[which]
+
+
+def _beyond(radius: Array, x: Array, y: Array, z: Array) -> Array:
+    """Whether the squares along the three axes add up to more than that of the radius."""
+    return (y[:, None] + z) > ((radius**2).astype(F32) - x)[:, None, None]

@@ -1,7 +1,21 @@
 """What a ripple's nodes need to know at each frame. Lengths are in reaches and times in lives."""
 
+from functools import lru_cache
+
+from ..kernels.canvas import Canvas
 from ..kernels.moment import Moment
+from ..model.color import RGB
+from . import view
+from .arrays import ArrayShading, value_of
 from .shading import Uniforms
+
+
+@lru_cache(64)
+def _unbleached(light: RGB) -> tuple[float, float, float, float]:
+    """Worked out here, as it is the same at every pixel."""
+    shading = ArrayShading(Canvas(1), {}, {})
+    red, green, blue = value_of(view.unbleached(shading, shading.color(light), 1.0)).ravel().tolist()
+    return red, green, blue, 0
 
 
 def uniforms(moment: Moment) -> Uniforms:
@@ -17,5 +31,6 @@ def uniforms(moment: Moment) -> Uniforms:
             frame / (values.life * moment.fps),
         ),
         "light": (red, green, blue, 0),
+        "unbleached": _unbleached((red, green, blue)),
         "shield": (values.surface, values.rim, values.hexagons, values.reach / values.hexagon_size),
     }

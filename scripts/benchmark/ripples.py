@@ -48,10 +48,10 @@ def _render() -> float:
         return min(once(bpy.ops.render.render) for _ in range(2))
 
 
-def _ours(shape: str, count: int, reach: float) -> float:
+def _ours(shape: str, count: int, reach: float, varied: bool = False) -> float:
     target = api.add("ripple/classic", target=_stage(shape)[0], reach=reach)
-    for place, frame in _hits(shape, count):
-        api.hit(target, place, frame)
+    for number, (place, frame) in enumerate(_hits(shape, count)):
+        api.hit(target, place, frame, strength=1 + varied * (number % 7) / 10)
     return _render()
 
 
@@ -102,14 +102,9 @@ def _append(target: Any, place: Any, frame: float) -> None:
 
 def run() -> None:
     for shape in ("plane", "sphere"):
-        for name, reach in (("small rings", 0.25), ("default reach", 1.0)):
-            peer = _peer(shape, reach)
-            faster(f"ripple, {shape}, {name}: render 20 live hits", _ours(shape, 20, reach), peer, 2)
-            within(
-                f"ripple, {shape}, {name}: render 256 live hits beside the peer's 20",
-                _ours(shape, 256, reach),
-                peer,
-                1.5,
-            )
+        for reach, varied in ((0.25, False), (0.25, True), (1.0, False)):
+            case, peer = f"ripple, {shape}, reach {reach:g}{', strengths differ' * varied}", _peer(shape, reach)
+            faster(f"{case}: render 20 live hits", _ours(shape, 20, reach, varied), peer, 2)
+            within(f"{case}: render 256 live hits beside the peer's 20", _ours(shape, 256, reach, varied), peer, 1.5)
         for span in (1000, 100):
             _adding(shape, span)

@@ -27,6 +27,7 @@ class Variant(NamedTuple):
     shield: bool
     ball: bool
     layered: bool
+    alike: bool
 
 
 def new_glow() -> Any:
@@ -49,7 +50,7 @@ def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tup
     if count > MAX_LAYERS:
         most = BLOCK * MAX_BLOCKS * MAX_LAYERS
         raise HaloError(f"Up to {BLOCK * table.blocks:,} rings cross one spot at once; the limit is {most:,}.")
-    variant = Variant(look == "SHIELD", look == "SHIELD" and bool(ball[3]), count > 0)
+    variant = Variant(look == "SHIELD", look == "SHIELD" and bool(ball[3]), count > 0, table.alike)
     needed = min(max(table.blocks, 1), MAX_BLOCKS)
     if not needed <= glow.get(BLOCKS, 0) <= 4 * needed + 4 or glow.get(VARIANT) != repr(variant):
         glow[BLOCKS], glow[VARIANT] = min(needed + max(needed // 2, 2), MAX_BLOCKS), repr(variant)
@@ -65,8 +66,8 @@ def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tup
         "High": [(low + cell * cells) / to_reaches for low, cell, cells, _, to_reaches in axes],
         "Last Cell": [cells - 1 for cells in grid.shape],
         "Last Address": [3 * (cells - 1) * stride / WIDTH for _, _, cells, stride, _ in axes],
-        "Pages": (grid.pages_a_life, table.first_page, table.pages - 1),
-        "Layout": (table.directory / WIDTH, ball[3], 0),
+        "Pages": (grid.pages_a_life, table.first_page, table.first_page + table.pages - 1),
+        "Layout": ((table.directory - table.first_page) / WIDTH, ball[3], 0),
         "Centre": ball[:3],
     }
     for name, numbers in constants.items():
@@ -78,12 +79,13 @@ def _faded(graph: Graph, value: Wire, by: Wire) -> Wire:
     return graph.node("ShaderNodeMix", {0: by, 2: value, 3: 0.0})[0]
 
 
-def _ring_group(reader: tables.Reader) -> Any:
+def _ring_group(reader: tables.Reader, alike: bool) -> Any:
     """Adds one hit's ring to a total."""
     graph = Graph(new_tree(".Halo FX Ring", "Shader"))
     given, output = graph.interface(_RING_INPUTS | {"Hit": "Float", "Total": "Float"}, {"Total": "Float"})
     math = graph.math
-    (place, birth), (strength, twice_shrink) = (reader.near(graph, given["Hit"], after) for after in (0, 1))
+    place, birth = reader.near(graph, given["Hit"])
+    strength, twice_shrink = (1.0, 2.0) if alike else reader.near(graph, given["Hit"], after=1)
     twice_age = math("MULTIPLY_ADD", birth, -2 * WIDTH, given["Twice Now"])
     past_halfway = math("MULTIPLY_ADD", graph.vector("DISTANCE", given["Place"], place), twice_shrink, -1)
     # Blender's division by 0 gives 0, and before its birth a hit's quotient is negative: no ring either way.
@@ -100,9 +102,9 @@ def _ring_group(reader: tables.Reader) -> Any:
     return graph.tree
 
 
-def _block_group(reader: tables.Reader) -> Any:
+def _block_group(reader: tables.Reader, alike: bool) -> Any:
     """The light of one block of hits, and of the blocks after it. Cycles skips each pair that a cell lacks."""
-    graph, ring = Graph(new_tree(".Halo FX Block", "Shader")), _ring_group(reader)
+    graph, ring = Graph(new_tree(".Halo FX Block", "Shader")), _ring_group(reader, alike)
     given, output = graph.interface(_BLOCK_INPUTS | {"Later": "Shader"}, {"Light": "Shader"})
     three, fourth = reader.far(graph, given["Start"] + given["Number"] / WIDTH)
     hits, light = (*graph.split(three), fourth), given["Later"]
@@ -136,7 +138,7 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
     place, (rate, first_page, last_page) = at_rest * constant("Scale"), graph.split(constant("Pages"))
     (directory, radius, _), centre = graph.split(constant("Layout")), constant("Centre")
 
-    page = graph.node("ShaderNodeClamp", {0: graph.math("FLOOR", now * rate) - first_page, 2: last_page})[0]
+    page = graph.node("ShaderNodeClamp", {0: graph.math("FLOOR", now * rate), 1: first_page, 2: last_page})[0]
     _, page_start = reader.near(graph, graph.math("MULTIPLY_ADD", page, 1 / WIDTH, directory))
     # One node finds the cell on each axis. Read as a number, a vector is the mean of its parts.
     ranges = (at_rest, constant("Low"), constant("High"), 0, constant("Last Address"), constant("Last Cell"))
@@ -146,7 +148,8 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
     offset, hits = reader.far(graph, graph.node("ShaderNodeMath", {0: page_start, 1: cell}, operation="ADD")[0])
     start = graph.node("ShaderNodeMath", {0: page_start, 1: offset}, operation="ADD")[0]
 
-    light = graph.for_the_view(graph.uniform_vector("light")[0])
+    lights = {0: graph.uniform("view")[3], 4: graph.uniform_vector("light")[0], 5: graph.uniform_vector("unbleached")[0]}
+    light = graph.node("ShaderNodeMix", lights, data_type="VECTOR")[1]
     is_surface: Any = 1.0
     if variant.layered:  # each side of the surface sees only the layers on that side
         layer = graph.math("ROUND", graph.attribute(layers.ATTRIBUTE))
@@ -163,7 +166,7 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
         "Twice Fray + 1": graph.math("MULTIPLY_ADD", noise, roughness + roughness, 1),
         "Light": light, "Start": start, "Hits": hits,
     }  # fmt: skip
-    block, later = _block_group(reader), {}
+    block, later = _block_group(reader, variant.alike), {}
     for number in reversed(range(blocks)):
         later = {"Later": graph.node("ShaderNodeGroup", inputs | later | {"Number": number}, node_tree=block)[0]}
     graph.feed(output.inputs[0], graph.node("ShaderNodeAddShader", {0: surface, 1: later["Later"]})[0])
