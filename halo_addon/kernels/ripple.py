@@ -28,17 +28,8 @@ WIDTH = 2048  # texels in a row of the image
 MAX_TEXELS = 2**23  # float32 addresses any of these exactly
 # (cells in a reach, pages in a life), finest first
 DETAIL = (
-    (20, 20),
-    (14, 14),
-    (10, 10),
-    (8, 8),
-    (6, 6),
-    (4, 5),
-    (3, 4),
-    (2, 3),
-    (1.5, 2),
-    (1, 1),
-    *((0.5**n, 1) for n in range(1, 20)),
+    *((20, 10), (14, 10), (10, 8), (8, 8), (6, 6), (4, 5), (3, 4), (2, 3), (1.5, 2)),
+    *((0.5**n, 1) for n in range(20)),
 )
 MAX_CELLS = 2**15
 EDIT_BUDGET = 700_000  # hit-and-cell pairs tested when one hit changes
