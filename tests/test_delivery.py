@@ -1,13 +1,16 @@
 """Motion blur, baking and export."""
 
 import shutil
+import subprocess
+import sys
+import time
 import warnings
 
 import bpy
 import numpy as np
 import pytest
 from mathutils import Vector
-from support import ENGINES, attribute, census, go_to, halo, key, points, python, render, reopen, save, studio
+from support import ENGINES, ROOT, attribute, census, go_to, halo, key, points, python, render, reopen, save, studio
 
 from halo_addon import api
 from halo_addon.blender import runtime
@@ -196,6 +199,27 @@ def test_the_bake_command_writes_a_file_that_can_move(scene, tmp_path):
     assert done.returncode == 0 and "about 0.1 MB" in done.stderr and source.read_bytes() == content, done.stderr
     (tmp_path / "out").rename(tmp_path / "moved")
     assert np.allclose(without_the_add_on([tmp_path / "moved" / "baked.blend"], FRAME)[0][0], expected, atol=1e-3)
+
+
+def test_a_killed_bake_leaves_the_source_and_the_earlier_bake_whole(scene, tmp_path):
+    expected = points(api.add("halo/gather", count=100_000), 3)
+    scene.frame_end = 4
+    output, short = tmp_path / "baked.blend", save(tmp_path / "short.blend")
+    assert halo("bake", short, "-o", output, "--to-disk").returncode == 0
+    scene.frame_end = 2000
+    source = save(tmp_path / "long.blend")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    command = [sys.executable, "-m", "halo_addon.command.standalone", "bake", source, "-o", output]
+    with subprocess.Popen([*command, "--to-disk", "--overwrite"], cwd=ROOT, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and len(list(tmp_path.glob("baked_bake/*"))) < 2:
+            time.sleep(0.01)
+        assert process.poll() is None
+        process.kill()
+    assert {path: path.read_bytes() for path in before} == before
+    bpy.ops.wm.open_mainfile(filepath=str(output))
+    assert api.is_baked(obj := bpy.data.objects["Gather"])
+    with runtime.paused():
+        assert np.array_equal(attribute(obj, frame=3), expected)
 
 
 def read_back(path):

@@ -8,7 +8,7 @@ import numpy as np
 from ..kernels.canvas import Array, Canvas, Kernel, chunks
 from ..kernels.moment import Moment
 from ..kernels.velocity import draw_with_velocity
-from ..looks.arrays import ArrayShading, value_of
+from ..looks.arrays import ArrayShading, write_color
 from ..model.errors import HaloError
 from . import shading
 
@@ -18,15 +18,15 @@ RAMP_SAMPLES = 257  # as many as Blender's own shaders take
 _tables: dict[Any, Array] = {}
 
 
-def draw(obj: Any, look: ModuleType, kernel: Kernel, moment: Moment, canvas: Any) -> None:
-    wanted = getattr(moment.values, "extra_attributes", False)
-    if canvas.stale("extras", wanted) and not wanted:
-        canvas.remove(NAMES)
-    if wanted:
+def draw(obj: Any, look: ModuleType, kernel: Kernel, moment: Moment, canvas: Any, wanted: tuple[str, ...]) -> None:
+    if canvas.stale("extras", wanted):
+        canvas.remove(tuple(name for name in NAMES if name not in wanted))
+    if "velocity" in wanted:
         draw_with_velocity(kernel, moment, canvas)
-        _draw_color(obj, look, moment, canvas)
     else:
         kernel.draw(moment, canvas)
+    if "color" in wanted:
+        _draw_color(obj, look, moment, canvas)
 
 
 def _table(ramp: Any) -> Array:
@@ -48,6 +48,4 @@ def _draw_color(obj: Any, look: ModuleType, moment: Moment, canvas: Canvas) -> N
     uniforms = look.uniforms(moment)
     for part in chunks(canvas.count):
         piece = canvas.part(part.start, part.stop)
-        light = np.broadcast_to(value_of(look.light(ArrayShading(piece, uniforms, ramps))), (3, piece.count))
-        for channel, values in enumerate((*light, 1)):
-            piece["color"][:, channel] = values
+        write_color(look.light(ArrayShading(piece, uniforms, ramps)), piece["color"])

@@ -5,32 +5,20 @@ All that is kept here can be thrown away at any time without changing a frame.
 
 import math
 from importlib import import_module
-from operator import attrgetter
 from typing import Any
 
-from .. import kernels, looks
+from .. import looks
 from ..kernels.history import History
 from ..kernels.moment import Moment
 from ..looks import view
 from ..model.effect import Effect, Values
 from ..model.errors import HaloError
-from ..model.settings import Use
 from . import animation, bodies, extras, gate, modifiers, properties, runtime, sample, shading
-from .canvas import AttributeCanvas
 from .delivery.baked import RECORD, Bake
+from .drawings import Drawings
 
 MARGIN = 1.0  # frames around a lifespan in which the geometry stays, for motion blur
 TOLERANCE = 1e-3
-
-
-class Drawing:
-    """A kernel, and the geometry that it draws into."""
-
-    def __init__(self, live: "Live", obj: Any, values: Values, share: float, source: Any) -> None:
-        self.kernel = kernels.build(live.effect, values, share, source)
-        live.body.fit(obj, self.kernel)
-        self.canvas, self.data_uid = AttributeCanvas(self.kernel.count), obj.data.session_uid
-        self.drawn: tuple[Moment, bool] | None = None
 
 
 class Live:
@@ -38,6 +26,7 @@ class Live:
         self.obj, self.effect = obj, effect
         self.body, self.look = bodies.of(effect), looks.of(effect)
         self.source = import_module(f".sources.{effect.source}", __package__).Source() if effect.source else None
+        self.drawings = Drawings(obj, effect, self.source)
         self.read = properties.reader(effect)
         self.error, self.scene_uid = "", 0  # why it could not update, and in which scene
         self.edited = True  # False while nothing but the time has changed since the last refresh
@@ -51,21 +40,17 @@ class Live:
         self.awake_during: tuple[float, float] | None = None  # set while idle, and sure to stay so outside it
         self._tracks = animation.TrackReader(effect)
         self._history = History({})
-        self._layout_of = attrgetter("seed", *effect.named(Use.LAYOUT))
         self.is_halo = effect.has("hover")
-        self._faces_camera = effect.has("face_camera")
         self._view: dict[str, Any] = {}
         self._frame = math.nan
-        self._layout: Any = None
-        self._laid_out_for: tuple[Values, Any] = None, None
-        self._drawings: dict[float, Drawing] = {}
         self._state: gate.State | None = None
         self._is_being_edited = self._has_modifiers = False
         self._uniforms: dict[str, Any] = {}
 
     def forget(self) -> None:
         """Assume nothing about what the object holds."""
-        self._drawings, self._state, self._uniforms, self.edited = {}, None, {}, True
+        self.drawings.forget()
+        self._state, self._uniforms, self.edited = None, {}, True
 
     def owns_its_data(self) -> bool:
         return self.obj.data.users == 1 or not self.body.is_drawn
@@ -98,7 +83,7 @@ class Live:
             moment = Moment(self.values, frame, getattr(self.values, self.effect.cue), fps, self._history)
         if new_frame and animated and (animated.drivers or animated.nla_tracks):
             self._check_tracks(moment)
-        if self._faces_camera and moment.values.face_camera and (camera := depsgraph.scene_eval.camera):
+        if self._faces_camera() and (camera := depsgraph.scene_eval.camera):
             eye = evaluated.matrix_world.inverted_safe() @ camera.matrix_world
             moment = moment._replace(eye=tuple(row[:] for row in eye))
         if self.delivery:
@@ -107,7 +92,7 @@ class Live:
             self.draw(self.rehearsal.alter(moment), in_viewport=True)
         elif self.bake and self.bake.covers(moment):
             if not self.body.is_drawn:
-                self.drawing(moment)  # hits may be edited under a bake, which holds only the time
+                self.drawings.ready(moment)  # hits may be edited under a bake, which holds only the time
             self._write_uniforms(self.look.uniforms(moment))
             self.bake.use_curves(True)
             self.show(gate.State.BAKED)
@@ -119,15 +104,21 @@ class Live:
         """A bake or an export gets every particle, live. An export also keeps them while they are unseen."""
         if delivery.watch:
             delivery.watch(self, moment)
-        values = moment.values._replace(viewport_amount=100) if self.body.is_drawn else moment.values
-        values = values._replace(extra_attributes=True) if delivery.with_extras else values
-        self.draw(moment._replace(values=values), may_idle=not delivery.with_extras)
+        changes = {"viewport_amount": 100} if self.body.is_drawn else {}
+        if delivery.extra:
+            changes["extra_attributes"] = True
+        self.draw(moment._replace(values=moment.values._replace(**changes)), may_idle=not delivery.extra)
 
     def whole_data(self, moment: Moment) -> Any:
         """The geometry of every particle, with all its attributes."""
         with runtime.paused():
-            self._draw_geometry(moment, 1.0, exact_bounds=True)
+            self.drawings.draw(moment, 1.0, self._extra(moment), exact_bounds=True)
         return self.obj.data
+
+    def _extra(self, moment: Moment) -> tuple[str, ...]:
+        if not getattr(moment.values, "extra_attributes", False):
+            return ()
+        return (self.delivery and self.delivery.extra) or extras.NAMES
 
     def now(self) -> Moment:
         """The present moment, for callers outside the handlers."""
@@ -136,7 +127,10 @@ class Live:
 
     def is_behind(self, frame: float) -> bool:
         """Whether an update that did not touch the object could still change what it shows."""
-        return self._faces_camera or frame != self._frame
+        return frame != self._frame or self._faces_camera()
+
+    def _faces_camera(self) -> bool:
+        return getattr(self.values, "face_camera", False)
 
     def inspect(self, evaluated: Any) -> None:
         """Notice what only an edit can change."""
@@ -149,11 +143,9 @@ class Live:
             self.source.inspect(obj, evaluated)
         self._is_being_edited = obj.mode == "EDIT" and self.body.is_drawn
         self._has_modifiers = not all(map(modifiers.is_ours, obj.modifiers))
-        whole = self._drawings.get(1.0)
-        if self._is_being_edited or (whole and not self.body.fits(obj.data, whole.kernel)):
-            self._drawings = {}  # whatever is done to the points by hand is drawn over
-        if whole and getattr(self.values, "extra_attributes", False):
-            whole.drawn = None  # a gradient may have changed its colours
+        if self._is_being_edited:
+            self.drawings.forget()
+        self.drawings.inspect()
         self._read_keyed, self._keyed = animation.reader_of_keyed(obj, self.effect), ()
         self._state, self.edited = None, False
 
@@ -162,47 +154,17 @@ class Live:
         if self._is_idle(moment) and may_idle:
             state = gate.State.IDLE
             if self.reshaped:  # now, and not at the burst, which may come in the middle of a render
-                self.drawing(moment)
+                self.drawings.ready(moment)
         else:
             state = gate.State.SAMPLED if share < 1 else self.body.shown
             if not self._is_being_edited:
-                self._draw_geometry(
-                    moment,
-                    share if in_viewport else 1.0,
-                    (self._has_modifiers or not in_viewport) and not self.delivery,
-                )
+                exact_bounds = (self._has_modifiers or not in_viewport) and not self.delivery
+                self.drawings.draw(moment, share if in_viewport else 1.0, self._extra(moment), exact_bounds)
             self._write_uniforms(self.look.uniforms(moment))
         if self.bake and self.bake.is_current:  # but not at this frame
             self.bake.use_curves(False)
         self.show(state)
         self.error, self.reshaped = "", False
-
-    def drawing(self, moment: Moment, share: float = 1.0) -> tuple[Any, Drawing]:
-        """The object that holds `share` of the particles, and its drawing."""
-        values = moment.values
-        source = self.source.read(self.obj, moment) if self.source else None
-        if values is not self._laid_out_for[0] or source is not self._laid_out_for[1]:
-            layout = (self._layout_of(values), kernels.wrappers(values), id(source))
-            if layout != self._layout:
-                if self.effect.limit:
-                    self.effect.limit(values)
-                self._layout, self._drawings = layout, {}
-            self._laid_out_for = values, source
-        holder = self.obj if share == 1 else sample.holder(self.obj, self.body)
-        drawing = self._drawings.get(share)
-        if drawing is None or drawing.data_uid != holder.data.session_uid:
-            kept = {1.0: self._drawings[1.0]} if 1.0 in self._drawings else {}
-            self._drawings = kept | {share: (drawing := Drawing(self, holder, values, share, source))}
-        return holder, drawing
-
-    def _draw_geometry(self, moment: Moment, share: float, exact_bounds: bool) -> None:
-        holder, drawing = self.drawing(moment, share)
-        if drawing.drawn in ((moment, True), (moment, exact_bounds)) or not drawing.kernel.count:
-            return
-        drawing.drawn = None
-        with drawing.canvas.on(holder.data, exact_bounds) as canvas:
-            extras.draw(self.obj, self.look, drawing.kernel, moment, canvas)
-        drawing.drawn = moment, exact_bounds
 
     def frames_alive(self, moment: Moment) -> tuple[float, float] | None:
         if self.effect.lifespan is None:

@@ -38,16 +38,16 @@ def paused() -> Iterator[None]:
 
 class Delivery(NamedTuple):
     watch: Callable[["Live", Any], None] | None  # is shown each moment
-    with_extras: bool
+    extra: tuple[str, ...]  # attributes that an export needs
 
 
 @contextmanager
-def delivering(chosen: Sequence["Live"], watch: Any = None, with_extras: bool = False) -> Iterator[None]:
+def delivering(chosen: Sequence["Live"], watch: Any = None, extra: tuple[str, ...] = ()) -> Iterator[None]:
     """While Blender bakes or exports these effects, draw them in full, and no others."""
     global _delivering
     _delivering = True
     for live in chosen:
-        live.delivery, live.failure = Delivery(watch, with_extras), ""
+        live.delivery, live.failure = Delivery(watch, extra), ""
         redraw(live)
     try:
         context().view_layer.update()
@@ -150,7 +150,9 @@ def _refresh(scene: Any, depsgraph: Any, new_frame: bool) -> None:
     try:
         fps = fps_of(scene)
         # Edits are watched for only in the view layer that is in use.
-        if fps != _fps or depsgraph.mode == "RENDER" or depsgraph.view_layer != context().view_layer:
+        if fps != _fps or (
+            not _delivering and (depsgraph.mode == "RENDER" or depsgraph.view_layer != context().view_layer)
+        ):
             _fps = fps
             _mark_all_edited()
         if _edits:
@@ -214,6 +216,8 @@ def _on_edit(obj: Any, name: str) -> None:
 @persistent
 def _before_frame(scene: Any, _: Any) -> None:
     """A script may edit and then change frame. Only before evaluation can edits be told from animation."""
+    if _delivering:  # nothing can be edited meanwhile
+        return
     layer = context().view_layer
     updated = layer and layer.depsgraph and layer.depsgraph.id_type_updated
     if not updated or updated("OBJECT") or updated("ACTION") or updated("SCENE") or updated("COLLECTION"):

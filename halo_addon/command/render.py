@@ -9,11 +9,10 @@ from typing import Any
 import bpy
 
 from ..blender import compat, links, runtime
-from ..model.errors import HaloError
+from ..model.errors import HaloError, blender_says
 from ..model.files import refuse_existing, replacing
 from ..model.pictures import is_whole
 from . import system
-from .shot import blender_says
 from .terminal import Progress
 
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".exr": "OPEN_EXR", ".webp": "WEBP"}

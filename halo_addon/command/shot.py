@@ -10,7 +10,7 @@ import numpy as np
 from ..blender import create, library, links, properties, runtime, shading, show, stage
 from ..effects import fireworks, shows
 from ..effects.presets import Preset
-from ..model.errors import HaloError, brief, unknown
+from ..model.errors import HaloError, blender_says, brief, unknown
 from ..model.settings import Setting, find
 
 
@@ -108,10 +108,6 @@ def save_as(path: Path) -> None:
 def set_size(scene: Any, size: tuple[int, int]) -> None:
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.render.resolution_percentage = 100
-
-
-def blender_says(error: RuntimeError) -> str:
-    return " ".join(str(error).split()).removeprefix("Error: ")
 
 
 def _split(assignment: str) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """Works a look out with numpy, for the `color` attribute. What a setting has turned off is never computed."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,11 +25,13 @@ class Later:
     """An array that is computed when first needed. Numbers are one row and colours three, so they broadcast."""
 
     def __init__(self, function: Callable[..., Any], *operands: Any) -> None:
-        self._function, self._operands = function, operands
+        self._function, self._operands, self._value = function, operands, None
 
-    @cached_property
+    @property
     def value(self) -> Any:
-        return self._function(*map(value_of, self._operands))
+        if self._value is None:
+            self._value = self._function(*map(value_of, self._operands))
+        return self._value
 
     def __add__(self, other: Any) -> Any:
         return self if other == 0 else Later(np.add, self, other)
@@ -39,7 +40,7 @@ class Later:
         return 0.0 if other == 0 else self if other == 1 else Later(np.multiply, self, other)
 
     def __sub__(self, other: Any) -> Any:
-        return Later(np.subtract, self, other)
+        return self if other == 0 else Later(np.subtract, self, other)
 
     def __rsub__(self, other: Any) -> Any:
         return Later(np.subtract, other, self)
@@ -58,11 +59,28 @@ def value_of(item: Any) -> Any:
     return item.value if isinstance(item, Later) else np.float32(item)
 
 
-def _look_up(table: Array, place: Array) -> Array:
-    last = table.shape[1] - 1
-    return table.take(
-        (np.reshape(place, -1) * np.float32(last) + np.float32(0.5)).astype(np.int32), axis=1, mode="clip"
-    )
+class Ramped(Later):
+    """Colours from a table of three rows. A constant factor goes into the table."""
+
+    def __init__(self, table: Array, place: Any) -> None:
+        self.table, self.place = table, place
+        self.columns = Later(lambda at: (np.reshape(at, -1) * (table.shape[1] - 1) + 0.5).astype(np.int32), place)
+        super().__init__(lambda columns: table.take(columns, axis=1, mode="clip"), self.columns)
+
+    def __mul__(self, other: Any) -> Any:
+        return super().__mul__(other) if isinstance(other, Later) else Ramped(self.table * other, self.place)
+
+    __rmul__ = __mul__
+
+
+def write_color(light: Any, rgba: Array) -> None:
+    if isinstance(light, Ramped) and len(columns := light.columns.value) == len(rgba):  # whole colours at a time
+        table = np.ones((light.table.shape[1], 4), np.float32)
+        table[:, :3] = light.table.T
+        table.take(columns, axis=0, mode="clip", out=rgba)
+        return
+    for channel, values in enumerate((*np.broadcast_to(value_of(light), (3, len(rgba))), 1)):
+        rgba[:, channel] = values
 
 
 class ArrayShading:
@@ -93,7 +111,7 @@ class ArrayShading:
         table = self._ramps[name]
         if (table == table[:, :1]).all():
             return 1.0 if (table == 1).all() else self.color(tuple(table[:, 0]))
-        return Later(lambda at: _look_up(table, at), place)
+        return Ramped(table, place)
 
     def math(self, operation: str, *operands: Any) -> Any:
         return Later(_OPERATIONS[operation], *operands)

@@ -17,6 +17,11 @@ def unknown(what: str, name: object, known: Iterable[str]) -> HaloError:
     return HaloError(f"Unknown {what} {brief(name)}.{hint}")
 
 
+def blender_says(error: RuntimeError) -> str:
+    """The report of an operator that failed, on one line."""
+    return " ".join(str(error).split()).removeprefix("Error: ")
+
+
 def brief(value: object) -> str:
     """A value as it is quoted in a message: on one line, and short."""
     text = repr(value)

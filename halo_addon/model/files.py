@@ -27,8 +27,9 @@ def replacing(path: Path, overwrite: bool) -> Iterator[Path]:
         yield partial
         if not partial.stat().st_size:
             raise HaloError(f"{path}: Blender wrote nothing.")
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
+        if path.exists():  # so that a power cut cannot take both the old file and the new
+            with partial.open("rb+") as file:
+                os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
         raise HaloError(f"{path}: {error.strerror or error}.") from None

@@ -16,7 +16,7 @@ from halo_addon.command.terminal import hushed
 from . import halo_peers
 from .halos import inner_kernel
 from .nodes import Peer
-from .timing import fresh_scene, ms, once, report, within
+from .timing import ROUNDS, fresh_scene, ms, once, report, within
 
 PRESET, FRAMES = "halo/gather", 48
 
@@ -42,10 +42,11 @@ def _twin(kernel: Any, values: Any, for_export: bool, as_vertices: bool) -> Any:
     if for_export:
         spin = later.stored(kernel.group_turn[kernel.group][:, None] * (0, 0, 0.1))
         color = later.node("ShaderNodeValToRGB", {0: later.vector("LENGTH", position) / 10})[0]
-        for name, kind, value in (
+        stored = (
             ("velocity", "FLOAT_VECTOR", later.vector("CROSS_PRODUCT", spin, position)),
             ("color", "FLOAT_COLOR", color),
-        ):
+        )
+        for name, kind, value in stored[:1] if as_vertices else stored:
             geometry = later.node(
                 "GeometryNodeStoreNamedAttribute", {0: geometry, "Name": name, "Value": value}, data_type=kind
             )[0]
@@ -57,35 +58,32 @@ def _twin(kernel: Any, values: Any, for_export: bool, as_vertices: bool) -> Any:
     return later.finish(geometry if for_export else baked.bake_node(later, geometry))
 
 
-def _writing(folder: Path, count: int) -> None:
+def _ours(what: str, count: int, path: Path) -> tuple[float, Any]:
+    fresh_scene().frame_end = FRAMES
+    halo = api.add(PRESET, count=count)
+    return once(lambda: (api.bake if what == "bake" else api.export)(halo, path)), halo
+
+
+def _peer(what: str, halo: Any, path: Path) -> float:
     operators: Any = bpy.ops.wm
-    for what in ("bake", ".usdc", ".abc"):
-        fresh_scene().frame_end = FRAMES
-        halo, path = api.add(PRESET, count=count), folder / f"{count}{what}"
-        with hushed(), warnings.catch_warnings(action="ignore"):
-            ours = once(
-                lambda halo=halo, path=path, what=what: (api.bake if what == "bake" else api.export)(halo, path)
-            )
-            twin, other = _twin(*inner_kernel(halo), what != "bake", what == ".abc"), folder / f"peer{count}{what}"
-            if what == "bake":
-                baking._point(twin.modifiers[1], other, range(FRAMES + 2))
-                peer = once(
-                    lambda twin=twin: baking._call(bpy.ops.object.geometry_node_bake_single, twin, twin.modifiers[1])
-                )
-            elif what == ".abc":
-                peer = once(
-                    lambda other=other: operators.alembic_export(
-                        filepath=str(other), start=1, end=FRAMES, as_background_job=False
-                    )
-                )
-            else:
-                peer = once(lambda other=other: operators.usd_export(filepath=str(other), export_animation=True))
-        within(
-            f"{'bake to disk' if what == 'bake' else f'export {what}'}, {count:,} points, {FRAMES} frames",
-            ours,
-            peer,
-            1.5,
-        )
+    twin = _twin(*inner_kernel(halo), what != "bake", what == ".abc")
+    if what == "bake":
+        baking._point(twin.modifiers[1], path, range(FRAMES + 2))
+        return once(lambda: baking._call(bpy.ops.object.geometry_node_bake_single, twin, twin.modifiers[1]))
+    if what == ".abc":
+        return once(lambda: operators.alembic_export(filepath=str(path), start=1, end=FRAMES, as_background_job=False))
+    return once(lambda: operators.usd_export(filepath=str(path), export_animation=True))
+
+
+def _writing(count: int) -> None:
+    def both(what: str) -> tuple[float, float]:
+        with tempfile.TemporaryDirectory() as folder, hushed(), warnings.catch_warnings(action="ignore"):
+            ours, halo = _ours(what, count, Path(folder, f"ours{what}"))
+            return ours, _peer(what, halo, Path(folder, f"peer{what}"))
+
+    for what, name in (("bake", "bake to disk"), (".usdc", "export .usdc"), (".abc", "export .abc")):
+        ours, peer = map(min, zip(*(both(what) for _ in range(ROUNDS if count < 1_000_000 else 2)), strict=True))
+        within(f"{name}, {count:,} points, {FRAMES} frames", ours, peer, 1.5)
 
 
 def _memory(folder: Path) -> None:
@@ -118,7 +116,7 @@ def _command(folder: Path) -> None:
 def run() -> None:
     with tempfile.TemporaryDirectory() as name:
         for count in (10_000, 100_000, 1_000_000):
-            _writing(Path(name), count)
+            _writing(count)
         if sys.platform == "linux":
             _memory(Path(name))
         _command(Path(name))

@@ -65,7 +65,7 @@ def beside_peer(preset: str, frames: range, **settings: Any) -> tuple[float, flo
     obj = api.add(preset, burst_frame=1, launch_height=0, **settings)
     ours, expected = playback(frames), snapshot(obj, frames[-1])
     live: Any = runtime.live_of(obj)
-    kernel, values, data = live.drawing(live.now())[1].kernel, live.read(obj), live.obj.data.copy()
+    kernel, values, data = live.drawings.ready(live.now())[1].kernel, live.read(obj), live.obj.data.copy()
     api.remove(obj)
     same_as(expected, frames[-1], lambda: twin(kernel, values, data, frames), 0.02)
     return ours, playback(frames)

@@ -15,7 +15,7 @@ from typing import Any
 
 import bpy
 
-from ...model.errors import HaloError
+from ...model.errors import HaloError, blender_says
 from .. import animation, gate, keys, modifiers, runtime
 from ..graph import Graph, new_tree
 from . import baked, size
@@ -96,9 +96,9 @@ class Baking:
         if self._live.failure:
             raise HaloError(f"{obj.name}: {self._live.failure}")
         _check_whole(home / "piece", len(frames))
-        for file in list(home.glob("piece/*/*")):
-            (home / file.parent.name).mkdir(exist_ok=True)
-            file.rename(home / file.parent.name / file.name)
+        for folder in list((home / "piece").iterdir()):
+            for path in list(folder.iterdir()) if (home / folder.name).exists() else [folder]:
+                path.rename(home / path.relative_to(home / "piece"))
         shutil.rmtree(home / "piece")
 
     def _install(self, home: Path, moments: dict[float, Any]) -> None:
@@ -158,7 +158,7 @@ def _call(operator: Any, obj: Any, modifier: Any) -> None:
                 session_uid=obj.session_uid, modifier_name=modifier.name, bake_id=modifier.bakes[0].bake_id
             )
         except RuntimeError as error:
-            result = str(error).strip()
+            result = blender_says(error)
     if result != {"FINISHED"}:
         raise HaloError(f"Blender could not bake {obj.name!r}: {result}")
 
@@ -167,14 +167,12 @@ def _check_whole(folder: Path, frames: int) -> None:
     """Blender says nothing when the disk fills up."""
 
     def check(entry: dict[str, Any]) -> None:
-        if (
-            entry.keys() >= {"name", "start", "size"}
-            and (folder / "blobs" / entry["name"]).stat().st_size < entry["start"] + entry["size"]
-        ):
+        if "start" in entry and sizes[entry["name"]] < entry["start"] + entry["size"]:
             raise ValueError
 
     try:
+        sizes = {blob.name: blob.stat().st_size for blob in folder.glob("blobs/*")}
         if len([json.loads(file.read_bytes(), object_hook=check) for file in folder.glob("meta/*.json")]) != frames:
             raise ValueError
-    except (ValueError, FileNotFoundError):
+    except (ValueError, KeyError):
         raise HaloError(f"{folder.parent}: Blender could not write the whole bake. Is the disk full?") from None

@@ -8,9 +8,9 @@ from typing import Any
 
 import bpy
 
-from ...model.errors import HaloError
+from ...model.errors import HaloError, blender_says
 from ...model.files import refuse_existing, replacing
-from .. import compat, modifiers, runtime, scratch
+from .. import compat, extras, modifiers, runtime, scratch
 from ..graph import Graph, new_tree
 from . import size, usd
 
@@ -53,8 +53,10 @@ class Exporting:
         if any(live.obj.type == "MESH" for live in self._lives):
             self.notes.append("Quads keep their colours, but not the material that makes them round sparks or a ring")
             self.notes += ["Alembic clips those colours to white"] * self._is_alembic
+        has_color = not self._is_alembic or any(live.obj.type == "MESH" for live in self._lives)
+        self._extra = extras.NAMES if has_color else ("velocity",)
         self._frames = range(scene.frame_start, scene.frame_end + 1)
-        self._each_frame = 1000 + 48 * sum(
+        self._each_frame = 1000 + (48 if has_color else 24) * sum(
             len(live.whole_data(live.now()).attributes["position"].data) for live in self._lives
         )
         self.size, self.frames = self._each_frame * len(self._frames), len(self._frames)
@@ -71,15 +73,15 @@ class Exporting:
             tempfile.TemporaryDirectory(".halo", ".", partial.parent) as folder,
         ):
             for number, frames in enumerate(pieces):
-                piece = Path(folder, f"{number}.usdc") if number else partial
-                self._write(piece, frames)
                 if number:
-                    usd.append(partial, piece, self._frames[0], frames[0])
-                    piece.unlink()
+                    with usd.appending_to(partial, frames[0]):
+                        self._write(Path(folder, f"{number}.usdc"), frames)
+                else:
+                    self._write(partial, frames)
                 yield len(frames)
 
     def _write(self, path: Path, frames: range) -> None:
-        with self._staged(frames), runtime.delivering(self._lives, with_extras=True):
+        with self._staged(frames), runtime.delivering(self._lives, extra=self._extra):
             operators: Any = bpy.ops.wm
             try:
                 if self._is_alembic:
@@ -105,7 +107,7 @@ class Exporting:
                         convert_world_material=False,
                     )
             except RuntimeError as error:
-                raise HaloError(f"{self._path}: {' '.join(str(error).split())}") from None
+                raise HaloError(f"{self._path}: {blender_says(error)}") from None
         for live in self._lives:
             if live.failure:
                 raise HaloError(f"{live.obj.name}: {live.failure}")

@@ -1,15 +1,20 @@
 """Adds one exported stretch of frames to the end of another, with the USD library that Blender ships."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import bpy
 
+from ...model.errors import HaloError
+
 
 def _sdf() -> Any:
     if hasattr(bpy.utils, "expose_bundled_modules"):
         bpy.utils.expose_bundled_modules()  # pyright: ignore
+    import_module("pxr.Usd")  # which the exporter needs to hand over its stage
     return import_module("pxr.Sdf")
 
 
@@ -21,9 +26,37 @@ def can_append() -> bool:
     return True
 
 
-def append(whole_path: Path, piece_path: Path, first_frame: int, piece_frame: int) -> None:
+@contextmanager
+def appending_to(whole_path: Path, first_frame: int) -> Iterator[None]:
+    """Divert the exporter's frames to the end of a file. Its own is left empty, so nothing is written twice."""
+    outcome: list[Exception | None] = []
+
+    class Divert(bpy.types.USDHook):
+        bl_idname = bl_label = "halo_fx_append"
+
+        @staticmethod
+        def on_export(context: Any) -> bool:
+            piece = context.get_stage().GetRootLayer()
+            try:
+                _append(_sdf().Layer.FindOrOpen(str(whole_path)), piece, first_frame)
+                outcome.append(None)
+            except Exception as error:  # Blender would only print it
+                outcome.append(error)
+            piece.Clear()
+            return True
+
+    bpy.utils.register_class(Divert)  # pyright: ignore
+    try:
+        yield
+    finally:
+        bpy.utils.unregister_class(Divert)  # pyright: ignore
+    if outcome != [None]:
+        reason = " ".join(str(outcome[0]).split()) if outcome else "Blender did not hand them over"
+        raise HaloError(f"The frames from {first_frame} on could not be added to the export: {reason}.")
+
+
+def _append(whole: Any, piece: Any, piece_frame: int) -> None:
     sdf, paths = _sdf(), []
-    whole, piece = sdf.Layer.FindOrOpen(str(whole_path)), sdf.Layer.FindOrOpen(str(piece_path))
     piece.Traverse("/", paths.append)
     for path in sorted(path for path in paths if path.IsPropertyPath()):
         new, old = piece.GetAttributeAtPath(path), whole.GetAttributeAtPath(path)
@@ -43,5 +76,6 @@ def append(whole_path: Path, piece_path: Path, first_frame: int, piece_frame: in
             whole.SetTimeSample(path, time, value)
         for time in times:
             whole.SetTimeSample(path, time, piece.QueryTimeSample(path, time))
-    whole.startTimeCode, whole.endTimeCode = first_frame, piece.endTimeCode
-    whole.Save()
+    whole.endTimeCode = piece.endTimeCode
+    if not whole.Save():
+        raise OSError("the file could not be saved")

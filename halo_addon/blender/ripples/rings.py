@@ -148,7 +148,11 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
     offset, hits = reader.far(graph, graph.node("ShaderNodeMath", {0: page_start, 1: cell}, operation="ADD")[0])
     start = graph.node("ShaderNodeMath", {0: page_start, 1: offset}, operation="ADD")[0]
 
-    lights = {0: graph.uniform("view")[3], 4: graph.uniform_vector("light")[0], 5: graph.uniform_vector("unbleached")[0]}
+    lights = {
+        0: graph.uniform("view")[3],
+        4: graph.uniform_vector("light")[0],
+        5: graph.uniform_vector("unbleached")[0],
+    }
     light = graph.node("ShaderNodeMix", lights, data_type="VECTOR")[1]
     is_surface: Any = 1.0
     if variant.layered:  # each side of the surface sees only the layers on that side

@@ -1,0 +1,68 @@
+"""An effect's kernels, and the geometry that each draws into: the whole, and perhaps the viewport's sample."""
+
+from operator import attrgetter
+from typing import Any
+
+from .. import kernels, looks
+from ..kernels.canvas import Kernel
+from ..kernels.moment import Moment
+from ..model.effect import Effect, Values
+from ..model.settings import Use
+from . import bodies, extras, sample
+from .canvas import AttributeCanvas
+
+
+class Drawing:
+    def __init__(self, kernel: Kernel, data: Any) -> None:
+        self.kernel, self.canvas, self.data_uid = kernel, AttributeCanvas(kernel.count), data.session_uid
+        self.drawn: tuple[Moment, tuple[str, ...], bool] | None = None
+
+
+class Drawings:
+    def __init__(self, obj: Any, effect: Effect, source: Any) -> None:
+        self._obj, self._effect, self._source = obj, effect, source
+        self._body, self._look = bodies.of(effect), looks.of(effect)
+        self._layout_of = attrgetter("seed", *effect.named(Use.LAYOUT))
+        self._layout: Any = None
+        self._laid_out_for: tuple[Values, Any] = None, None
+        self._by_share: dict[float, Drawing] = {}
+
+    def forget(self) -> None:
+        self._by_share = {}
+
+    def inspect(self) -> None:
+        """Called after any edit to the object."""
+        if whole := self._by_share.get(1.0):
+            if not self._body.fits(self._obj.data, whole.kernel):
+                self.forget()  # whatever is done to the points by hand is drawn over
+            elif whole.drawn and whole.drawn[1]:
+                whole.drawn = None  # a gradient may have changed its colours
+
+    def ready(self, moment: Moment, share: float = 1.0) -> tuple[Any, Drawing]:
+        """The geometry that holds `share` of the particles, and its drawing."""
+        values, obj = moment.values, self._obj
+        source = self._source.read(obj, moment) if self._source else None
+        if values is not self._laid_out_for[0] or source is not self._laid_out_for[1]:
+            layout = (self._layout_of(values), kernels.wrappers(values), id(source))
+            if layout != self._layout:
+                if self._effect.limit:
+                    self._effect.limit(values)
+                self._layout, self._by_share = layout, {}
+            self._laid_out_for = values, source
+        holder = obj if share == 1 else sample.holder(obj, self._body)
+        drawing, data = self._by_share.get(share), holder.data
+        if drawing is None or drawing.data_uid != data.session_uid:
+            self._by_share = {kept: each for kept, each in self._by_share.items() if kept == 1 != share}
+            self._body.fit(holder, kernel := kernels.build(self._effect, values, share, source))
+            drawing = self._by_share[share] = Drawing(kernel, data := holder.data)
+        return data, drawing
+
+    def draw(self, moment: Moment, share: float, extra: tuple[str, ...], exact_bounds: bool) -> None:
+        """`extra` names the attributes to write besides the kernel's own."""
+        data, drawing = self.ready(moment, share)
+        if drawing.drawn in ((moment, extra, True), (moment, extra, exact_bounds)) or not drawing.kernel.count:
+            return
+        drawing.drawn = None
+        with drawing.canvas.on(data, exact_bounds) as canvas:
+            extras.draw(self._obj, self._look, drawing.kernel, moment, canvas, extra)
+        drawing.drawn = moment, extra, exact_bounds
