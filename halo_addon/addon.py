@@ -7,7 +7,9 @@ from typing import Any
 
 import bpy
 
-from .blender import gate, housekeeping, properties, render_guard, runtime, undo
+from .blender import properties, runtime
+from .blender.guards import housekeeping, render_guard, undo
+from .blender.nodes import gate
 from .ui import adding, browser, delivery, handles, hits, keys, overlay, panels, play, shows
 
 _WITH_CLASSES: tuple[Any, ...] = (adding, keys, shows, play, handles, browser, panels, hits, delivery)

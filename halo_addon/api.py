@@ -7,7 +7,9 @@ from typing import Any
 
 import bpy
 
-from .blender import library, links, properties, runtime, shading
+from .blender import properties, runtime
+from .blender.authoring import library, links, scene_settings
+from .blender.nodes import shading
 from .effects import shows
 from .effects.presets import STAGE
 from .model.errors import HaloError as HaloError
@@ -23,7 +25,7 @@ def presets() -> list[str]:
 
 def add(preset: PathLike, /, **settings: Any) -> bpy.types.Object:
     """Add an effect from a preset's id or JSON file, with any settings changed."""
-    from .blender import create
+    from .blender.authoring import create
 
     _require_registered()
     obj = create.add(library.load(preset), settings)
@@ -38,7 +40,7 @@ def show(
 
     `options` are the show's own, and any setting for all the shells.
     """
-    from .blender.show import lay_out
+    from .blender.authoring.show import lay_out
 
     _require_registered()
     own = {option.name: options.pop(option.name) for option in shows.OPTIONS if option.name in options}
@@ -49,7 +51,7 @@ def show(
 
 def change(effect: bpy.types.Object, /, **settings: Any) -> None:
     """Change settings as `add` takes them, checked, with files and gradients too."""
-    from .blender import create
+    from .blender.authoring import create
 
     create.change(effect, settings)
 
@@ -116,7 +118,7 @@ def follow_sound(
     effect: bpy.types.Object, setting: str, sound: PathLike, quiet: float, loud: float, **options: float
 ) -> int:
     """Key a setting from a sound's loudness between `lowest` and `highest` hertz. Returns the number of keys."""
-    from .blender import loudness
+    from .blender.authoring import loudness
 
     return loudness.follow(effect, setting, sound, quiet, loud, options)
 
@@ -165,7 +167,7 @@ def _deliver(job: Any, what: str) -> None:
 
 def glow(strength: float = 0.5) -> None:
     """Add bloom after the scene's own compositing, or change its strength."""
-    from .blender.glow import add
+    from .blender.nodes.glow import add
 
     add(bpy.context.scene, find(STAGE, "glow").check(strength))
 
@@ -185,7 +187,7 @@ def _hits() -> Any:
 
 def remove(effect: bpy.types.Object) -> None:
     """Delete an effect and its data. A ripple's target stays, as it was before."""
-    from .blender import create
+    from .blender.authoring import create
 
     create.remove(effect)
 
@@ -201,5 +203,5 @@ def _require_registered() -> None:
 
 
 def _prepare_scene() -> None:
-    for change in shading.prepare_scene(bpy.context.scene):
+    for change in scene_settings.prepare(bpy.context.scene):
         print(f"Halo FX: {change}.")

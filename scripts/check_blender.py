@@ -21,7 +21,7 @@ def installed(module: str) -> Any:
     return import_module(f"{names[0]}.halo_addon.{module}")
 
 
-api, shot, library = installed("api"), installed("command.shot"), installed("blender.library")
+api, shot, library = installed("api"), installed("command.shot"), installed("blender.authoring.library")
 
 
 def expect(holds: Any, claim: str) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image
 
 import halo_addon
-from halo_addon.blender import library
+from halo_addon.blender.authoring import library
 from halo_addon.command import render, shot
 from halo_addon.command.terminal import hushed
 

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from support import read_picture
 
-from halo_addon.blender import library
+from halo_addon.blender.authoring import library
 from halo_addon.command import render, shot
 from halo_addon.effects import presets
 from scripts import gallery

@@ -7,7 +7,8 @@ from mathutils import Vector
 from support import ENGINES, attribute, census, curves, go_to, render, reopen, studio
 
 from halo_addon import api
-from halo_addon.blender import library, runtime
+from halo_addon.blender import runtime
+from halo_addon.blender.authoring import library
 from halo_addon.blender.ripples import materials
 
 PLAIN = {"color": "#FFFFFF", "brightness": 1, "roughness": 0}

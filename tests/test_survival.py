@@ -15,7 +15,8 @@ from test_delivery import FAMILIES, FRAME, add_family
 
 import halo_addon
 from halo_addon import api
-from halo_addon.blender import properties, runtime, shading
+from halo_addon.blender import properties, runtime
+from halo_addon.blender.nodes import shading
 from halo_addon.blender.play.session import Session
 from halo_addon.blender.ripples import tables
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from .graph import new_tree
+from .nodes.graph import new_tree
 
 VERSION = bpy.app.version
 EEVEE = "BLENDER_EEVEE" if VERSION >= (5, 0) else "BLENDER_EEVEE_NEXT"

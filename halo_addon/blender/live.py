@@ -13,9 +13,11 @@ from ..kernels.moment import Moment
 from ..looks import view
 from ..model.effect import Effect, Values
 from ..model.errors import HaloError
-from . import animation, bodies, extras, gate, modifiers, properties, runtime, sample, shading
+from . import animation, bodies, properties, runtime
 from .delivery.baked import RECORD, Bake
-from .drawings import Drawings
+from .drawing import extras, sample
+from .drawing.drawings import Drawings
+from .nodes import gate, modifiers, shading
 
 MARGIN = 1.0  # frames around a lifespan in which the geometry stays, for motion blur
 TOLERANCE = 1e-3

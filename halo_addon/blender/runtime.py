@@ -10,7 +10,8 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..model.errors import HaloError
-from . import gate, properties, shading
+from . import properties
+from .nodes import gate, shading
 
 if TYPE_CHECKING:
     from .live import Live

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..blender import library, links, runtime
+from ..blender import runtime
+from ..blender.authoring import library, links
 from ..model.errors import HaloError
 from ..model.files import replacing
 from ..model.settings import LAST_FRAME, Integer

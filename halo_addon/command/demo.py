@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..blender import library, properties, runtime
+from ..blender import properties, runtime
+from ..blender.authoring import library
 from ..model.files import refuse_existing, replacing
 from . import render, shot
 

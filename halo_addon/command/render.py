@@ -8,7 +8,8 @@ from typing import Any
 
 import bpy
 
-from ..blender import compat, links, runtime
+from ..blender import compat, runtime
+from ..blender.authoring import links
 from ..model.errors import HaloError, blender_says
 from ..model.files import refuse_existing, replacing
 from ..model.pictures import is_whole

@@ -7,7 +7,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..blender import create, library, links, properties, runtime, shading, show, stage
+from ..blender import properties, runtime
+from ..blender.authoring import create, library, links, scene_settings, show, stage
 from ..effects import fireworks, shows
 from ..effects.presets import Preset
 from ..model.errors import HaloError, blender_says, brief, unknown
@@ -46,7 +47,7 @@ def from_preset(preset: Preset, settings: Mapping[str, Any], size: tuple[int, in
     effect = create.add(preset, settings)
     if preset.effect.has("target") and preset.stage["prop"] == "SPHERE":
         stage.aim_hits(properties.settings_of(effect))
-    shading.prepare_scene(scene)
+    scene_settings.prepare(scene)
     poster = stage.poster_frame(scene, preset.stage)
     watched = np.linspace(scene.frame_start, scene.frame_end, 8)
     if preset.effect.lifespan:  # the shot follows the burst, lasts until it is over, and lets the last embers go
@@ -77,7 +78,7 @@ def from_show(
     if size:
         set_size(scene, size)
     shells = show.lay_out([source for source in sources if not is_blend(source)], sound, options, settings)
-    shading.prepare_scene(scene)
+    scene_settings.prepare(scene)
     scene.frame_end = max(show.last_frame(scene, shells), scene.frame_end if blends else 0)
     bursts = [properties.settings_of(shell).burst_frame for shell in shells]
     if scene.camera is None:

@@ -46,6 +46,11 @@ class Preset:
     stage: Mapping[str, Any]
 
 
+def title(name: str) -> str:
+    """A preset's name or id, as it is shown."""
+    return name.rpartition("/")[2].replace("_", " ").replace("-", " ").title()
+
+
 def catalogue(more_folders: Iterable[Path] = ()) -> dict[str, Path]:
     """Preset files by id, "<family>/<name>"."""
     files = (path for folder in (FOLDER, *more_folders) for path in folder.glob("*/*.json"))

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..model.effect import Values
-from .canvas import Array
+from .canvas import GOLDEN, Array
 from .firework import F32, Firework
 from .flight import spread
 
-GOLDEN_TURN = math.pi * (3 - math.sqrt(5))
+GOLDEN_TURN = math.tau * (1 - GOLDEN)
 PALM_ARMS = 9
 SPLIT_AT = 0.45  # share of the spread at which a crossette splits
 

@@ -10,7 +10,7 @@ from .canvas import CHUNK, Array
 from .halo import F32, Halo, Place, Radii
 from .moment import Moment
 
-FEW = 512  # particles a wheel, below which one call for all wheels beats a call for each
+FEW = 2048  # particles a wheel, below which one call for all wheels beats a call for each
 
 
 class TieredHalo(Halo):
@@ -26,11 +26,11 @@ class TieredHalo(Halo):
         edges = np.searchsorted(self.group, np.arange(self.groups + 1, dtype=np.uint8))
         self._sizes = np.diff(edges) if self.count < min(FEW * self.groups, CHUNK) else None
         # For each chunk, its runs of particles that turn together.
-        self._runs: dict[int, list[tuple[int, Array]]] = {}
+        self._runs: dict[int, list[tuple[int, slice]]] = {}
         for part in self.parts:
-            within = (edges - part.start).clip(0)
+            within = (edges - part.start).clip(0).tolist()
             groups = range(int(self.group[part.start]), int(self.group[part.stop - 1]) + 1)
-            self._runs[part.start] = [(group, self.turned(part)[within[group] : within[group + 1]]) for group in groups]
+            self._runs[part.start] = [(group, slice(within[group], within[group + 1])) for group in groups]
 
     def orbit(self, moment: Moment, radii: Radii) -> Place:
         # Python works out a few of these sooner than numpy gets started.
@@ -40,11 +40,11 @@ class TieredHalo(Halo):
         def place(part: slice, out: Array) -> None:
             turned = self.turned(part)
             turned[:] = radii(part, self.scratch(part)[0])
+            turned *= self.heading[part]
             if self._sizes is None:
                 for group, run in self._runs[part.start]:
-                    run *= turns[group]
+                    np.multiply(turned[run], turns[group], out=out[run])
             else:
-                turned *= turns.repeat(self._sizes)
-            np.multiply(turned, self.heading[part], out=out)
+                np.multiply(turned, turns.repeat(self._sizes), out=out)
 
         return place

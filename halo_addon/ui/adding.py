@@ -6,17 +6,15 @@ import bpy
 from mathutils import Quaternion, Vector
 
 from .. import api
-from ..blender import library, runtime
+from ..blender import runtime
+from ..blender.authoring import library
+from ..effects.presets import title
 from .base import EffectOperator, HaloOperator, select_only
 from .hits import nearest_on_surface
 
 
-def title(preset: str) -> str:
-    return preset.rpartition("/")[2].replace("_", " ").replace("-", " ").title()
-
-
 def add_preset(operator: Any, context: Any, name: str) -> None:
-    from ..blender import create
+    from ..blender.authoring import create
 
     preset, scene = library.load(name), context.scene
     given = {"target": context.object} if preset.effect.has("target") else {}

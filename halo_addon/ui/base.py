@@ -4,7 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..blender import properties, runtime, shading
+from ..blender import properties
+from ..blender.authoring import scene_settings
 from ..model.errors import HaloError
 
 
@@ -26,7 +27,7 @@ class HaloOperator(bpy.types.Operator):
         raise NotImplementedError
 
     def prepare_scene(self, context: Any) -> None:
-        for change in shading.prepare_scene(context.scene):
+        for change in scene_settings.prepare(context.scene):
             self.report({"INFO"}, change)
 
     def execute(self, context: Any) -> set[Any]:
@@ -43,6 +44,7 @@ class EffectOperator(HaloOperator):
 
     needs = ""  # a setting that the effect must have
     needs_what = "a Halo FX effect"
+    needs_others = ""  # what to say if it needs other objects to be selected too
     edits = True
 
     @classmethod
@@ -52,11 +54,9 @@ class EffectOperator(HaloOperator):
             return f"Select {cls.needs_what}"
         if cls.edits and context.object.library:
             return "This effect is linked from another file. Make a library override to change it"
+        if cls.needs_others and all(obj == context.object for obj in context.selected_objects):
+            return cls.needs_others
         return super().why_not(context)
-
-    @staticmethod
-    def live(context: Any) -> Any:
-        return runtime.live_of(context.object)
 
 
 def select_only(context: Any, objects: list[Any]) -> None:

@@ -7,9 +7,10 @@ import bpy.utils.previews
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from .. import api
-from ..blender import library
+from ..blender.authoring import library
+from ..effects.presets import title
 from . import play
-from .adding import add_preset, title
+from .adding import add_preset
 from .base import EffectOperator, HaloOperator
 from .panels import Sidebar
 

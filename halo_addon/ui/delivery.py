@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 
 from .. import api
-from ..blender import links, properties, runtime
+from ..blender import properties, runtime
+from ..blender.authoring import links
 from ..model.errors import HaloError
 from .base import EffectOperator
 from .panels import Sidebar, paragraph

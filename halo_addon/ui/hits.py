@@ -89,11 +89,7 @@ class HALO_FX_OT_impacts(RippleOperator):
 
     bl_idname = "halo_fx.impacts"
     bl_label = "Hits from Selected"
-
-    @classmethod
-    def why_not(cls, context: Any) -> str:
-        has_others = any(obj != context.object for obj in context.selected_objects)
-        return super().why_not(context) or ("" if has_others else "Select the objects that strike, and then this one")
+    needs_others = "Select the objects that strike, and then this one"
 
     def run(self, context: Any) -> None:
         self.report({"INFO"}, f"Found {api.impacts(context.object, context.selected_objects)} impacts")

@@ -18,7 +18,7 @@ class HALO_FX_OT_bake_keys(EffectOperator):
     bl_label = "Bake to Keys"
 
     def run(self, context: Any) -> None:
-        from ..blender import keys
+        from ..blender.authoring import keys
 
         names = keys.bake_unfollowable(context.object, context.scene)
         self.report({"INFO"}, f"Keyed {', '.join(names)}" if names else "Nothing needed keys")
@@ -30,11 +30,7 @@ class HALO_FX_OT_trigger(EffectOperator):
     bl_idname = "halo_fx.trigger"
     bl_label = "Hover from Selected"
     needs, needs_what = "hover", "a halo"
-
-    @classmethod
-    def why_not(cls, context: Any) -> str:
-        has_others = any(obj != context.object for obj in context.selected_objects)
-        return super().why_not(context) or ("" if has_others else "Select the objects that trigger it, then the halo")
+    needs_others = "Select the objects that trigger it, and then the halo"
 
     def run(self, context: Any) -> None:
         self.report({"INFO"}, f"Keyed {api.trigger(context.object, context.selected_objects)} flips")

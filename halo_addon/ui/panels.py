@@ -5,7 +5,8 @@ from typing import Any
 
 import bpy
 
-from ..blender import properties, runtime, shading
+from ..blender import properties, runtime
+from ..blender.nodes import shading
 from ..model.settings import Gradient, Link, Section
 
 

@@ -5,9 +5,10 @@ from typing import Any
 import bpy
 
 from .. import api
-from ..blender import library, properties
+from ..blender import properties
+from ..blender.authoring import library
 from ..effects import shows
-from .adding import title
+from ..effects.presets import title
 from .base import EffectOperator, HaloOperator, select_only
 
 _choices: list[tuple[str, str, str, int]] = []  # Blender needs the strings of dynamic items kept alive
@@ -50,13 +51,15 @@ class HALO_FX_OT_show(HaloOperator):
             layout.prop(self, name)
 
     def run(self, context: Any) -> None:
-        from ..blender import show
+        from ..blender.authoring import show
 
         given: Any = self
         sources = [*sorted(given.presets), *([given.folder] if given.folder else [])]
         options = {option.name: getattr(self, option.name) for option in shows.OPTIONS}
-        select_only(context, show.lay_out(sources, given.sound, options, {}))
+        select_only(context, shells := show.lay_out(sources, given.sound, options, {}))
         self.prepare_scene(context)
+        if (last := show.last_frame(context.scene, shells)) > context.scene.frame_end:
+            self.report({"WARNING"}, f"The show runs until frame {last}, past the end of the scene")
 
 
 class HALO_FX_OT_open_picture(EffectOperator):

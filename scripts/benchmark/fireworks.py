@@ -9,7 +9,7 @@ import numpy as np
 
 from halo_addon import api
 from halo_addon.blender import runtime
-from halo_addon.blender.graph import Wire
+from halo_addon.blender.nodes.graph import Wire
 from halo_addon.kernels import flight
 
 from .nodes import Peer, same_as, snapshot

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from halo_addon.blender import compat
-from halo_addon.blender.graph import Wire
+from halo_addon.blender.nodes.graph import Wire
 from halo_addon.kernels import turbulence
 
 from .nodes import FPS, Peer

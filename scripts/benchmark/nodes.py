@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from halo_addon.blender import compat
-from halo_addon.blender.graph import Graph, Wire, new_tree
+from halo_addon.blender.nodes.graph import Graph, Wire, new_tree
 
 from .timing import fresh_scene, go_to, positions
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from halo_addon import api
 from halo_addon.blender import compat
-from halo_addon.blender.graph import Graph
+from halo_addon.blender.nodes.graph import Graph
 from halo_addon.blender.ripples import rings
 from halo_addon.command.terminal import hushed
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from halo_addon import api
-from halo_addon.blender import library
+from halo_addon.blender.authoring import library
 
 from .timing import evaluate, fresh_scene, median, ms, once, playback, report
 

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from halo_addon.blender import shading
+from halo_addon.blender.authoring import scene_settings
 from halo_addon.command.terminal import hushed
 
 ROUNDS = 3
@@ -19,7 +19,7 @@ def fresh_scene() -> Any:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene: Any = bpy.context.scene
     # Set here so that adding an effect has nothing to announce.
-    shading.prepare_scene(scene)
+    scene_settings.prepare(scene)
     return scene
 
 

@@ -9,16 +9,17 @@ from ... import looks
 from ...effects.presets import Preset
 from ...kernels.canvas import Kernel
 from ...model.effect import Effect
-from .. import gate, shading
-from ..graph import Wire
+from ..nodes import gate, shading
+from ..nodes.graph import Wire
+from ..nodes.shading import NodeShading
 from ..scratch import discard, retire
-from ..shading import NodeShading
 
 
 class Body:
     shading = NodeShading
     shown, failed = gate.State.PLAIN, gate.State.FAILED
     is_drawn = True  # its geometry is the kernel's, not the user's
+    solid_alpha = 1.0  # in Solid mode, which draws no materials
 
     def new_data(self, name: str, kernel: Kernel | None) -> Any:
         """Geometry with a place for each of the kernel's points, or a placeholder."""
@@ -61,7 +62,7 @@ class Body:
                 material.node_tree.nodes[shading.PREFIX + gradient.name].color_ramp, settings[gradient.name]
             )
         if effect.gradients:
-            material.diffuse_color = (*max((color for _, color in settings["gradient"]), key=sum), 1)  # Solid mode
+            material.diffuse_color = (*max((color for _, color in settings["gradient"]), key=sum), self.solid_alpha)
         return obj
 
     def remove(self, obj: Any) -> None:

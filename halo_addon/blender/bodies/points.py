@@ -6,8 +6,8 @@ import bpy
 
 from ...kernels.canvas import Kernel
 from .. import compat
-from ..graph import Wire
-from ..shading import NodeShading
+from ..nodes.graph import Wire
+from ..nodes.shading import NodeShading
 from .body import Body
 
 # EEVEE draws a point as a diamond. A dot that fits inside it is the same in both engines.

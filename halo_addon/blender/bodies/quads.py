@@ -6,11 +6,12 @@ import bpy
 import numpy as np
 
 from ...kernels.quads import CORNER_UVS
-from .. import data_images, shading
-from ..data_images import STAMP
-from ..graph import Wire
+from ..drawing import data_images
+from ..drawing.data_images import STAMP
+from ..nodes import shading
+from ..nodes.graph import Wire
+from ..nodes.shading import NodeShading
 from ..scratch import retire
-from ..shading import NodeShading
 from .body import Body
 
 SPARK_UV, CELL_UV = "Spark", "Cell"

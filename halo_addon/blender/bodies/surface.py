@@ -7,8 +7,10 @@ from ...effects import ripple
 from ...effects.presets import Preset
 from ...model.effect import Effect
 from ...model.errors import HaloError
-from .. import gate, keys, modifiers, properties, runtime, shading
+from .. import properties, runtime
+from ..authoring import keys
 from ..delivery import baked
+from ..nodes import gate, modifiers, shading
 from ..ripples import hits, layers, materials, rest, rings, tables
 from ..scratch import discard, retire
 from .body import Body

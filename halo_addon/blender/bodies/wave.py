@@ -3,11 +3,13 @@
 import math
 from typing import Any
 
-from ..graph import Wire
+from ..nodes.graph import Wire
 from .quads import SPARK_UV, Quads
 
 
 class Wave(Quads):
+    solid_alpha = 0.3  # the ring shows there as its whole quad
+
     def coverage(self, graph: Any) -> Wire:
         peak, width, wisps, churn = graph.uniform("ring")
         off_centre = graph.off_centre()

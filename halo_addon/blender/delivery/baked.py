@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...kernels.moment import Moment
-from .. import gate, modifiers, shading
-from ..graph import Graph, new_tree
+from ..nodes import gate, modifiers, shading
+from ..nodes.graph import Graph, new_tree
 
 MARK = "halo_fx_baked"
 RECORD = "halo_fx_bake"  # on the object: "first", "last", "print", and "frames": a digest of each frame's inputs

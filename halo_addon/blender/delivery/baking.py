@@ -16,8 +16,10 @@ from typing import Any
 import bpy
 
 from ...model.errors import HaloError, blender_says
-from .. import animation, gate, keys, modifiers, runtime
-from ..graph import Graph, new_tree
+from .. import animation, runtime
+from ..authoring import keys
+from ..nodes import gate, modifiers
+from ..nodes.graph import Graph, new_tree
 from . import baked, size
 
 MAX_PACKED = 8_000_000_000

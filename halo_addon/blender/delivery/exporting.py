@@ -10,8 +10,10 @@ import bpy
 
 from ...model.errors import HaloError, blender_says
 from ...model.files import refuse_existing, replacing
-from .. import compat, extras, modifiers, runtime, scratch
-from ..graph import Graph, new_tree
+from .. import compat, runtime, scratch
+from ..drawing import extras
+from ..nodes import modifiers
+from ..nodes.graph import Graph, new_tree
 from . import size, usd
 
 USD, ALEMBIC = (".usdc", ".usd", ".usda"), ".abc"

@@ -6,8 +6,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .. import create, keys, properties, runtime
-from ..housekeeping import TRIAL
+from .. import properties, runtime
+from ..authoring import create, keys
+from ..guards.housekeeping import TRIAL
 from ..ripples import hits, rest
 from . import zones
 from .rehearsal import Rehearsal

@@ -9,7 +9,8 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...model.errors import HaloError
-from .. import keys, properties, runtime
+from .. import properties, runtime
+from ..authoring import keys
 
 Visible = Callable[[Any], bool]
 MAX_SKIPS = 32  # surfaces that a ray may pass through on its way to one that counts

@@ -14,8 +14,9 @@ from ...kernels import surface
 from ...kernels.canvas import Array
 from ...model.errors import HaloError, brief
 from ...model.settings import check_all
-from .. import keys, properties, runtime
-from ..sources.outlines import triangles_of
+from .. import properties, runtime
+from ..authoring import keys
+from ..drawing.geometry import triangles_of
 from . import rest
 
 _FIELDS = (("place", 3), ("frame", 1), ("strength", 1), ("scale", 1))

@@ -7,8 +7,9 @@ from typing import Any
 
 import bpy
 
-from .. import compat, modifiers
-from ..graph import Graph, new_tree
+from .. import compat
+from ..nodes import modifiers, shading
+from ..nodes.graph import Graph, new_tree
 from ..scratch import retire
 
 MARK = ATTRIBUTE = "halo_fx_layer"  # 0 on the surface; 1, 2, ... above it; -1, -2, ... below
@@ -31,8 +32,7 @@ def keep(obj: Any, glow: Any, count: int, size: float) -> None:
 def _clear_material(glow: Any) -> Any:
     material: Any = bpy.data.materials.new(".Halo FX Layer")
     material.surface_render_method, material.use_transparency_overlap = "BLENDED", True
-    if cycles := getattr(material, "cycles", None):
-        cycles.emission_sampling = "NONE"
+    shading.sample_as_lamp(material, False)
     graph = Graph(compat.use_nodes(material))
     graph.tree.nodes.clear()
     lit = graph.node("ShaderNodeGroup", {0: graph.node("ShaderNodeBsdfTransparent")[0]}, node_tree=glow)

@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 
 from .. import compat
-from ..graph import Graph, Wire
+from ..nodes import shading
+from ..nodes.graph import Graph, Wire
 from ..scratch import discard, retire
 
 NODE = "halo_fx_ripple"
@@ -40,9 +41,8 @@ def with_glow(original: Any, link: str, glow: Any) -> Any:
         graph.feed(surface, added[0])
         added.node.location = output.location
         output.location.x += 200
-    cycles = getattr(material, "cycles", None)
-    if cycles and not _emits(original):
-        cycles.emission_sampling = "NONE"
+    if not _emits(original):
+        shading.sample_as_lamp(material, False)
     material[ORIGINAL], material[LINK] = original, link
     material[PRINT] = [fingerprint(material), fingerprint(original)]
     return material

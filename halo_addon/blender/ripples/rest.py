@@ -8,9 +8,10 @@ from mathutils.interpolate import poly_3d_calc
 
 from ...kernels.canvas import Array
 from ...model.errors import HaloError
-from .. import animation, modifiers
-from ..canvas import read_attribute
-from ..graph import Graph, new_tree
+from .. import animation
+from ..drawing.geometry import read_attribute
+from ..nodes import modifiers
+from ..nodes.graph import Graph, new_tree
 
 ATTRIBUTE = "halo_fx_rest"
 MARK = "halo_fx_rest"

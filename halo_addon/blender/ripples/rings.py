@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from ...kernels.ripple import BLOCK, WIDTH, Table
 from ...model.errors import HaloError
-from ..graph import Graph, Wire, new_tree
+from ..nodes.graph import Graph, Wire, new_tree
+from ..nodes.shading import NodeShading
 from ..scratch import retire
-from ..shading import NodeShading
 from . import layers, rest, shield, tables
 
 BLOCKS, VARIANT = "halo_fx_blocks", "halo_fx_variant"

@@ -5,8 +5,8 @@ from typing import Any
 
 from mathutils import Vector
 
-from ..graph import Graph, Wire
-from ..shading import NodeShading
+from ..nodes.graph import Graph, Wire
+from ..nodes.shading import NodeShading
 
 ROW = math.sqrt(3)  # of two rows of hexagons that are 1 wide
 LINE = 0.075  # half the width of an edge, in hexagons

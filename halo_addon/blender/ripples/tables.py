@@ -6,8 +6,9 @@ from typing import Any
 import bpy
 
 from ...kernels.ripple import WIDTH, Table
-from .. import data_images, runtime
-from ..graph import Graph, Wire, new_tree
+from .. import runtime
+from ..drawing import data_images
+from ..nodes.graph import Graph, Wire, new_tree
 from ..scratch import retire
 
 IMAGE = TEXEL = "halo_fx_table"  # the glow's pointer to its image, and the name of the nodes that read it

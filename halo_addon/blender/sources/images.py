@@ -12,7 +12,7 @@ from ...kernels import cells
 from ...kernels.canvas import Array
 from ...model.errors import HaloError
 from ...model.pictures import is_whole
-from .. import links
+from ..authoring import links
 
 MAX_PIXELS = 200_000_000
 

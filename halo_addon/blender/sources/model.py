@@ -12,8 +12,8 @@ from ...kernels.model import Surface
 from ...kernels.moment import Moment
 from ...model.errors import HaloError
 from .. import properties, runtime, scratch
+from ..drawing.geometry import triangles_of
 from ..scratch import discard, retire
-from .outlines import triangles_of
 from .source import CachedSource
 
 COPY = "halo_fx_surface"

@@ -12,18 +12,11 @@ from ...kernels.canvas import Array
 from ...model.color import to_srgb
 from ...model.errors import HaloError
 from .. import scratch
+from ..drawing.geometry import triangles_of
 
 SIZE = 1024
 MAX_SVG_BYTES = 20_000_000
 STROKE = 0.012  # half the width of a line, as a share of the drawing's size
-
-
-def triangles_of(mesh: Any) -> tuple[Array, Array]:
-    """The vertices, and each triangle's three of them."""
-    points, corners = np.empty((len(mesh.vertices), 3), np.float32), np.empty(3 * len(mesh.loop_triangles), np.int32)
-    mesh.vertices.foreach_get("co", points.ravel())
-    mesh.loop_triangles.foreach_get("vertices", corners)
-    return points, corners.reshape(-1, 3)
 
 
 def _flat_triangles(obj: Any) -> Array:

@@ -10,12 +10,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..effects import shows
-from ..effects.presets import Preset
-from ..kernels.beats import beats
-from ..model.errors import HaloError
-from ..model.settings import LAST_FRAME, find
-from . import create, library, links, runtime, scratch, sound
+from ...effects import shows
+from ...effects.presets import Preset
+from ...kernels.beats import beats
+from ...kernels.canvas import GOLDEN
+from ...model.errors import HaloError
+from ...model.settings import LAST_FRAME, find
+from .. import runtime, scratch
+from . import create, library, links, sound
 
 PICTURE_TYPES = frozenset(bpy.path.extensions_image) | {".svg"}  # pyright: ignore
 
@@ -48,7 +50,7 @@ def lay_out(sources: Any, sound_file: Any, options: Mapping[str, Any], settings:
             else:
                 shell = originals[number] = create.add(preset, given | cued, collection)
             # Golden-ratio steps put each burst well away from the few before it.
-            across = (first_place + number * 0.381966) % 1 - 0.5 if len(frames) > 1 else 0.0
+            across = (first_place - number * GOLDEN) % 1 - 0.5 if len(frames) > 1 else 0.0
             shell.location = across * plan["width"], random.uniform(-0.08, 0.08) * plan["width"], height
             made.append(shell)
         scene.collection.children.link(collection)

@@ -9,7 +9,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from . import gate, properties, runtime
+from .. import properties, runtime
+from ..nodes import gate
 
 _KINDS = ("objects", "pointclouds", "meshes", "materials", "node_groups", "images")
 

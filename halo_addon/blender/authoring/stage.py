@@ -8,9 +8,10 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from . import compat, glow, runtime
-from .canvas import read_attribute
-from .graph import Graph
+from .. import compat, runtime
+from ..drawing.geometry import read_attribute
+from ..nodes import glow
+from ..nodes.graph import Graph
 
 FPS = 24
 MARGIN = 1.16

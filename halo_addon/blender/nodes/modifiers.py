@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from . import compat
+from .. import compat
 
 
 def find(obj: Any, mark: str) -> Any | None:

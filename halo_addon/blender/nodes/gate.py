@@ -8,7 +8,8 @@ from typing import Any
 
 import bpy
 
-from . import compat, modifiers
+from .. import compat
+from . import modifiers
 from .graph import Graph, Wire, follow, new_tree
 
 NAME = "Halo FX"

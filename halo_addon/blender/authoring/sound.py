@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.canvas import Array
-from ..kernels.sound import RATE
-from ..model.errors import HaloError
-from . import compat, links
+from ...kernels.canvas import Array
+from ...kernels.sound import RATE
+from ...model.errors import HaloError
+from .. import compat
+from . import links
 
 MAX_SECONDS = 1800
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..effects import following
-from ..kernels import sound as analysis
-from ..model.errors import HaloError
-from ..model.settings import Integer, Number, Switch, check_all, defaults, find
-from . import keys, links, properties, runtime, sound
+from ...effects import following
+from ...kernels import sound as analysis
+from ...model.errors import HaloError
+from ...model.settings import Integer, Number, Switch, check_all, defaults, find
+from .. import properties, runtime
+from . import keys, links, sound
 
 
 def follow(obj: Any, name: str, file: Any, low: Any, high: Any, options: Mapping[str, Any]) -> int:

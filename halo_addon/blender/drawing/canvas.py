@@ -6,20 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.canvas import WIDTHS, Array, Canvas
-from . import compat
+from ...kernels.canvas import WIDTHS, Array, Canvas
+from .. import compat
 
 _TYPES = {1: "FLOAT", 3: "FLOAT_VECTOR", 4: "FLOAT_COLOR"}
 PROBES, MORE_PROBES = 8, 500  # points watched to tell whether the bounds have moved
 SLACK = 0.1  # share of their size by which the viewport's bounds may lag
-
-
-def read_attribute(attribute: Any) -> Array:
-    """A copy of an attribute of numbers or vectors."""
-    is_vector = attribute.data_type == "FLOAT_VECTOR"
-    values = np.empty((len(attribute.data), 3) if is_vector else len(attribute.data), np.float32)
-    attribute.data.foreach_get("vector" if is_vector else "value", values.ravel())
-    return values
 
 
 class _Memory:

@@ -3,12 +3,13 @@
 from operator import attrgetter
 from typing import Any
 
-from .. import kernels, looks
-from ..kernels.canvas import Kernel
-from ..kernels.moment import Moment
-from ..model.effect import Effect, Values
-from ..model.settings import Use
-from . import bodies, extras, sample
+from ... import kernels, looks
+from ...kernels.canvas import Kernel
+from ...kernels.moment import Moment
+from ...model.effect import Effect, Values
+from ...model.settings import Use
+from .. import bodies
+from . import extras, sample
 from .canvas import AttributeCanvas
 
 

@@ -5,7 +5,9 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from . import compat, data_images, gate, runtime
+from .. import compat, runtime
+from ..drawing import data_images
+from ..nodes import gate
 
 TRIAL = "halo_fx_trial"  # marks a shell that was burst with the pointer while Record was off
 
@@ -13,7 +15,7 @@ TRIAL = "halo_fx_trial"  # marks a shell that was burst with the pointer while R
 @persistent
 def _remove_trials(*_: Any) -> None:
     if trials := [obj for obj in bpy.data.objects if TRIAL in obj] if gate.groups() else []:
-        from .create import remove
+        from ..authoring.create import remove
 
         for obj in trials:
             remove(obj)

@@ -5,16 +5,14 @@ from typing import Any
 
 import bpy
 
-from ..looks import view
-from ..model.color import RGB
-from ..model.effect import Effect
-from . import compat
+from ...looks import view
+from ...model.color import RGB
+from ...model.effect import Effect
+from .. import compat
 from .graph import Graph, Wire, follow
 
 PREFIX = "halo_fx_"  # of uniforms, which are custom properties of the object, and of nodes that we look for
 MARK = "halo_fx"  # a custom property that names a material's effect
-TRANSPARENT_BOUNCES = 1024  # the most that Cycles allows
-BLUR_STEPS = 16
 
 Stops = tuple[tuple[float, RGB], ...]
 
@@ -141,24 +139,9 @@ def set_light_scene(obj: Any, lights: bool) -> None:
     """Light that is not sampled as a lamp would only reach other surfaces as noise."""
     obj.visible_diffuse = obj.visible_volume_scatter = lights
     if material := material_of(obj):
-        cycles = getattr(material, "cycles", None)  # absent while the Cycles add-on is off
-        if cycles:
-            cycles.emission_sampling = "FRONT_BACK" if lights else "NONE"
+        sample_as_lamp(material, lights)
 
 
-def prepare_scene(scene: Any) -> list[str]:
-    """Change what a correct render needs, and return a sentence on each change."""
-    changes = []
-    if not scene.render.use_lock_interface:
-        scene.render.use_lock_interface = True
-        changes.append("Turned on Lock Interface, without which Blender can crash while it renders")
-    cycles = getattr(scene, "cycles", None)
-    if cycles and cycles.transparent_max_bounces < TRANSPARENT_BOUNCES:
-        cycles.transparent_max_bounces = TRANSPARENT_BOUNCES
-        changes.append(f"Raised Cycles' transparent bounces to {TRANSPARENT_BOUNCES}, or overlaps would turn black")
-    if scene.eevee.motion_blur_steps < BLUR_STEPS:
-        scene.eevee.motion_blur_steps = BLUR_STEPS
-        changes.append(
-            f"Raised EEVEE's motion blur steps to {BLUR_STEPS}, as it blurs light that is added in no other way"
-        )
-    return changes
+def sample_as_lamp(material: Any, on: bool) -> None:
+    if cycles := getattr(material, "cycles", None):  # absent while the Cycles add-on is off
+        cycles.emission_sampling = "FRONT_BACK" if on else "NONE"

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.canvas import Array, Canvas, Kernel, chunks
-from ..kernels.moment import Moment
-from ..kernels.velocity import draw_with_velocity
-from ..looks.arrays import ArrayShading, write_color
-from ..model.errors import HaloError
-from . import shading
+from ...kernels.canvas import Array, Canvas, Kernel, chunks
+from ...kernels.moment import Moment
+from ...kernels.velocity import draw_with_velocity
+from ...looks.arrays import ArrayShading, write_color
+from ...model.errors import HaloError
+from ..nodes import shading
 
 NAMES = ("velocity", "color")
 RAMP_SAMPLES = 257  # as many as Blender's own shaders take

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import compat
+from .. import compat
 from .graph import Graph, Wire
 
 NODE = "halo_fx_glow"

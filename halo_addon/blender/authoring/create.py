@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..effects import presets
-from ..model.effect import Effect
-from ..model.errors import HaloError
-from ..model.settings import Link, Use, check_all
-from . import animation, bodies, gate, links, properties, runtime, sample, scratch, shading
+from ...effects import presets
+from ...model.effect import Effect
+from ...model.errors import HaloError
+from ...model.settings import Link, Use, check_all
+from .. import animation, bodies, properties, runtime, scratch
+from ..drawing import sample
+from ..nodes import gate, shading
+from . import links
 
 
 def add(preset: presets.Preset, given: Mapping[str, Any], collection: Any = None) -> Any:
@@ -27,7 +30,7 @@ def add(preset: presets.Preset, given: Mapping[str, Any], collection: Any = None
             link.name: links.resolve(link, settings[link.name]) for link in effect.settings if isinstance(link, Link)
         }
         body.suit(preset, given, settings)
-        obj = body.create(effect, preset.name.replace("_", " ").replace("-", " ").title(), settings)
+        obj = body.create(effect, presets.title(preset.name), settings)
         try:
             _set_up(obj, effect, settings, scene)
         except BaseException:

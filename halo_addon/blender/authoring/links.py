@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ..model.errors import HaloError, unknown
-from ..model.settings import Link
+from ...model.errors import HaloError, unknown
+from ...model.settings import Link
 
 
 def absolute(path: Any) -> Path:
@@ -37,7 +37,7 @@ def resolve(link: Link, value: Any) -> Any:
 
 def _load(data_type: str, path: Path) -> Any:
     if data_type == "Image" and path.suffix.lower() == ".svg":
-        from .sources.outlines import load_svg
+        from ..sources.outlines import load_svg
 
         return load_svg(path)
     try:

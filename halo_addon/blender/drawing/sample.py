@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from . import gate, modifiers
-from .bodies.body import Body
+from ..bodies.body import Body
+from ..nodes import gate, modifiers
 
 
 def holder_of(obj: Any) -> Any | None:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from ..model.errors import HaloError
-from ..model.settings import Use
-from . import animation, compat, properties, runtime
+from ...model.errors import HaloError
+from ...model.settings import Use
+from .. import animation, compat, properties, runtime
 
 
 @contextmanager

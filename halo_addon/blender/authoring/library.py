@@ -7,12 +7,12 @@ from typing import Any
 
 import bpy
 
-from ..effects import presets
-from ..model.errors import HaloError
-from ..model.files import replacing
+from ...effects import presets
+from ...model.errors import HaloError
+from ...model.files import replacing
 from . import links
 
-_ROOT_PACKAGE = (__package__ or "").removesuffix(".halo_addon.blender")
+_ROOT_PACKAGE = (__package__ or "").rpartition(".halo_addon.")[0]
 
 
 def user_folder() -> Path | None:

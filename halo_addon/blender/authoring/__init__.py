@@ -1,0 +1,1 @@
+"""What a person or a script asks for: effects, shows, keys and shots."""

@@ -1,0 +1,1 @@
+"""Between numpy's arrays and Blender's points, meshes and images."""

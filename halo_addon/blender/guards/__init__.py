@@ -1,0 +1,1 @@
+"""Handlers that keep saving, rendering and undo safe."""

@@ -1,0 +1,1 @@
+"""Node trees: building them, the materials, the modifiers and the glow."""
