@@ -18,7 +18,7 @@ from halo_addon import api
 from halo_addon.blender import properties, runtime
 from halo_addon.blender.nodes import shading
 from halo_addon.blender.play.session import Session
-from halo_addon.blender.ripples import tables
+from halo_addon.blender.ripples import rings, tables
 
 FIXTURES = Path(__file__).parent / "fixtures"
 families = pytest.mark.parametrize("family", FAMILIES)
@@ -38,8 +38,9 @@ def look(obj, frame=None):
             for node in slot.material.node_tree.nodes
             if node.type == "GROUP"
         )
-        texels = np.empty(len(glow[tables.IMAGE].pixels), np.float32)
-        glow[tables.IMAGE].pixels.foreach_get(texels)
+        image = tables.image_in(rings.groups_in(glow))
+        texels = np.empty(len(image.pixels), np.float32)
+        image.pixels.foreach_get(texels)
         found.append([zlib.crc32(texels) % 9973])
     return np.concatenate(found)
 

@@ -3,10 +3,11 @@
     xvfb-run -s "-screen 0 1400x900x24 -fbdir ." blender -p 0 0 1400 900 -P tests/window/perform.py
 
 Each check is a generator that yields seconds to wait, so that Blender's own event loop runs in between.
-The result goes to ./window.log, and screenshots to ./screens/.
+The result goes to ./window.log, and screenshots to ./screens/. The variable ONLY picks checks by a pattern.
 """
 
 import os
+import random
 import re
 import subprocess
 import time
@@ -121,17 +122,37 @@ def toggle_playback():
     yield 0.15
 
 
+def on_screen():
+    """Xvfb's own copy, as rows from the bottom: Blender's screenshots come out black there."""
+    rows = np.frombuffer(Path("Xvfb_screen0").read_bytes()[-1400 * 900 * 4 :], np.uint8).reshape(900, 1400, 4)
+    return rows[::-1, :, 2::-1] / 255
+
+
 def screenshot(name):
     Path("screens").mkdir(exist_ok=True)
     for each in window().screen.areas:
         each.tag_redraw()
     yield 0.4
-    # Xvfb's own copy of the screen: Blender's screenshots come out black there.
-    rows = np.frombuffer(Path("Xvfb_screen0").read_bytes()[-1400 * 900 * 4 :], np.uint8).reshape(900, 1400, 4)
     image = bpy.data.images.new("Screen", 1400, 900)
-    image.pixels.foreach_set((np.dstack([rows[::-1, :, 2::-1], np.full((900, 1400), 255)]) / 255).astype("f4").ravel())
+    image.pixels.foreach_set(np.dstack([on_screen(), np.ones((900, 1400))]).astype("f4").ravel())
     image.save(filepath=str(Path("screens", f"{name}.png").absolute()))
     bpy.data.images.remove(image)
+
+
+def check_the_viewport_shows_each_frame():
+    yield from stage(12, tool=False)
+    for preset, own in (("firework/peony", {"particle_size": 0.2}), ("firework/picture", {"scatter": 0})):
+        obj = api.add(preset, burst_frame=1, launch_height=0, gradient="#00FF00", size=6, **own)
+        obj.rotation_euler.x = -np.pi / 2
+
+        def width():
+            red, green, _ = on_screen()[region().y : region().y + region().height, 100:1000].T
+            return np.ptp(np.append(np.flatnonzero((green > red + 0.3).sum(axis=1) > 5), 450))
+
+        for frame, is_wide in ((30, True), (2, False), (30, True)):
+            bpy.context.scene.frame_current = frame
+            yield from until(lambda is_wide=is_wide: width() > 300 if is_wide else 20 < width() < 150, 10)
+        api.remove(obj)
 
 
 def check_hover_answers_stopped_and_playing_and_leaves_no_trace():
@@ -246,6 +267,57 @@ def check_a_click_on_the_sky_bursts_a_copy():
     yield from click((-5, 2, 0))
     yield 1.5
     assert api.settings(bpy.data.objects[1]).burst_frame == 30 and not bpy.data.objects[1].hide_render
+
+
+def check_undo_while_something_is_being_tried_out():
+    yield from stage(12)
+    api.change(rippling_plane(), life=60)
+    bpy.context.view_layer.objects.active = api.add("firework/ring", hold_time=60, trail_steps=0)
+    for spot in ((2, 1, 0), (-3, 1, 0)):
+        with in_view():
+            for number in range(2):
+                bpy.context.scene["step"] = number
+                bpy.ops.ed.undo_push()
+        yield from click(spot)
+        assert len(bpy.data.objects) == 3 or len(runtime.live_of(bpy.data.objects["Plane"]).source.rehearsed)
+        hand("key", "ctrl+z")
+        yield from until(lambda: bpy.context.scene["step"] == 0)
+        yield 0.3
+        assert len(bpy.context.scene.objects) == 2 and not runtime.errors(bpy.context.scene)
+    assert bpy.context.preferences.edit.use_global_undo
+
+
+def check_edits_and_undo_while_the_viewport_draws_materials():
+    """The graphics card's materials hold on to images and node groups, which effects replace as they are edited.
+
+    The variables SEED, EDITS and SHADING=RENDERED make a longer or a different run.
+    """
+    yield from stage(12)
+    chance, shading = random.Random(os.environ.get("SEED", 0)), area().spaces[0].shading
+    api.hit(rippling_plane(), (1, 0, 0), frame=-8)
+    api.add("firework/picture", burst_frame=-20, columns=8, size=2).location.x = -3
+    bpy.context.scene.render.engine, shading.type = "CYCLES", os.environ.get("SHADING", "MATERIAL")
+    actions = (
+        lambda plane, picture: api.hit(plane, (chance.uniform(0, 2), chance.uniform(-1, 1), 0), frame=-8),
+        lambda plane, picture: api.change(plane, reach=chance.uniform(0.4, 1.5)),
+        lambda plane, picture: api.change(picture, columns=chance.randrange(4, 20)),
+        lambda plane, picture: api.change(picture, viewport_amount=chance.choice([30, 60, 100])),
+    )
+    for _ in range(int(os.environ.get("EDITS", 5))):
+        with in_view():
+            bpy.ops.ed.undo_push()
+        for action in chance.sample(actions, 3):
+            action(bpy.data.objects["Plane"], bpy.data.objects["Picture"])
+            yield 0.15
+        hits = len(api.hits(bpy.data.objects["Plane"]))
+        with in_view():
+            bpy.ops.ed.undo_push()
+        for step in (bpy.ops.ed.undo, bpy.ops.ed.redo):
+            with in_view():
+                step()
+            yield 0.15
+        assert len(api.hits(bpy.data.objects["Plane"])) == hits and not runtime.errors(bpy.context.scene)
+    area().spaces[0].shading.type = "SOLID"
 
 
 def check_a_take_is_keys_and_one_undo():

@@ -103,7 +103,8 @@ class Surface(Body):
         obj.property_unset("halo_fx")
         for key in [key for key in obj.keys() if key.startswith(shading.PREFIX)]:  # noqa: SIM118
             del obj[key]
-        for block in (bare, glow, *((*rings.groups_in(glow), glow.get(tables.IMAGE)) if glow else ())):
+        groups = rings.groups_in(glow) if glow else []
+        for block in (bare, glow, *groups, tables.image_in(groups)):
             discard(block)
 
 

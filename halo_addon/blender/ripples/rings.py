@@ -51,11 +51,13 @@ def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tup
         most = BLOCK * MAX_BLOCKS * MAX_LAYERS
         raise HaloError(f"Up to {BLOCK * table.blocks:,} rings cross one spot at once; the limit is {most:,}.")
     variant = Variant(look == "SHIELD", look == "SHIELD" and bool(ball[3]), count > 0, table.alike)
+    old = tables.image_in(groups_in(glow))
     needed = min(max(table.blocks, 1), MAX_BLOCKS)
     if not needed <= glow.get(BLOCKS, 0) <= 4 * needed + 4 or glow.get(VARIANT) != repr(variant):
         glow[BLOCKS], glow[VARIANT] = min(needed + max(needed // 2, 2), MAX_BLOCKS), repr(variant)
         _build(glow, glow[BLOCKS], variant)
-    tables.fill(glow, groups_in(glow), table)
+    tables.fill(groups_in(glow), old, table)
+    retire(old, glow)
 
     grid = table.grid
     strides = grid.shape[1] * grid.shape[2], grid.shape[2], 1

@@ -9,9 +9,9 @@ from ...kernels.ripple import WIDTH, Table
 from .. import runtime
 from ..drawing import data_images
 from ..nodes.graph import Graph, Wire, new_tree
-from ..scratch import retire
+from ..scratch import EDITION
 
-IMAGE = TEXEL = "halo_fx_table"  # the glow's pointer to its image, and the name of the nodes that read it
+TEXEL = "halo_fx_table"  # the name of the nodes that read the image
 AFTER = "halo_fx_after"  # on a group: how many texels after the address it reads
 
 
@@ -56,24 +56,26 @@ def set_constant(node: Any, numbers: Sequence[float]) -> None:
             socket.default_value = number
 
 
-def fill(glow: Any, groups: Sequence[Any], table: Table) -> None:
-    """Have the readers among the glow's groups read this table."""
-    old = image = glow.get(IMAGE)
+def image_in(groups: Sequence[Any]) -> Any | None:
+    return next((group.nodes[TEXEL].image for group in groups if AFTER in group), None)
+
+
+def fill(groups: Sequence[Any], image: Any, table: Table) -> None:
+    """Have the readers among the groups read this table, from the image that they had if it will do."""
     if not data_images.holds(image, table.stamp):
         if image and not image.packed_file and image.size[1] == len(table.texels) and not _cycles_keeps_images():
             data_images.write(image, table.texels, table.stamp)  # a new image has all dependencies worked out again
         else:
-            image = glow[IMAGE] = data_images.new(".Halo FX Hits", table.texels, table.stamp)
+            image = data_images.new(".Halo FX Hits", table.texels, table.stamp)
     for group in groups:
         if AFTER in group and group.nodes[TEXEL].image != image:
             _point(group, image, len(table.texels))
-    retire(old, glow)
 
 
 def _point(group: Any, image: Any, rows: int) -> None:
     node, step = group.nodes[TEXEL], (1, 1 / rows, 0)
     half = [part * (group[AFTER] + 0.5) / WIDTH for part in step]
-    node.image, group[IMAGE] = image, image.session_uid  # or undo might take the group to be unchanged
+    node.image, group[EDITION] = image, image.session_uid  # or undo might take the group to be unchanged
     if "Step" in group.nodes:
         set_constant(group.nodes["Step"], step)
         set_constant(group.nodes["Half"], half)

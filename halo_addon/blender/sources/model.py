@@ -29,6 +29,7 @@ class Source(CachedSource):
         retire(obj.pop(COPY, None), obj)
         if model := properties.settings_of(obj).model:
             obj[COPY] = _copy_of(model)
+        obj.update_tag(refresh={"OBJECT"})  # its evaluated copy still points at the old one
 
     def stamp(self, obj: Any, moment: Moment) -> Hashable:
         copy = obj.get(COPY)
