@@ -36,7 +36,7 @@ class Drift(Halo):
         return numbers
 
     def deal_orbits(self) -> None:
-        self.head(self.index.astype(F32) * F32(math.tau / self.dealt))
+        self.head(self.index, self.dealt)
         rows = min(ALL_DIFFERENT, self.dealt) // self._orbits
         (self._rows,) = buffers(1, rows * self._orbits, np.complex64)
         self._orbit_of = None if isinstance(self.kept, slice) else self.kept % self._orbits

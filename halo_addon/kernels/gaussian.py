@@ -25,11 +25,12 @@ class Gaussian(TieredHalo):
     rules = ("deviation", "hover_inner", "hover_outer")
 
     def deal(self) -> None:
-        normal = self.random.standard_normal(self.dealt, F32)
+        normal = np.empty(self.dealt + 1, F32)
+        normal[0] = self.random.standard_normal(dtype=F32, out=normal[1:])[-1]
         # The radii are independent, so a shift by one pairs them as well as any shuffle.
-        self._normals = normal[self.kept], np.roll(normal, 1)[self.kept]
+        self._normals = normal[1:][self.kept], normal[:-1][self.kept]
         self._tier = self.group_tier.astype(F32)[self.group]
-        self._setting_off = 1 - 2 * (self.group & 1).astype(F32)
+        self._setting_off = 1 - 2 * (self.group & 1).view(np.int8)
         self._middle, self._round_trip, self._rate, self._start = buffers(4, self.count)
         self._edge, self._swing, self._phase = buffers(3, self.count)
 

@@ -49,8 +49,10 @@ class Halo:
         self.count = len(self.index)
         self.parts = list(chunks(self.count))
 
-        self._height = self.uniform() - self.uniform()
-        self._size = 2 * self.uniform() - 1
+        self._height, self._size = self.uniform(), self.uniform()
+        self._height -= self.uniform()
+        self._size *= 2
+        self._size -= 1
         self._luck = self.uniform()
         self._buffers, self._scratch = buffers(3, CHUNK), {}
         (self._complex,) = buffers(1, CHUNK, np.complex64)
@@ -73,10 +75,12 @@ class Halo:
         """A spare complex array, as long as the slice."""
         return self._complex[: part.stop - part.start]
 
-    def head(self, angle: Array) -> None:
+    def head(self, place: Array, in_a_turn: float) -> None:
         """Set where on the ring each particle starts."""
         (self.heading,) = buffers(1, self.count, np.complex64)
-        self.heading.real, self.heading.imag = np.cos(angle), np.sin(angle)
+        for part in chunks(self.count):
+            angle = place[part].astype(F32) * F32(math.tau / in_a_turn)
+            self.heading.real[part], self.heading.imag[part] = np.cos(angle), np.sin(angle)
 
     def order(self, values: Values) -> Array:
         """The particles' numbers, in the order in which they are stored."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..model.effect import Values
 from .canvas import CHUNK, Array
-from .halo import F32, Halo, Place, Radii
+from .halo import Halo, Place, Radii
 from .moment import Moment
 
 FEW = 2048  # particles a wheel, below which one call for all wheels beats a call for each
@@ -20,8 +20,9 @@ class TieredHalo(Halo):
         )
 
     def deal_orbits(self) -> None:
-        self.group = (self.index % self.groups).astype(np.uint8)
-        self.head(self.uniform() * F32(math.tau))
+        sizes = [len(range(first, self.dealt, self.groups)) for first in range(self.groups)]
+        self.group = np.repeat(np.arange(self.groups, dtype=np.uint8), sizes)[self.kept]
+        self.head(self.uniform(), 1)
         self._spins = self.group_turn.tolist()
         edges = np.searchsorted(self.group, np.arange(self.groups + 1, dtype=np.uint8))
         self._sizes = np.diff(edges) if self.count < min(FEW * self.groups, CHUNK) else None

@@ -9,11 +9,13 @@ import numpy as np
 
 from halo_addon import api
 from halo_addon.blender import runtime
+from halo_addon.blender.drawing.canvas import AttributeCanvas
 from halo_addon.blender.nodes.graph import Wire
 from halo_addon.kernels import flight
+from halo_addon.kernels.mixing import scale_and_shift
 
 from .nodes import Peer, same_as, snapshot
-from .timing import evaluate, faster, fresh_scene, once, playback, under, within
+from .timing import evaluate, faster, fresh_scene, once, playback, playback_with, under, within
 
 SPREADING, SINKING = range(2, 20), range(46, 70)
 
@@ -71,21 +73,24 @@ def beside_peer(preset: str, frames: range, **settings: Any) -> tuple[float, flo
     return ours, playback(frames)
 
 
-def _floor(folder: str) -> None:
-    fresh_scene()
-    obj: Any = api.add("firework/picture", picture=photo(folder, 256), columns=256, burst_frame=1, launch_height=0)
-    ours, mesh, ready = playback(SPREADING), obj.data.copy(), snapshot(obj, 9).ravel()
-    fresh = bpy.data.objects.new("Floor", mesh)
-    api.remove(obj)
-    runtime.context().scene.collection.objects.link(fresh)
+def _floors(name: str, preset: str, **settings: Any) -> None:
+    """Handlers that do no more than copy a ready array, or the two passes of a spreading burst."""
+    ours, peer = beside_peer(preset, SPREADING, **settings)
+    twin_object: Any = bpy.data.objects["Peer"]
+    data, ready = twin_object.data, snapshot(twin_object, 9)
+    twin_object.modifiers.clear()
+    canvas, shift = AttributeCanvas(len(ready)), np.ones(32_768, np.float32)
 
-    def write(*_: Any) -> None:
-        mesh.attributes["position"].data.foreach_set("vector", ready)
-        mesh.update_tag()
+    def copy(*_: Any) -> None:
+        data.attributes["position"].data.foreach_set("vector", ready.ravel())
+        data.update_tag()
 
-    bpy.app.handlers.frame_change_post.append(write)
-    within("firework/picture, 256×256, spreading, beside only writing the array", ours, playback(SPREADING))
-    bpy.app.handlers.frame_change_post.remove(write)
+    def scale(*_: Any) -> None:
+        with canvas.on(data, exact_bounds=False):
+            scale_and_shift(ready.ravel(), 0.5, shift, canvas["position"].ravel())
+
+    within(f"{name}, beside only writing the array", ours, playback_with(copy, SPREADING))
+    faster(f"{name}: its arithmetic alone, with no modifier, beside the peer", playback_with(scale, SPREADING), peer)
 
 
 def _pictures(folder: str) -> None:
@@ -138,7 +143,8 @@ def _show(name: str, sources: tuple[str, ...], interval: float) -> None:
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
         _pictures(folder)
-        _floor(folder)
+        _floors("firework/picture, 256×256, spreading", "firework/picture", picture=photo(folder, 256), columns=256)
+    _floors("firework/model, 100,000", "firework/model", count=100_000)
     _shells()
     _show("the six classics", (), 0.55)
     _show("peonies", ("firework/peony",), 0.4)

@@ -5,14 +5,12 @@ import subprocess
 import sys
 from typing import Any
 
-import bpy
-
 from halo_addon import api
 from halo_addon.blender import runtime
 
 from . import halo_peers
 from .nodes import FPS, same_as, snapshot
-from .timing import evaluate, faster, fresh_scene, go_to, median, once, playback, report, under, within
+from .timing import evaluate, faster, fresh_scene, go_to, median, once, playback, playback_with, report, under, within
 
 HALOS = ("halo/gaussian", "halo/drift", "halo/gather")
 FRAMES = range(130, 154)  # after the sweep-in, and while particles still travel under hover
@@ -58,6 +56,11 @@ def _playback() -> None:
             faster(f"{preset}, trails, {count:,}", *beside_peer(preset, count=count // 8, trail_steps=7), 2)
 
 
+def _floor(count: int, frames: range = FRAMES) -> float:
+    fresh_scene()
+    return playback_with(halo_peers.only_writing(count), frames)
+
+
 def _other_ways() -> None:
     for count in (100_000, MILLION):
         fresh_scene()
@@ -69,10 +72,7 @@ def _other_ways() -> None:
         fresh_scene()
         halo_peers.legacy_particles(count)
         faster(f"{HALOS[0]}, {count:,}, beside legacy particles", ours, median(go_to, range(1, 8)))
-        fresh_scene()
-        bpy.app.handlers.frame_change_post.append(write := halo_peers.only_writing(count))
-        within(f"{HALOS[0]}, {count:,}, beside only writing the array", ours, playback(FRAMES))
-        bpy.app.handlers.frame_change_post.remove(write)
+        within(f"{HALOS[0]}, {count:,}, beside only writing the array", ours, _floor(count))
 
 
 def _scrubbing() -> None:
@@ -119,6 +119,7 @@ def _adding() -> None:
         ten_played = playback(FRAMES[:8])
         add(preset, MILLION)
         within(f"{preset}: play 10,000,000 beside 1,000,000", ten_played, playback(FRAMES), 12)
+    within("only writing the array: 10,000,000 beside 1,000,000", _floor(10 * MILLION, FRAMES[:8]), _floor(MILLION))
 
 
 def run() -> None:

@@ -49,6 +49,14 @@ def playback(frames: Sequence[int]) -> float:
     return min(median(go_to, frames) for _ in range(ROUNDS))
 
 
+def playback_with(handler: Callable[..., Any], frames: Sequence[int]) -> float:
+    bpy.app.handlers.frame_change_post.append(handler)
+    try:
+        return playback(frames)
+    finally:
+        bpy.app.handlers.frame_change_post.remove(handler)
+
+
 def positions(obj: Any) -> Any:
     data = obj.evaluated_get(evaluate()).data.attributes["position"].data
     found = np.empty((len(data), 3), np.float32)
