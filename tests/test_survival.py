@@ -160,6 +160,7 @@ def assert_nothing_dangles():
 @pytest.mark.parametrize("edits", [1, 2, 3])
 def test_undo_of_an_operator_which_pushes_its_step_before_the_effect_updates(scene, family, edits):
     name, looks = add_family(family).name, []
+    go_to(FRAME)
     for number in range(4):
         for _ in range(edits - 1):
             rebuild(bpy.data.objects[name], number)
@@ -170,7 +171,7 @@ def test_undo_of_an_operator_which_pushes_its_step_before_the_effect_updates(sce
     for step, expected in [(bpy.ops.ed.undo, looks[n]) for n in (2, 1, 0)] + [(bpy.ops.ed.redo, looks[1])]:
         step()
         assert_nothing_dangles()
-        assert same(look(bpy.data.objects[name], FRAME), expected)
+        assert same(look(bpy.data.objects[name]), expected)
     assert bpy.context.preferences.edit.use_global_undo
 
 
@@ -195,7 +196,7 @@ def test_undo_while_something_is_being_tried_out(scene, tmp_path, family, linked
     bpy.ops.ed.undo()
     assert_nothing_dangles()
     assert [each.name for each in bpy.context.scene.objects] == [name]
-    assert same(look(bpy.data.objects[name], FRAME), expected)
+    assert same(look(bpy.data.objects[name]), expected)
 
 
 def test_undo_stays_quick_while_effects_make_nothing_new(scene, tmp_path):

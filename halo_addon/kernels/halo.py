@@ -49,8 +49,9 @@ class Halo:
         self.count = len(self.index)
         self.parts = list(chunks(self.count))
 
-        self._height, self._size = self.uniform(), self.uniform()
+        self._height = self.uniform()
         self._height -= self.uniform()
+        self._size = self.uniform()
         self._size *= 2
         self._size -= 1
         self._luck = self.uniform()

@@ -56,6 +56,10 @@ def _after_undo(*_: Any) -> None:
         context.preferences.edit.use_global_undo, context.preferences.is_dirty = True, was_dirty
         if context.scene.as_pointer() != scene_was_at:  # a step inside Edit Mode reads nothing
             _all_read()
+            # Blender tells no handler of its first evaluation, and a step may be older than its effects' last drawing.
+            context.view_layer.update()
+            for live in runtime.lives():
+                runtime.redraw(live)
 
 
 @persistent

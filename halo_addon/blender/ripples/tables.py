@@ -38,7 +38,8 @@ class Reader:
 def _group(far: bool, after: int) -> Any:
     graph = Graph(new_tree(".Halo FX Table", "Shader"))
     graph.tree[AFTER] = after
-    given, output = graph.interface({"Address": "Float"}, {"First Three": "Color", "Fourth": "Float"})
+    # Read as a number, a vector is its mean. A colour would be weighed, by figures that need not add up to 1.
+    given, output = graph.interface({"Address": "Float"}, {"First Three": "Vector", "Fourth": "Float"})
     uv = given[0]
     if far:  # a graphics card wraps a large coordinate less exactly than it takes its fraction
         step, half = (graph.node("ShaderNodeCombineXYZ", name=name, label=name)[0] for name in ("Step", "Half"))
