@@ -48,11 +48,12 @@ class Live:
         self._state: gate.State | None = None
         self._is_being_edited = self._has_modifiers = False
         self._uniforms: dict[str, Any] = {}
+        self._steady: Values = None  # values whose uniforms are written, and the same at every frame
 
     def forget(self) -> None:
         """Assume nothing about what the object holds."""
         self.drawings.forget()
-        self._state, self._uniforms, self.edited = None, {}, True
+        self._state, self._uniforms, self._steady, self.edited = None, {}, None, True
 
     def owns_its_data(self) -> bool:
         return self.obj.data.users == 1 or not self.body.is_drawn
@@ -95,7 +96,7 @@ class Live:
         elif self.bake and self.bake.covers(moment):
             if not self.body.is_drawn:
                 self.drawings.ready(moment)  # hits may be edited under a bake, which holds only the time
-            self._write_uniforms(self.look.uniforms(moment))
+            self._write_uniforms(moment)
             self.bake.use_curves(True)
             self.show(gate.State.BAKED)
             self.error = ""
@@ -149,7 +150,7 @@ class Live:
             self.drawings.forget()
         self.drawings.inspect()
         self._read_keyed, self._keyed = animation.reader_of_keyed(obj, self.effect), ()
-        self._state, self.edited = None, False
+        self._state, self._steady, self.edited = None, None, False
 
     def draw(self, moment: Moment, in_viewport: bool = False, may_idle: bool = True) -> None:
         share = getattr(moment.values, "viewport_amount", 100) / 100
@@ -162,7 +163,7 @@ class Live:
             if not self._is_being_edited:
                 exact_bounds = (self._has_modifiers or not in_viewport) and not self.delivery
                 self.drawings.draw(moment, share if in_viewport else 1.0, self._extra(moment), exact_bounds)
-            self._write_uniforms(self.look.uniforms(moment))
+            self._write_uniforms(moment)
         if self.bake and self.bake.is_current:  # but not at this frame
             self.bake.use_curves(False)
         self.show(state)
@@ -188,14 +189,17 @@ class Live:
             if name in self._tracks.required and not math.isclose(ours, blenders, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
                 raise animation.unfollowable(name, "Halo FX cannot follow the way in which it is animated")
 
-    def _write_uniforms(self, uniforms: dict[str, Any]) -> None:
-        uniforms |= self._view
+    def _write_uniforms(self, moment: Moment) -> None:
+        if moment.values is self._steady:
+            return
+        uniforms = self.look.uniforms(moment) | self._view
         if uniforms != self._uniforms:
             for name, numbers in uniforms.items():
                 if numbers != self._uniforms.get(name):
                     self.obj[shading.PREFIX + name] = [float(number) for number in numbers]
             self.obj.update_tag(refresh={"OBJECT"})
             self._uniforms = uniforms
+        self._steady = moment.values if hasattr(self.look, "is_steady") and self.look.is_steady(moment) else None
 
     def show(self, state: gate.State) -> None:
         if state != self._state:

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ..model.effect import Values
-from .canvas import Array, buffers, chunks
+from .canvas import CHUNK, Array, buffers, chunks
 from .halo import F32, Halo, Place, Radii, humped
 from .moment import Legs, Moment
 
@@ -18,6 +18,7 @@ FEWEST_ORBITS = 2048
 SHARERS = 48  # particles to an orbit, between those limits
 DRAWS, KNOTS = 2**17, 64  # of the curve along which the rest radii are spread evenly
 LAP = 16.0  # radians that the fastest orbit turns in float32
+HALF = np.array(0.5, F32)  # numpy takes an array sooner than a number
 CORE = 0.01  # share of the ring's width inside which orbits get no faster
 
 
@@ -37,7 +38,7 @@ class Drift(Halo):
 
     def deal_orbits(self) -> None:
         self.head(self.index, self.dealt)
-        rows = min(ALL_DIFFERENT, self.dealt) // self._orbits
+        rows = min(CHUNK, self.dealt) // self._orbits
         (self._rows,) = buffers(1, rows * self._orbits, np.complex64)
         self._orbit_of = None if isinstance(self.kept, slice) else self.kept % self._orbits
         if self._orbit_of is None:
@@ -101,7 +102,7 @@ class Drift(Halo):
         """Two parabolas a cycle, whose slope is a triangle wave."""
         np.add(self._wander_phase, moment.total("speed") / moment.values.wander_period % 1, out=out)
         out -= np.rint(out, out=spare)
-        out *= np.subtract(0.5, np.abs(out, out=spare), out=spare)
+        out *= np.subtract(HALF, np.abs(out, out=spare), out=spare)
         out *= 8 * moment.values.wander
         return out
 

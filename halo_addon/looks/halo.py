@@ -23,11 +23,16 @@ def uniforms(moment: Moment) -> Uniforms:
     }
 
 
+def is_steady(moment: Moment) -> bool:
+    return not (moment.values.twinkle or _turns(moment))
+
+
+def _turns(moment: Moment) -> bool:
+    return bool(moment.values.arc_turn) or "arc_turn" in moment.history.tracks
+
+
 def _arc_phase(moment: Moment) -> float:
-    values = moment.values
-    if not values.arc_turn and "arc_turn" not in moment.history.tracks:
-        return 0.0
-    return particle.cycles(moment, "speed", "arc_turn", scale=values.arcs / 360)
+    return particle.cycles(moment, "speed", "arc_turn", scale=moment.values.arcs / 360) if _turns(moment) else 0.0
 
 
 def light(shading: Shading) -> Any:

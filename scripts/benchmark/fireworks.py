@@ -67,7 +67,7 @@ def beside_peer(preset: str, frames: range, **settings: Any) -> tuple[float, flo
     obj = api.add(preset, burst_frame=1, launch_height=0, **settings)
     ours, expected = playback(frames), snapshot(obj, frames[-1])
     live: Any = runtime.live_of(obj)
-    kernel, values, data = live.drawings.ready(live.now())[1].kernel, live.read(obj), live.obj.data.copy()
+    kernel, values, data = live.drawings.ready(live.now()).kernel, live.read(obj), live.obj.data.copy()
     api.remove(obj)
     same_as(expected, frames[-1], lambda: twin(kernel, values, data, frames), 0.02)
     return ours, playback(frames)
@@ -79,14 +79,14 @@ def _floors(name: str, preset: str, **settings: Any) -> None:
     twin_object: Any = bpy.data.objects["Peer"]
     data, ready = twin_object.data, snapshot(twin_object, 9)
     twin_object.modifiers.clear()
-    canvas, shift = AttributeCanvas(len(ready)), np.ones(32_768, np.float32)
+    canvas, shift = AttributeCanvas(len(ready), data), np.ones(32_768, np.float32)
 
     def copy(*_: Any) -> None:
         data.attributes["position"].data.foreach_set("vector", ready.ravel())
         data.update_tag()
 
     def scale(*_: Any) -> None:
-        with canvas.on(data, exact_bounds=False):
+        with canvas.opened(exact_bounds=False):
             scale_and_shift(ready.ravel(), 0.5, shift, canvas["position"].ravel())
 
     within(f"{name}, beside only writing the array", ours, playback_with(copy, SPREADING))

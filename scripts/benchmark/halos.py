@@ -28,7 +28,7 @@ def key_hover(halo: Any, flips: Any) -> None:
 def inner_kernel(obj: Any) -> tuple[Any, Any]:
     live = runtime.live_of(obj)
     values = live.read(obj)
-    kernel: Any = live.drawings.ready(live.now())[1].kernel
+    kernel: Any = live.drawings.ready(live.now()).kernel
     return getattr(kernel, "_kernel", kernel), values
 
 

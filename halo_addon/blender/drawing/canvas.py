@@ -28,18 +28,20 @@ class AttributeCanvas(Canvas):
     """Kernels write straight into Blender's memory, which saves a copy of every array on every frame.
 
     Asking an attribute for its data makes Blender give the data-block an array of its own, so no other
-    copy is touched. Views are valid only inside `with canvas.on(data)`, and nothing may keep one.
+    copy is touched. Views are valid only inside `with canvas.opened(...)`, and nothing may keep one.
     """
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, data: Any) -> None:
         super().__init__(count)
-        self._data: Any = None
+        self._data, self._attributes = data, data.attributes
+        # Any property's update sends the data on. update_tag() also has all visibility worked out again.
+        self._some_property = data.path_resolve("use_fake_user", False)
         self._plain: set[str] = set()
         self._probed: tuple[Any, float] | None = None
         self._box: Array | None = None  # round some of the points, when Blender last measured them all
 
-    def on(self, data: Any, exact_bounds: bool) -> "AttributeCanvas":
-        self._data, self._exact_bounds = data, exact_bounds
+    def opened(self, exact_bounds: bool) -> "AttributeCanvas":
+        self._exact_bounds = exact_bounds
         self._names: set[str] | None = None
         return self
 
@@ -53,11 +55,9 @@ class AttributeCanvas(Canvas):
             if self._arrays and self._exact_bounds:
                 self._data.update_tag()
             elif self._arrays:
-                # Any property's update sends the data on. update_tag() also has all visibility worked out again.
-                self._data.path_resolve("use_fake_user", False).update()
+                self._some_property.update()
         finally:
             self._arrays.clear()
-            self._data = None
 
     def _renew_radii(self) -> None:
         radii = self["radius"].copy()
@@ -87,14 +87,14 @@ class AttributeCanvas(Canvas):
 
     def has(self, name: str) -> bool:
         if self._names is None:
-            self._names = set(self._data.attributes.keys())
+            self._names = set(self._attributes.keys())
         return name in self._names
 
     def remove(self, names: tuple[str, ...]) -> None:
         for name in names:
             self._arrays.pop(name, None)
-            if attribute := self._data.attributes.get(name):
-                self._data.attributes.remove(attribute)
+            if attribute := self._attributes.get(name):
+                self._attributes.remove(attribute)
 
     def __getitem__(self, name: str) -> Array:
         if name not in self._arrays:
@@ -102,7 +102,7 @@ class AttributeCanvas(Canvas):
         return self._arrays[name]
 
     def _view(self, name: str) -> Array:
-        width, attributes = WIDTHS.get(name, 1), self._data.attributes
+        width, attributes = WIDTHS.get(name, 1), self._attributes
         attribute = attributes.get(name)
         if attribute is not None and attribute.data_type != _TYPES[width]:
             attributes.remove(attribute)

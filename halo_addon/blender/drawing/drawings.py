@@ -15,7 +15,7 @@ from .canvas import AttributeCanvas
 
 class Drawing:
     def __init__(self, kernel: Kernel, data: Any) -> None:
-        self.kernel, self.canvas, self.data_uid = kernel, AttributeCanvas(kernel.count), data.session_uid
+        self.kernel, self.canvas, self.data_uid = kernel, AttributeCanvas(kernel.count, data), data.session_uid
         self.drawn: tuple[Moment, tuple[str, ...], bool] | None = None
 
 
@@ -39,8 +39,8 @@ class Drawings:
             elif whole.drawn and whole.drawn[1]:
                 whole.drawn = None  # a gradient may have changed its colours
 
-    def ready(self, moment: Moment, share: float = 1.0) -> tuple[Any, Drawing]:
-        """The geometry that holds `share` of the particles, and its drawing."""
+    def ready(self, moment: Moment, share: float = 1.0) -> Drawing:
+        """The drawing of `share` of the particles."""
         values, obj = moment.values, self._obj
         source = self._source.read(obj, moment) if self._source else None
         if values is not self._laid_out_for[0] or source is not self._laid_out_for[1]:
@@ -51,19 +51,19 @@ class Drawings:
                 self._layout, self._by_share = layout, {}
             self._laid_out_for = values, source
         holder = obj if share == 1 else sample.holder(obj, self._body)
-        drawing, data = self._by_share.get(share), holder.data
-        if drawing is None or drawing.data_uid != data.session_uid:
+        drawing = self._by_share.get(share)
+        if drawing is None or drawing.data_uid != holder.data.session_uid:
             self._by_share = {kept: each for kept, each in self._by_share.items() if kept == 1 != share}
             self._body.fit(holder, kernel := kernels.build(self._effect, values, share, source))
-            drawing = self._by_share[share] = Drawing(kernel, data := holder.data)
-        return data, drawing
+            drawing = self._by_share[share] = Drawing(kernel, holder.data)
+        return drawing
 
     def draw(self, moment: Moment, share: float, extra: tuple[str, ...], exact_bounds: bool) -> None:
         """`extra` names the attributes to write besides the kernel's own."""
-        data, drawing = self.ready(moment, share)
+        drawing = self.ready(moment, share)
         if drawing.drawn in ((moment, extra, True), (moment, extra, exact_bounds)) or not drawing.kernel.count:
             return
         drawing.drawn = None
-        with drawing.canvas.on(data, exact_bounds) as canvas:
+        with drawing.canvas.opened(exact_bounds) as canvas:
             extras.draw(self._obj, self._look, drawing.kernel, moment, canvas, extra)
         drawing.drawn = moment, extra, exact_bounds
