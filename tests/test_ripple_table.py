@@ -1,23 +1,31 @@
 """The table of hits: whatever ring can touch a point at some time is listed for it."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from halo_addon.kernels import ripple, surface
+from halo_addon.model.errors import HaloError
+
+
+def read(table, across, down):
+    """As the least exact graphics card would, which rounds to 1/256 of a texel."""
+    size = np.array(table.texels.shape[:2])
+    return table.texels[tuple((np.round(np.float32([down, across]) * size * 256) // 256 % size).astype(int))]
 
 
 def listed(table, point, now):
     """The look-up that the shader does."""
-    texels, grid = table.texels.reshape(-1, 4), table.grid
+    grid, row = table.grid, np.array([1, 1 / len(table.texels)])
     page = np.clip(np.floor(np.float32(now) * np.float32(grid.pages_a_life)) - table.first_page, 0, table.pages - 1)
-    start = int(texels[table.directory + int(page), 3] * ripple.WIDTH)
+    start = read(table, *row * (table.directory + page + 0.5) / ripple.WIDTH)[:2]
     cell = np.floor((point - grid.low) / grid.cell).clip(0, np.array(grid.shape) - 1).astype(int)
-    offset, count = texels[start + np.ravel_multi_index(cell, grid.shape), 2:] * (ripple.WIDTH, 1)
-    offset, blocks = int(offset), -(-int(count) // ripple.BLOCK)
-    assert blocks <= table.blocks
-    addresses = (texels[start + offset : start + offset + blocks].ravel() * ripple.WIDTH).astype(int)
-    return (addresses[addresses > 0] // 2 - 1).tolist()
+    head = read(table, *start + row * np.ravel_multi_index(cell, grid.shape) / ripple.WIDTH)
+    blocks = range(-(-int(head[3]) // ripple.BLOCK))
+    assert len(blocks) <= table.blocks
+    addresses = [each for block in blocks for each in read(table, *start + row * (head[:2] + block / ripple.WIDTH))]
+    return [tuple(read(table, *row * (address + 0.5 / ripple.WIDTH))) for address in addresses if address >= 1]
 
 
 def random_hits(random, count, extent, span):
@@ -44,19 +52,22 @@ def test_no_hit_is_dropped_or_counted_twice(count, extent, span, width, roughnes
     hits = random_hits(random, count, extent, span)
     table = ripple.Tabulator().table(hits, np.zeros(3), np.array(extent, float), width, roughness)
     assert np.abs(table.texels).max() <= 65_504
+    stored = np.column_stack([hits.place, hits.birth / ripple.WIDTH]).astype(np.float32)
     for near in range(0, count, 3):
         point, now = (hits.place[near] + random.normal(0, 0.4, 3)).clip(0, extent), hits.birth[near] + random.random()
+        noise = random.choice([0, 1, random.random()])
         age, distance = now - hits.birth, np.linalg.norm(point - hits.place, axis=1) / hits.scale
-        lit = (
-            (age > 0)
-            & (age < 1)
-            & (distance < 1)
-            & (distance + roughness > age)
-            & (distance < age + np.minimum(age, width))
-        )
-        found = listed(table, point, now)
-        assert len(found) == len(set(found)) and set(np.flatnonzero(lit)) <= set(found)
+        ahead = distance + roughness * noise - age
+        lit = (age > 0) & (age < 1) & (distance < 1) & (ahead > 0) & (ahead < np.minimum(age, width))
+        found = listed(table, point, now - table.grid.lag * noise)
+        assert len(found) == len(set(found)) and set(map(tuple, stored[lit])) <= set(found)
     assert not listed(table, np.zeros(3), -span - 5) and not listed(table, np.zeros(3), span + 5)
+
+
+def test_a_table_too_tall_for_a_graphics_card_is_refused():
+    hits = ripple.Hits(np.zeros((2, 3)), np.array([-2e6, 2e6]), np.ones(2), np.ones(2))
+    with pytest.raises(HaloError, match="too far apart in time"):
+        ripple.Tabulator().table(hits, np.zeros(3), np.ones(3), 0.2, 0.1)
 
 
 @given(st.integers(1, 200))

@@ -9,7 +9,7 @@ from support import ENGINES, attribute, census, curves, go_to, render, reopen, s
 from halo_addon import api
 from halo_addon.blender import runtime
 from halo_addon.blender.authoring import library
-from halo_addon.blender.ripples import materials
+from halo_addon.blender.ripples import materials, rings
 
 PLAIN = {"color": "#FFFFFF", "brightness": 1, "roughness": 0}
 
@@ -71,6 +71,24 @@ def test_roughness_frays_the_ring_inward(scene, tmp_path):
     studio(2, samples=1)
     lit = np.hypot(*grid_of(128, 2))[render(tmp_path, 10)[..., 0] > 0.1]
     assert lit.min() > 0.75 - 0.3 and lit.max() < 0.85 and np.ptp(lit) > 0.14
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_crowded_frayed_rings_are_the_sum_of_their_parts(scene, tmp_path, engine):
+    """Twelve are looked up by a time that the noise sets back, and four are not."""
+    target = api.add("ripple/classic", target=plane(), **PLAIN | {"roughness": 0.4})
+    hits = np.random.default_rng(1).uniform((-1, -1, 1), (1, 1, 23), (12, 3))
+    studio(2, 64, engine=engine, samples=1)
+
+    def picture(chosen, lags):
+        api.hits(target).clear()
+        for x, y, frame in chosen:
+            api.hit(target, (x, y, 0), frame=frame)
+        light = render(tmp_path, 24)
+        assert ("lags=True" in target["halo_fx_ripple"][rings.VARIANT]) == lags
+        return light
+
+    assert np.abs(picture(hits, True) - sum(picture(part, False) for part in np.split(hits, 3))).max() < 0.01
 
 
 def count_rings(picture):

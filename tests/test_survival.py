@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 import pytest
 from mathutils import Vector
-from support import attribute, census, curves, go_to, key, points, reopen, save
+from support import attribute, census, curves, go_to, key, points, render, reopen, save, studio
 from test_delivery import FAMILIES, FRAME, add_family
 
 import halo_addon
@@ -315,6 +315,24 @@ def test_format_1_still_opens(scene):
         assert same(points(bpy.data.objects[name], 30), expected[name]), name
     assert len(api.hits(bpy.data.objects["Ripple"])) == 1
     assert same(points(api.add(FIXTURES / "format1.json"), 30), expected["Gather"])
+
+
+@pytest.mark.parametrize("link", [False, True])
+def test_a_ripple_of_format_1_draws_the_same_rings(scene, tmp_path, link):
+    """Its nodes and its table are laid out in another way, and are built anew."""
+    with bpy.data.libraries.load(str(FIXTURES / "format1.blend"), link=link) as (_, wanted):
+        wanted.objects = ["Ripple"]
+    scene.collection.objects.link(old := wanted.objects[0])
+    studio(2, 48, samples=1)
+    pictures = [render(tmp_path, 30)]
+    old = reopen(tmp_path / "a.blend").objects["Ripple"]
+    pictures.append(render(tmp_path, 30))
+    old.hide_render = True
+    bpy.ops.mesh.primitive_plane_add()
+    given = runtime.live_of(old).read(old)._asdict()
+    api.hit(api.add("ripple/classic", target=bpy.context.object, **given), (0, 0, 0), frame=20)
+    fresh = render(tmp_path, 30)
+    assert fresh.max() > 1 and all(np.allclose(picture, fresh, atol=1e-3) for picture in pictures)
 
 
 def test_a_newer_format_and_a_broken_effect_stop_no_other(scene):

@@ -3,9 +3,9 @@
 Space is a grid of cells, and time a run of pages. Lengths are in reaches and times in lives. The table is
 a list of four-number texels:
 
-    two for each hit       (x, y, z, birth) and (strength, strength, strength, 2 / scale); hit 0 is blank
-    one for each page      where that page starts, as the fourth number
-    the pages              for each cell (where its blocks start, three times; its hits); then blocks of four hits
+    two for each hit       (x, y, z, birth) and (strength, strength, strength, 2 / scale), after a row with a blank hit
+    one for each page      the image's coordinates at which that page starts
+    the pages              for each cell (where its blocks start: across, down, 0; its hits); then blocks of four hits
 
 A shader gets a fourth number for free, and one that fills the first three for next to nothing.
 Blender clamps a texture's numbers to 65,504 on the graphics card, so addresses and births are stored
@@ -19,21 +19,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..model.effect import Values
+from ..model.errors import HaloError
 from .canvas import Array, Canvas, chunks
 from .moment import Moment
 
 F32 = np.float32
 BLOCK = 4  # hits whose addresses share a texel
-WIDTH = 2048  # texels in a row of the image
-MAX_TEXELS = 2**23  # float32 addresses any of these exactly
-# (cells in a reach, pages in a life), finest first
-DETAIL = (
-    *((20, 10), (14, 10), (10, 8), (8, 8), (6, 6), (4, 5), (3, 4), (2, 3), (1.5, 2)),
-    *((0.5**n, 1) for n in range(20)),
-)
+# Texels in a row. An address read as (across, down) is then clear of the next row, even when a graphics card
+# rounds it to 1/256 of a texel.
+WIDTH = 128
+MAX_ROWS = 16_384  # in a graphics card's texture
+# (cells in a reach, pages in a life), finest first. More repay their cost only where rings are crowded.
+MORE_DETAIL = ((24, 20), (18, 16), (14, 14), (11, 12))
+DETAIL = ((9, 10), (7, 10), (6, 7), (4, 5), (3, 4), (2, 3), (1.5, 2), *((0.5**n, 1) for n in range(20)))
 MAX_CELLS = 2**15
 EDIT_BUDGET = 700_000  # hit-and-cell pairs tested when one hit changes
-SIZE_BUDGET = 250  # texels a hit, counting at least 1,600 hits
+SIZE_BUDGET = 250  # texels a hit, counting at least 2,000 hits
 NEVER = 60_000  # the blank hit's birth, as it is stored
 SLACK = 0.01  # of a cell and of a page, for the shader's rounding
 
@@ -52,6 +53,7 @@ class Grid(NamedTuple):
     pages_a_life: int
     ahead: float  # how far a ring reaches past its front
     behind: float  # how far noise can pull it back
+    lag: float  # or, where rings are crowded, how far noise sets back the time by which a pixel picks its page
 
 
 class Table(NamedTuple):
@@ -98,43 +100,46 @@ class Tabulator:
         births = hits.birth[order]
         grid = _choose_grid(births, hits.scale, low, high, width, roughness)
         rate, cells = grid.pages_a_life, math.prod(grid.shape)
-        used = _pages_in_use(births, rate)
+        used = _pages_in_use(births, rate, grid.lag)
         first = int(used[0]) - 1 if len(used) else 0
-        directory = np.zeros((int(used[-1]) - first + 2 if len(used) else 1, 4), F32)
+        pages, directory = int(used[-1]) - first + 2 if len(used) else 1, WIDTH + 2 * len(order)
+        page_starts, at = np.full(pages, directory + pages), directory + pages + cells
 
-        rows = np.zeros((len(order) + 1, 8), F32)
-        rows[0, 3] = NEVER
-        rows[1:, :3], rows[1:, 3] = hits.place, hits.birth / WIDTH
-        rows[1:, 4:7], rows[1:, 7] = hits.strength[:, None], 2 / hits.scale
-        directory[:, 3] = at = 2 * len(rows) + len(directory)
-        parts, kept, blocks = [rows.reshape(-1, 4), directory, np.zeros((cells, 4), F32)], {}, 0
-        at += cells
+        rows = np.zeros((directory // 2, 8), F32)
+        rows[0, 3], own = NEVER, rows[WIDTH // 2 :]
+        own[:, :3], own[:, 3] = hits.place, hits.birth / WIDTH
+        own[:, 4:7], own[:, 7] = hits.strength[:, None], 2 / hits.scale
+        parts, kept, blocks = [np.zeros((cells, 4), F32)], {}, 0
         # For each hit in order of birth: x, y, z, birth, scale, and where its texels are.
-        facts = np.column_stack([hits.place, hits.birth, hits.scale, 2 * np.arange(1, len(rows))])[order]
+        facts = np.column_stack([hits.place, hits.birth, hits.scale, np.arange(WIDTH, directory, 2)])[order]
         starts = np.searchsorted(births, (used - SLACK) / rate - 1).tolist()
-        stops = np.searchsorted(births, (used + 1 + SLACK) / rate).tolist()
+        stops = np.searchsorted(births, (used + 1 + SLACK) / rate + grid.lag / 2).tolist()
         for page, start, stop in zip(used.tolist(), starts, stops, strict=True):
             key = (grid, page, facts[start:stop].tobytes())
             texels, most = kept[key] = self._pages.get(key) or _page(grid, page, facts[start:stop])
-            directory[page - first, 3], at, blocks = at, at + len(texels), max(blocks, most)
+            page_starts[page - first], at, blocks = at, at + len(texels), max(blocks, most)
             parts.append(texels)
         self._pages = kept
-        directory /= WIDTH
-        texels = np.concatenate([*parts, np.zeros((_room_for(at) - at, 4), F32)]).reshape(-1, WIDTH, 4)
+        height = _rows_for(at)
+        entries = np.zeros((pages, 4), F32)
+        entries[:, 0], entries[:, 1] = (page_starts % WIDTH + 0.5) / WIDTH, (page_starts + 0.5) / (WIDTH * height)
+        texels = np.concatenate([rows.reshape(-1, 4), entries, *parts, np.zeros((WIDTH * height - at, 4), F32)])
         alike = bool((hits.strength == 1).all() and (hits.scale == 1).all())
-        stamp = zlib.crc32(rows.data, zlib.crc32(directory.data, zlib.crc32(repr(grid).encode()))) >> 1
-        return Table(texels, grid, first, len(directory), 2 * len(rows), blocks, alike, stamp)
+        stamp = zlib.crc32(rows.data, zlib.crc32(entries.data, zlib.crc32(repr(grid).encode()))) >> 1
+        return Table(texels.reshape(height, WIDTH, 4), grid, first, pages, directory, blocks, alike, stamp)
 
 
-def _room_for(texels: int) -> int:
-    """Whole rows, and up to a quarter more, so that one more hit seldom changes the image's size."""
-    step = WIDTH << max((texels // WIDTH).bit_length() - 3, 2)
-    return texels + -texels % step
+def _rows_for(texels: int) -> int:
+    """Up to a quarter more than are needed, so that one more hit seldom changes the image's size."""
+    rows = -(-texels // WIDTH)
+    if rows > MAX_ROWS:
+        raise HaloError("Its hits are too many, or too far apart in time for their `life`, for a graphics card.")
+    return rows + -rows % (1 << max(rows.bit_length() - 3, 6))
 
 
-def _pages_in_use(births: Array, rate: int) -> Array:
-    first = np.unique(np.floor(births * rate - SLACK).astype(np.int64))
-    return np.unique(first[:, None] + np.arange(rate + 2))
+def _pages_in_use(births: Array, rate: int, lag: float) -> Array:
+    first = np.unique(np.floor((births - lag / 2) * rate - SLACK).astype(np.int64))
+    return np.unique(first[:, None] + np.arange(math.ceil(rate * (1 + lag / 2)) + 2))
 
 
 def _choose_grid(births: Array, scales: Array, low: Array, high: Array, width: float, roughness: float) -> Grid:
@@ -142,19 +147,20 @@ def _choose_grid(births: Array, scales: Array, low: Array, high: Array, width: f
     extent = np.maximum(high - low, 1e-6)
     alive = int((np.searchsorted(births, births + 1) - np.arange(len(births))).max(initial=0))
     largest = float(scales.max(initial=1))
+    is_crowded = alive > extent @ np.roll(extent, 1)  # about the surface's area
+    # With a lag, every pixel pays for the noise, but lists no ring that the noise has moved off it.
+    lag = roughness if is_crowded and roughness < 1 else 0.0
     shape, rate = np.ones(3, int), 1
-    for fineness, rate in DETAIL:
+    for fineness, rate in MORE_DETAIL + DETAIL if is_crowded else DETAIL:
         shape = np.ceil(extent * fineness).astype(int)
         cells, near = math.prod(shape.tolist()), float(np.minimum(2 * largest * fineness + 2, shape).prod())
-        size = cells * len(_pages_in_use(births, rate)) + len(births) * rate * near / 12
-        size += rate * float(np.ptp(births)) if len(births) else 0
-        if (
-            cells <= MAX_CELLS
-            and alive * near * rate <= EDIT_BUDGET
-            and size <= min(SIZE_BUDGET * max(len(births), 1600), MAX_TEXELS / 2)
-        ):
-            break
-    return Grid(tuple(low.tolist()), tuple((extent / shape).tolist()), tuple(shape.tolist()), rate, width, roughness)
+        if cells <= MAX_CELLS and alive * near * rate <= EDIT_BUDGET:
+            size = cells * len(_pages_in_use(births, rate, lag)) + len(births) * rate * near / 12
+            size += rate * float(np.ptp(births)) if len(births) else 0
+            if size <= min(SIZE_BUDGET * max(len(births), 2000), WIDTH * MAX_ROWS * 0.6):
+                break
+    cell = tuple((extent / shape).tolist())
+    return Grid(tuple(low.tolist()), cell, tuple(shape.tolist()), rate, width, roughness - lag, lag)
 
 
 def _page(grid: Grid, page: int, facts: Array) -> tuple[Array, int]:
@@ -172,7 +178,7 @@ def _page(grid: Grid, page: int, facts: Array) -> tuple[Array, int]:
     starts = cells + np.cumsum(blocks) - blocks
     numbers = np.zeros(4 * int(starts[-1] + blocks[-1]), F32)
     heads, rows = 4 * cell[firsts].astype(np.intp), starts.astype(F32) / F32(WIDTH)
-    for column, values in enumerate((rows, rows, rows, counts.astype(F32))):
+    for column, values in ((0, rows % 1), (1, rows), (3, counts.astype(F32))):
         numbers[column:][heads] = values
     numbers[np.arange(len(cell)) + np.repeat(BLOCK * starts - firsts, counts)] = hit[order]
     return numbers.reshape(-1, 4), int(blocks.max())
@@ -182,7 +188,7 @@ def _touched(grid: Grid, page: int, facts: Array) -> tuple[Array, Array]:
     """Pairs of a cell and the address of a hit whose ring crosses it at some time in the page."""
     birth, scale = facts[:, 3], facts[:, 4]
     youngest, oldest = ((page + edge) / grid.pages_a_life - birth for edge in (-SLACK, 1 + SLACK))
-    outer = scale * np.minimum(oldest + np.minimum(oldest, grid.ahead), 1)
+    outer = scale * (oldest + np.minimum(oldest + grid.lag, grid.ahead)).clip(0, 1)
     inner = scale * np.maximum(youngest - grid.behind, 0)
     # Each hit is tested against a box of cells round it. Arrays run over (an axis of the box, hits).
     nearest, farthest, corner, within = [], [], np.zeros(len(facts)), np.zeros(1, int)

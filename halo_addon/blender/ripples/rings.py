@@ -20,7 +20,13 @@ PROFILE = ((0.035, 0.0), (0.229, 0.686), (0.894, 0.768), (1.0, 0.0))
 
 # A ring's lengths and times are doubled, which saves it a multiplication.
 _RING_INPUTS = {"Place": "Vector", "Twice Now": "Float", "Twice Width": "Float", "Twice Fray + 1": "Float"}
-_BLOCK_INPUTS = _RING_INPUTS | {"Light": "Vector", "Start": "Float", "Hits": "Float", "Number": "Float"}
+_BLOCK_INPUTS = _RING_INPUTS | {
+    "Light": "Vector",
+    "Start": "Vector",
+    "Row": "Vector",
+    "Hits": "Float",
+    "Number": "Float",
+}
 
 
 class Variant(NamedTuple):
@@ -28,6 +34,7 @@ class Variant(NamedTuple):
     ball: bool
     layered: bool
     alike: bool
+    lags: bool
 
 
 def new_glow() -> Any:
@@ -50,16 +57,22 @@ def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tup
     if count > MAX_LAYERS:
         most = BLOCK * MAX_BLOCKS * MAX_LAYERS
         raise HaloError(f"Up to {BLOCK * table.blocks:,} rings cross one spot at once; the limit is {most:,}.")
-    variant = Variant(look == "SHIELD", look == "SHIELD" and bool(ball[3]), count > 0, table.alike)
-    old = tables.image_in(groups_in(glow))
-    needed = min(max(table.blocks, 1), MAX_BLOCKS)
+    groups, is_shield = groups_in(glow), look == "SHIELD"
+    variant = Variant(is_shield, is_shield and bool(ball[3]), count > 0, table.alike, table.grid.lag > 0)
+    old, needed = tables.image_in(groups), min(max(table.blocks, 1), MAX_BLOCKS)
     if not needed <= glow.get(BLOCKS, 0) <= 4 * needed + 4 or glow.get(VARIANT) != repr(variant):
         glow[BLOCKS], glow[VARIANT] = min(needed + max(needed // 2, 2), MAX_BLOCKS), repr(variant)
         _build(glow, glow[BLOCKS], variant)
-    tables.fill(groups_in(glow), old, table)
+        groups = groups_in(glow)
+    tables.fill(groups, old, table)
     retire(old, glow)
 
-    grid = table.grid
+    _describe(glow, table, scale, ball)
+    return count
+
+
+def _describe(glow: Any, table: Table, scale: tuple[float, ...], ball: tuple[float, ...]) -> None:
+    grid, rows = table.grid, len(table.texels)
     strides = grid.shape[1] * grid.shape[2], grid.shape[2], 1
     axes = list(zip(grid.low, grid.cell, grid.shape, strides, scale, strict=True))
     constants = {
@@ -68,17 +81,26 @@ def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tup
         "High": [(low + cell * cells) / to_reaches for low, cell, cells, _, to_reaches in axes],
         "Last Cell": [cells - 1 for cells in grid.shape],
         "Last Address": [3 * (cells - 1) * stride / WIDTH for _, _, cells, stride, _ in axes],
-        "Pages": (grid.pages_a_life, table.first_page, table.first_page + table.pages - 1),
-        "Layout": ((table.directory - table.first_page) / WIDTH, ball[3], 0),
+        "Earliest": [table.first_page / grid.pages_a_life] * 3,
+        "Latest": [(table.first_page + table.pages) / grid.pages_a_life] * 3,
+        "Last Page": [table.pages - 1] * 3,
+        "First Entry": tables.coordinates(table.directory + 0.5, rows),
+        "Last Entry": tables.coordinates(table.directory + table.pages - 0.5, rows),
+        "Row": tables.coordinates(WIDTH, rows),
+        "Radius": [ball[3]] * 3,
         "Centre": ball[:3],
     }
     for name, numbers in constants.items():
         tables.set_constant(glow.nodes[name], numbers)
-    return count
 
 
 def _faded(graph: Graph, value: Wire, by: Wire) -> Wire:
     return graph.node("ShaderNodeMix", {0: by, 2: value, 3: 0.0})[0]
+
+
+def _mean(graph: Graph, vector: Any) -> Wire:
+    """Read as a number, a vector is its mean. A colour would be weighed, by figures that need not add up to 1."""
+    return graph.node("ShaderNodeMath", {0: vector, 1: 0}, operation="ADD")[0]
 
 
 def _ring_group(reader: tables.Reader, alike: bool) -> Any:
@@ -86,8 +108,8 @@ def _ring_group(reader: tables.Reader, alike: bool) -> Any:
     graph = Graph(new_tree(".Halo FX Ring", "Shader"))
     given, output = graph.interface(_RING_INPUTS | {"Hit": "Float", "Total": "Float"}, {"Total": "Float"})
     math = graph.math
-    place, birth = reader.near(graph, given["Hit"])
-    strength, twice_shrink = (1.0, 2.0) if alike else reader.near(graph, given["Hit"], after=1)
+    place, birth = reader.after(graph, given["Hit"], 0)
+    strength, twice_shrink = (1.0, 2.0) if alike else reader.after(graph, given["Hit"], 1)
     twice_age = math("MULTIPLY_ADD", birth, -2 * WIDTH, given["Twice Now"])
     past_halfway = math("MULTIPLY_ADD", graph.vector("DISTANCE", given["Place"], place), twice_shrink, -1)
     # Blender's division by 0 gives 0, and before its birth a hit's quotient is negative: no ring either way.
@@ -98,25 +120,26 @@ def _ring_group(reader: tables.Reader, alike: bool) -> Any:
         stop = stops[number] if number < len(stops) else stops.new(position)
         stop.position, stop.alpha = position, brightness
     ring = _faded(graph, _faded(graph, profile["Alpha"], past_halfway), math("MULTIPLY_ADD", twice_age, 2.5, -4))
-    inputs = {0: ring, 1: strength, 2: given["Total"]}
-    graph.feed(output.inputs[0], graph.node("ShaderNodeMath", inputs, operation="MULTIPLY_ADD")[0])
+    total = ring + given["Total"] if alike else math("MULTIPLY_ADD", ring, _mean(graph, strength), given["Total"])
+    graph.feed(output.inputs[0], total)
     graph.arrange()
     return graph.tree
 
 
-def _block_group(reader: tables.Reader, alike: bool) -> Any:
-    """The light of one block of hits, and of the blocks after it. Cycles skips each pair that a cell lacks."""
-    graph, ring = Graph(new_tree(".Halo FX Block", "Shader")), _ring_group(reader, alike)
+def _block_group(reader: tables.Reader, ring: Any, together: int) -> Any:
+    """The light of a block of hits and of those after it. Cycles sums `together` at a time, until they run out."""
+    graph = Graph(new_tree(".Halo FX Block", "Shader"))
     given, output = graph.interface(_BLOCK_INPUTS | {"Later": "Shader"}, {"Light": "Shader"})
-    three, fourth = reader.far(graph, given["Start"] + given["Number"] / WIDTH)
+    three, fourth = reader.at(graph, given["Start"] + given["Row"] * (given["Number"] / WIDTH))
     hits, light = (*graph.split(three), fourth), given["Later"]
-    for first in reversed(range(0, BLOCK, 2)):
+    for first in reversed(range(0, BLOCK, together)):
         total: Any = 0.0
-        for hit in hits[first : first + 2]:
+        for hit in hits[first : first + together]:
             inputs = {name: given[name] for name in _RING_INPUTS} | {"Hit": hit, "Total": total}
             total = graph.node("ShaderNodeGroup", inputs, node_tree=ring)[0]
         own = graph.node("ShaderNodeEmission", {0: given["Light"], 1: total})[0]
-        is_there = graph.math("GREATER_THAN", given["Hits"], given["Number"] * BLOCK + first)
+        # Either is 1 or more where there is a hit, and otherwise 0 or less.
+        is_there = hits[first] if first else given["Hits"] - given["Number"] * BLOCK
         both = graph.node("ShaderNodeAddShader", {0: own, 1: light})[0]
         light = graph.node("ShaderNodeMixShader", {0: is_there, 2: both})[0]
     graph.feed(output.inputs[0], light)
@@ -135,20 +158,23 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
     def constant(name: str) -> Wire:
         return graph.node("ShaderNodeCombineXYZ", name=name, label=name)[0]
 
+    def stepped(value: Wire, *names: str | None) -> Wire:
+        """One node finds which step of a range each axis is in."""
+        inputs = dict(enumerate([value, *(constant(name) if name else 0 for name in names)], 6))
+        return graph.node("ShaderNodeMapRange", inputs, data_type="FLOAT_VECTOR", interpolation_type="STEPPED")[1]
+
     width, roughness, grain, now = graph.uniform("rings")
     at_rest = graph.node("ShaderNodeAttribute", attribute_name=rest.ATTRIBUTE)["Vector"]
-    place, (rate, first_page, last_page) = at_rest * constant("Scale"), graph.split(constant("Pages"))
-    (directory, radius, _), centre = graph.split(constant("Layout")), constant("Centre")
+    place, row = at_rest * constant("Scale"), constant("Row")
+    ball = constant("Centre"), _mean(graph, constant("Radius"))
+    noise = graph.node("ShaderNodeTexNoise", {"Vector": place, "Scale": grain, "Detail": 2.0, "Roughness": 0.5})[0]
+    fray = noise * roughness
 
-    page = graph.node("ShaderNodeClamp", {0: graph.math("FLOOR", now * rate), 1: first_page, 2: last_page})[0]
-    _, page_start = reader.near(graph, graph.math("MULTIPLY_ADD", page, 1 / WIDTH, directory))
-    # One node finds the cell on each axis. Read as a number, a vector is the mean of its parts.
-    ranges = (at_rest, constant("Low"), constant("High"), 0, constant("Last Address"), constant("Last Cell"))
-    cell = graph.node(
-        "ShaderNodeMapRange", dict(enumerate(ranges, 6)), data_type="FLOAT_VECTOR", interpolation_type="STEPPED"
-    )[1]
-    offset, hits = reader.far(graph, graph.node("ShaderNodeMath", {0: page_start, 1: cell}, operation="ADD")[0])
-    start = graph.node("ShaderNodeMath", {0: page_start, 1: offset}, operation="ADD")[0]
+    time = now - fray if variant.lags else now
+    page, _ = reader.at(graph, stepped(time, "Earliest", "Latest", "First Entry", "Last Entry", "Last Page"))
+    cell = _mean(graph, stepped(at_rest, "Low", "High", None, "Last Address", "Last Cell"))
+    offset, hits = reader.at(graph, graph.vector("MULTIPLY_ADD", cell, row, page))
+    start = graph.vector("MULTIPLY_ADD", offset, row, page)
 
     lights = {
         0: graph.uniform("view")[3],
@@ -161,19 +187,22 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
         layer = graph.math("ROUND", graph.attribute(layers.ATTRIBUTE))
         skipped = graph.math("ABSOLUTE", layer) * MAX_BLOCKS
         facing = layer * (1 - graph.node("ShaderNodeNewGeometry")["Backfacing"] * 2)
-        start, hits = start + skipped / WIDTH, (hits - skipped * BLOCK) * graph.math("GREATER_THAN", facing, -0.5)
+        start, hits = (
+            start + row * (skipped / WIDTH),
+            (hits - skipped * BLOCK) * graph.math("GREATER_THAN", facing, -0.5),
+        )
         is_surface = graph.math("LESS_THAN", skipped, 1)
     if variant.shield:
-        ball = (centre, radius) if variant.ball else None
-        surface, light = shield.dress(graph, surface, light, is_surface, place, ball)
-    noise = graph.node("ShaderNodeTexNoise", {"Vector": place, "Scale": grain, "Detail": 2.0, "Roughness": 0.5})[0]
+        surface, light = shield.dress(graph, surface, light, is_surface, place, ball if variant.ball else None)
     inputs = {
         "Place": place, "Twice Now": now + now, "Twice Width": width + width,
-        "Twice Fray + 1": graph.math("MULTIPLY_ADD", noise, roughness + roughness, 1),
-        "Light": light, "Start": start, "Hits": hits,
+        "Twice Fray + 1": graph.math("MULTIPLY_ADD", fray, 2, 1),
+        "Light": light, "Start": start, "Row": row, "Hits": hits,
     }  # fmt: skip
-    block, later = _block_group(reader, variant.alike), {}
+    ring, later = _ring_group(reader, variant.alike), {}
+    singly, in_pairs = (_block_group(reader, ring, together) for together in (1, 2))
     for number in reversed(range(blocks)):
+        block = in_pairs if number else singly
         later = {"Later": graph.node("ShaderNodeGroup", inputs | later | {"Number": number}, node_tree=block)[0]}
     graph.feed(output.inputs[0], graph.node("ShaderNodeAddShader", {0: surface, 1: later["Later"]})[0])
     graph.arrange()

@@ -13,42 +13,40 @@ from ..scratch import EDITION
 
 TEXEL = "halo_fx_table"  # the name of the nodes that read the image
 AFTER = "halo_fx_after"  # on a group: how many texels after the address it reads
+COORDINATES = -1  # in place of that, on a group that is given coordinates
 
 
 class Reader:
-    """Gives a texel's first three numbers and its fourth. Addresses are in rows, and may be a hair off."""
+    """Gives a texel's first three numbers and its fourth."""
 
     def __init__(self) -> None:
-        self._groups: dict[tuple[bool, int], Any] = {}
+        self._groups: dict[int, Any] = {}
 
-    def near(self, graph: Graph, address: Wire, after: int = 0) -> tuple[Wire, Wire]:
-        """Quicker, for the first rows."""
-        return self._read(graph, address, False, after)
+    def at(self, graph: Graph, coordinates: Wire) -> tuple[Wire, Wire]:
+        return self.after(graph, coordinates, COORDINATES)
 
-    def far(self, graph: Graph, address: Wire) -> tuple[Wire, Wire]:
-        return self._read(graph, address, True, 0)
-
-    def _read(self, graph: Graph, address: Wire, far: bool, after: int) -> tuple[Wire, Wire]:
-        if (far, after) not in self._groups:
-            self._groups[far, after] = _group(far, after)
-        texel = graph.node("ShaderNodeGroup", {0: address}, node_tree=self._groups[far, after])
+    def after(self, graph: Graph, address: Wire, texels: int) -> tuple[Wire, Wire]:
+        """Addresses are in rows."""
+        if texels not in self._groups:
+            self._groups[texels] = _group(texels)
+        texel = graph.node("ShaderNodeGroup", {0: address}, node_tree=self._groups[texels])
         return texel[0], texel[1]
 
 
-def _group(far: bool, after: int) -> Any:
+def _group(after: int) -> Any:
     graph = Graph(new_tree(".Halo FX Table", "Shader"))
     graph.tree[AFTER] = after
-    # Read as a number, a vector is its mean. A colour would be weighed, by figures that need not add up to 1.
-    given, output = graph.interface({"Address": "Float"}, {"First Three": "Vector", "Fourth": "Float"})
-    uv = given[0]
-    if far:  # a graphics card wraps a large coordinate less exactly than it takes its fraction
-        step, half = (graph.node("ShaderNodeCombineXYZ", name=name, label=name)[0] for name in ("Step", "Half"))
-        uv = graph.vector("FRACTION", graph.vector("MULTIPLY_ADD", uv, step, half))
-    texel = graph.node("ShaderNodeTexImage", {0: uv}, interpolation="Closest", name=TEXEL)
+    given, output = graph.interface({"Where": "Vector"}, {"First Three": "Vector", "Fourth": "Float"})
+    texel = graph.node("ShaderNodeTexImage", {0: given[0]}, interpolation="Closest", name=TEXEL)
     for number in (0, 1):
         graph.feed(output.inputs[number], texel[number])
     graph.arrange()
     return graph.tree
+
+
+def coordinates(address: float, rows: int) -> tuple[float, float, float]:
+    """In the image, of an address in texels. Across, the image repeats."""
+    return address / WIDTH, address / (WIDTH * rows), 0
 
 
 def set_constant(node: Any, numbers: Sequence[float]) -> None:
@@ -64,7 +62,12 @@ def image_in(groups: Sequence[Any]) -> Any | None:
 def fill(groups: Sequence[Any], image: Any, table: Table) -> None:
     """Have the readers among the groups read this table, from the image that they had if it will do."""
     if not data_images.holds(image, table.stamp):
-        if image and not image.packed_file and image.size[1] == len(table.texels) and not _cycles_keeps_images():
+        if (
+            image
+            and not image.packed_file
+            and image.size[:] == (WIDTH, len(table.texels))
+            and not _cycles_keeps_images()
+        ):
             data_images.write(image, table.texels, table.stamp)  # a new image has all dependencies worked out again
         else:
             image = data_images.new(".Halo FX Hits", table.texels, table.stamp)
@@ -74,14 +77,11 @@ def fill(groups: Sequence[Any], image: Any, table: Table) -> None:
 
 
 def _point(group: Any, image: Any, rows: int) -> None:
-    node, step = group.nodes[TEXEL], (1, 1 / rows, 0)
-    half = [part * (group[AFTER] + 0.5) / WIDTH for part in step]
+    node = group.nodes[TEXEL]
     node.image, group[EDITION] = image, image.session_uid  # or undo might take the group to be unchanged
-    if "Step" in group.nodes:
-        set_constant(group.nodes["Step"], step)
-        set_constant(group.nodes["Half"], half)
-    else:
-        node.texture_mapping.scale, node.texture_mapping.translation = step, half
+    if group[AFTER] != COORDINATES:
+        node.texture_mapping.scale = coordinates(WIDTH, rows)
+        node.texture_mapping.translation = coordinates(group[AFTER] + 0.5, rows)
 
 
 def _cycles_keeps_images() -> bool:
