@@ -15,6 +15,7 @@ from support import ENGINES, ROOT, attribute, census, go_to, halo, key, points, 
 from halo_addon import api
 from halo_addon.blender import runtime
 from halo_addon.blender.delivery import baking, size
+from halo_addon.blender.delivery.exporting import Exporting
 
 FRAME = 12
 
@@ -116,6 +117,30 @@ def test_a_baked_file_needs_no_add_on_and_a_live_one_owns_up(scene, tmp_path):
             family
         )
         assert is_a_warning(live[0]) and is_a_warning(baked[2]), family
+
+
+def test_files_that_no_handler_hears_of_are_as_honest(scene, tmp_path):
+    """Such as autosaves."""
+    blends, expected = [], []
+    for family in ("halo", "ripple"):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        obj, scene = add_family(family), studio(22, 96, samples=2)
+        scene.frame_end = 16
+        save(tmp_path / "earlier.blend")
+        for is_baked in (False, True):
+            if is_baked:
+                api.bake(obj)
+                if family == "ripple":
+                    api.hit(obj, (-4, -4, 0), frame=6)
+            picture = render(tmp_path, FRAME)
+            blends.append(tmp_path / f"{family}-{is_baked}.blend")
+            bpy.data.libraries.write(str(blends[-1]), {scene})
+        expected.append(picture)
+    found = without_the_add_on(blends, FRAME)
+    for wanted, live, baked in zip(expected, found[::2], found[1::2], strict=True):
+        assert is_a_warning(live[0]) and np.abs(baked[0] - wanted).mean() < 0.01 * wanted.mean()
+    bpy.ops.wm.open_mainfile(filepath=str(blends[0]))
+    assert len(points(bpy.data.objects["Gather"], FRAME)) == 300
 
 
 def test_a_bake_is_exact_small_and_can_be_freed(scene, tmp_path, monkeypatch):
@@ -232,9 +257,9 @@ def read_back(path):
 
 
 @pytest.mark.parametrize("family", FAMILIES[:-1])
-@pytest.mark.parametrize("suffix", [".usdc", ".abc"])
+@pytest.mark.parametrize("suffix", [".usdc", ".usda", ".abc"])
 def test_an_export_reads_back(scene, tmp_path, monkeypatch, family, suffix):
-    monkeypatch.setattr(size, "PIECE", 25_000)
+    monkeypatch.setattr(size, "PIECE", 75_000)
     scene.frame_start, scene.frame_end = 1, 14
     obj, names = add_family(family), ("position", "velocity", "radius", "color")
     obj.rotation_euler.x = 0
@@ -261,6 +286,27 @@ def test_an_export_reads_back(scene, tmp_path, monkeypatch, family, suffix):
                 assert np.abs(values - wanted[name].clip(0, 1)).mean() < 0.01
             else:
                 assert np.allclose(values, wanted[name], atol=1e-4), (name, frame)
+
+
+def test_text_that_is_joined_from_pieces_is_what_blender_writes_whole(scene, tmp_path, monkeypatch):
+    scene.frame_end, halo = 14, add_family("halo")
+    api.export(halo, tmp_path / "whole.usda")
+    monkeypatch.setattr(size, "PIECE", 130_000)
+    api.export(halo, tmp_path / "joined.usda")
+    assert (tmp_path / "joined.usda").read_text() == (tmp_path / "whole.usda").read_text()
+    assert len(list(tmp_path.iterdir())) == 2
+    assert Exporting([halo], scene, tmp_path / "a.usda").size == pytest.approx(
+        (tmp_path / "whole.usda").stat().st_size, rel=0.3
+    )
+
+
+def test_colours_that_stay_the_same_are_exported_once(scene, tmp_path):
+    scene.frame_end, halo = 12, api.add("halo/gather", count=100_000)
+    api.export(halo, path := tmp_path / "a.usdc")
+    assert path.stat().st_size < 100_000 * (12 * 24 + 2 * 16 + 8)
+    api.change(halo, extra_attributes=True)
+    expected = attribute(halo, "color", 12)
+    assert np.abs(attribute(read_back(path), "color", 12) - expected).max() < 1e-3 * expected[:, :3].max()
 
 
 def test_blenders_own_export_gives_motion(scene, tmp_path):

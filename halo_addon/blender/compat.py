@@ -9,7 +9,9 @@ from .nodes.graph import new_tree
 
 VERSION = bpy.app.version
 EEVEE = "BLENDER_EEVEE" if VERSION >= (5, 0) else "BLENDER_EEVEE_NEXT"
-DRIVEN_NODES_RUN_EVERY_FRAME = VERSION >= (5, 3)
+# There a driver in a node group runs its modifier on every frame. Later versions keep the driver until
+# `presence.by_node` has been tested in them: it is only slower.
+GATES_GO_WITHOUT_DRIVERS = VERSION[:2] == (5, 3)
 EXPORTS_USD_POINTS = VERSION >= (4, 4)
 
 

@@ -55,7 +55,7 @@ def all_or_nothing() -> Any:
 def discard(block: Any) -> None:
     """Delete a data-block that we made, unless something else has come to use it."""
     if block is not None and not block.users:
-        if block.id_type == "IMAGE":  # on every click, where a search of the whole file would be felt
+        if block.id_type == "IMAGE":  # which a click may replace, where a search of the whole file would be felt
             bpy.data.images.remove(block, do_unlink=False)
         else:
             bpy.data.batch_remove([block])

@@ -17,7 +17,10 @@ def scale_and_shift(shape: Array, scale: Any, shift: Array | None, out: Array) -
     is_tiled = isinstance(scale, np.ndarray)
     period = len(shift if shift is not None else scale if is_tiled else shape)
     whole = len(shape) - len(shape) % period
-    for part in (*chunks(whole, max(BLOCK // period, 1) * period), *[slice(whole, len(shape))] * (whole < len(shape))):
+    parts = list(chunks(whole, max(BLOCK // period, 1) * period))
+    if whole < len(shape):
+        parts.append(slice(whole, len(shape)))
+    for part in parts:
         width = min(period, part.stop - part.start)
         rows, result = shape[part].reshape(-1, width), out[part].reshape(-1, width)
         if is_tiled or scale != 1 or shift is None:

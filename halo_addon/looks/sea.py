@@ -15,6 +15,10 @@ def uniforms(moment: Moment) -> Uniforms:
     }
 
 
+def is_steady(moment: Moment) -> bool:
+    return not moment.values.twinkle
+
+
 def light(shading: Shading) -> Any:
     math = shading.math
     x, y, z = shading.position()

@@ -25,7 +25,7 @@ import sys, bpy, halo_addon
 from halo_addon import api
 halo_addon.register()
 bpy.context.scene.frame_end = {frames}
-getattr(api, {verb!r})(api.add("halo/gather", count=500_000), {path!r})
+getattr(api, {verb!r})(api.add("halo/gather", count={count}), {path!r})
 print("peak", next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1])
 """
 
@@ -81,19 +81,23 @@ def _writing(count: int) -> None:
             ours, halo = _ours(what, count, Path(folder, f"ours{what}"))
             return ours, _peer(what, halo, Path(folder, f"peer{what}"))
 
-    for what, name in (("bake", "bake to disk"), (".usdc", "export .usdc"), (".abc", "export .abc")):
-        ours, peer = map(min, zip(*(both(what) for _ in range(ROUNDS if count < 1_000_000 else 2)), strict=True))
-        within(f"{name}, {count:,} points, {FRAMES} frames", ours, peer, 1.5)
+    names = {"bake": "bake to disk"} | {suffix: f"export {suffix}" for suffix in (".usdc", ".abc", ".usda")}
+    for what, name in names.items():
+        weight = count * (10 if what == ".usda" else 1)  # text is that much slower
+        if weight <= 1_000_000:
+            rounds = ROUNDS if weight < 1_000_000 else 2
+            ours, peer = map(min, zip(*(both(what) for _ in range(rounds)), strict=True))
+            within(f"{name}, {count:,} points, {FRAMES} frames", ours, peer, 1.5)
 
 
 def _memory(folder: Path) -> None:
-    for verb, suffix in (("bake", ""), ("export", ".usdc"), ("export", ".abc")):
-        peaks = []
+    for verb, suffix in (("bake", ""), ("export", ".usdc"), ("export", ".abc"), ("export", ".usda")):
+        peaks, count = [], 50_000 if suffix == ".usda" else 500_000
         for frames in (40, 160):
-            script = _PEAK.format(frames=frames, verb=verb, path=str(folder / f"{frames}{suffix}"))
+            script = _PEAK.format(frames=frames, count=count, verb=verb, path=str(folder / f"{frames}{suffix}"))
             printed = subprocess.check_output([sys.executable, "-W", "ignore", "-c", script], text=True)
             peaks.append(int(printed.split("peak")[1].split()[0]) / 1024)
-        case = f"{verb} {suffix or 'to disk'}, 500,000 points: peak memory at 160 frames beside 40"
+        case = f"{verb} {suffix or 'to disk'}, {count:,} points: peak memory at 160 frames beside 40"
         report(
             case,
             f"{peaks[1]:.0f} MB",

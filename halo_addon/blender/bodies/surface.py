@@ -10,6 +10,7 @@ from ...model.errors import HaloError
 from .. import properties, runtime
 from ..authoring import keys
 from ..delivery import baked
+from ..drawing import data_images
 from ..nodes import gate, modifiers, shading
 from ..ripples import hits, layers, materials, rest, rings, tables
 from ..scratch import discard, retire
@@ -81,6 +82,8 @@ class Surface(Body):
     def fit(self, obj: Any, kernel: Any) -> None:
         table, scale, ball, size = kernel.source
         layers.keep(obj, obj[GLOW], rings.load(obj[GLOW], table, kernel.look, scale, ball), size)
+        if baked.RECORD in obj:  # a script may write the file in a way that tells no handler
+            data_images.pack_all()
 
     def owned(self, obj: Any) -> list[Any]:
         return [obj[GLOW]] if obj.get(GLOW) else []

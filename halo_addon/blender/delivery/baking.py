@@ -18,6 +18,7 @@ import bpy
 from ...model.errors import HaloError, blender_says
 from .. import animation, runtime
 from ..authoring import keys
+from ..drawing import data_images
 from ..nodes import gate, modifiers
 from ..nodes.graph import Graph, new_tree
 from . import baked, size
@@ -136,6 +137,7 @@ class Baking:
             facts = [baked.frame_facts(moments[frame]) if frame in self._frames else math.nan for frame in self._span]
             stamp = baked.fingerprint(live, live.now(), animation.stamps(obj, live.effect))
             obj[baked.RECORD] = {"first": self._span[0], "last": self._span[-1], "print": stamp, "frames": facts}
+            data_images.pack_all()
             live.show(gate.State.BAKED)
 
 

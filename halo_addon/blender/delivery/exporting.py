@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,12 @@ from .. import compat, runtime, scratch
 from ..drawing import extras
 from ..nodes import modifiers
 from ..nodes.graph import Graph, new_tree
-from . import size, usd
+from . import size, usd, usd_text
 
-USD, ALEMBIC = (".usdc", ".usd", ".usda"), ".abc"
-USD_PIECES = 3  # times the usual size, as joining them is slow
+TEXT = ".usda"
+USD, ALEMBIC = (".usdc", ".usd", TEXT), ".abc"
+AS_TEXT = 2  # times the size
+BINARY_PIECES = 3  # times the usual size, as each costs a save of the whole
 _MARK = "halo_fx_export"
 
 
@@ -56,31 +58,45 @@ class Exporting:
             self.notes.append("Quads keep their colours, but not the material that makes them round sparks or a ring")
             self.notes += ["Alembic clips those colours to white"] * self._is_alembic
         has_color = not self._is_alembic or any(live.obj.type == "MESH" for live in self._lives)
-        self._extra = extras.NAMES if has_color else ("velocity",)
-        self._frames = range(scene.frame_start, scene.frame_end + 1)
-        self._each_frame = 1000 + (48 if has_color else 24) * sum(
-            len(live.whole_data(live.now()).attributes["position"].data) for live in self._lives
+        self._extra = (*extras.NAMES, extras.STEADY) if has_color else ("velocity",)
+        frames, self._is_text = range(scene.frame_start, scene.frame_end + 1), path.suffix.lower() == TEXT
+        points = sum(len(live.whole_data(live.now()).attributes["position"].data) for live in self._lives)
+        each_frame = (1000 + (48 if has_color else 24) * points) * (AS_TEXT if self._is_text else 1)
+        self.size, self.frames = each_frame * len(frames), len(frames)
+        # Alembic streams to disk. USD is held in memory, so it is written a piece at a time.
+        self._pieces = (
+            [frames]
+            if self._is_alembic
+            else size.in_pieces(frames, each_frame // (1 if self._is_text else BINARY_PIECES))
         )
-        self.size, self.frames = self._each_frame * len(self._frames), len(self._frames)
+        if len(self._pieces) > 1 and not usd.can_append():
+            self._pieces = [frames]
+            self.notes.append("This Blender lacks USD's Python modules, so it holds the whole export in memory")
 
     def steps(self) -> Iterator[int]:
         """Does the work, and yields the number of frames done in each step."""
-        size.require_room(self._path.parent, self.size)
-        # Alembic streams to disk. USD is held in memory, so it is written a piece at a time.
-        pieces = size.in_pieces(self._frames, self._each_frame, USD_PIECES)
-        if len(pieces) > 1 and (self._path.suffix.lower() in (ALEMBIC, ".usda") or not usd.can_append()):
-            pieces = [self._frames]
+        is_joined_as_text = self._is_text and len(self._pieces) > 1
+        size.require_room(self._path.parent, self.size + size.PIECE * is_joined_as_text)
         with (
             replacing(self._path, self._overwrite) as partial,
             tempfile.TemporaryDirectory(".halo", ".", partial.parent) as folder,
         ):
-            for number, frames in enumerate(pieces):
-                if number:
-                    with usd.appending_to(partial, frames[0]):
-                        self._write(Path(folder, f"{number}.usdc"), frames)
-                else:
-                    self._write(partial, frames)
-                yield len(frames)
+            yield from (self._join_as_text if is_joined_as_text else self._join)(partial, Path(folder))
+
+    def _join(self, path: Path, folder: Path) -> Iterator[int]:
+        for number, frames in enumerate(self._pieces):
+            with usd.appending_to(path, frames[0]) if number else nullcontext():
+                self._write(folder / f"{number}.usdc" if number else path, frames)
+            yield len(frames)
+
+    def _join_as_text(self, path: Path, folder: Path) -> Iterator[int]:
+        joiner = usd_text.Joiner()
+        for number, frames in enumerate(self._pieces):
+            self._write(piece := folder / f"{number}.usdc", frames)
+            joiner.add(piece, frames[0])
+            piece.unlink()
+            yield len(frames)
+        joiner.write(path)
 
     def _write(self, path: Path, frames: range) -> None:
         with self._staged(frames), runtime.delivering(self._lives, extra=self._extra):

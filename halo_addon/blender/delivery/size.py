@@ -18,8 +18,8 @@ def of_data(data: Any) -> tuple[int, int]:
     return sum(sizes.values()) - moving, moving + 1000
 
 
-def in_pieces(frames: range, each_frame: int, larger: int = 1) -> list[range]:
-    length = min(max(larger * PIECE // each_frame, 2), 1000)
+def in_pieces(frames: range, each_frame: int) -> list[range]:
+    length = min(max(PIECE // each_frame, 2), 1000)
     return [frames[start : start + length] for start in range(0, len(frames), length)]
 
 

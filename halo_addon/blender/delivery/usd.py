@@ -11,7 +11,7 @@ import bpy
 from ...model.errors import HaloError
 
 
-def _sdf() -> Any:
+def sdf() -> Any:
     if hasattr(bpy.utils, "expose_bundled_modules"):
         bpy.utils.expose_bundled_modules()  # pyright: ignore
     import_module("pxr.Usd")  # which the exporter needs to hand over its stage
@@ -20,7 +20,7 @@ def _sdf() -> Any:
 
 def can_append() -> bool:
     try:
-        _sdf()
+        sdf()
     except ImportError:
         return False
     return True
@@ -38,7 +38,9 @@ def appending_to(whole_path: Path, first_frame: int) -> Iterator[None]:
         def on_export(context: Any) -> bool:
             piece = context.get_stage().GetRootLayer()
             try:
-                _append(_sdf().Layer.FindOrOpen(str(whole_path)), piece, first_frame)
+                append(whole := sdf().Layer.FindOrOpen(str(whole_path)), piece, first_frame)
+                if not whole.Save():
+                    raise OSError("the file could not be saved")
                 outcome.append(None)
             except Exception as error:  # Blender would only print it
                 outcome.append(error)
@@ -55,16 +57,18 @@ def appending_to(whole_path: Path, first_frame: int) -> Iterator[None]:
         raise HaloError(f"The frames from {first_frame} on could not be added to the export: {reason}.")
 
 
-def _append(whole: Any, piece: Any, piece_frame: int) -> None:
-    sdf, paths = _sdf(), []
-    piece.Traverse("/", paths.append)
-    for path in sorted(path for path in paths if path.IsPropertyPath()):
-        new, old = piece.GetAttributeAtPath(path), whole.GetAttributeAtPath(path)
-        if not new:
-            continue
+def attributes(layer: Any) -> list[Any]:
+    paths: list[Any] = []
+    layer.Traverse("/", paths.append)
+    return [found for path in sorted(paths) if path.IsPropertyPath() and (found := layer.GetAttributeAtPath(path))]
+
+
+def append(whole: Any, piece: Any, piece_frame: int) -> None:
+    for new in attributes(piece):
+        old = whole.GetAttributeAtPath(path := new.path)
         if not old:
-            sdf.CreatePrimInLayer(whole, path.GetPrimPath())
-            sdf.CopySpec(piece, path, whole, path)
+            sdf().CreatePrimInLayer(whole, path.GetPrimPath())
+            sdf().CopySpec(piece, path, whole, path)
             continue
         times, old_times = piece.ListTimeSamplesForPath(path), whole.ListTimeSamplesForPath(path)
         # The exporter leaves out repeated values, so each piece must be pinned where it ends and begins.
@@ -77,5 +81,3 @@ def _append(whole: Any, piece: Any, piece_frame: int) -> None:
         for time in times:
             whole.SetTimeSample(path, time, piece.QueryTimeSample(path, time))
     whole.endTimeCode = piece.endTimeCode
-    if not whole.Save():
-        raise OSError("the file could not be saved")

@@ -10,6 +10,8 @@ _written: dict[int, int] = {}  # stamps by session_uid, as undo takes back an im
 
 
 def new(name: str, pixels: Any, stamp: int) -> Any:
+    for gone in _written.keys() - {image.session_uid for image in bpy.data.images}:
+        del _written[gone]
     height, width, _ = pixels.shape
     image: Any = bpy.data.images.new(name, width, height, alpha=True, float_buffer=True, is_data=True)
     image.alpha_mode, image.use_half_precision = "CHANNEL_PACKED", False

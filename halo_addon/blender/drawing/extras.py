@@ -1,5 +1,6 @@
 """Draws a moment, with the `velocity` and `color` attributes if they are asked for."""
 
+from functools import lru_cache
 from types import ModuleType
 from typing import Any
 
@@ -13,9 +14,10 @@ from ...model.errors import HaloError
 from ..nodes import shading
 
 NAMES = ("velocity", "color")
-RAMP_SAMPLES = 257  # as many as Blender's own shaders take
-
-_tables: dict[Any, Array] = {}
+STEADY = "steady"  # asked for with them: keep colours that only rounding has changed, so a file stores them once
+RAMP_SAMPLES = 257  # as many as Blender's own shaders take, and blend between
+STEPS = 8193
+UNSEEN = 1e-3  # of the brightest colour
 
 
 def draw(obj: Any, look: ModuleType, kernel: Kernel, moment: Moment, canvas: Any, wanted: tuple[str, ...]) -> None:
@@ -26,20 +28,21 @@ def draw(obj: Any, look: ModuleType, kernel: Kernel, moment: Moment, canvas: Any
     else:
         kernel.draw(moment, canvas)
     if "color" in wanted:
-        _draw_color(obj, look, moment, canvas)
+        _draw_color(obj, look, moment, canvas, STEADY in wanted)
 
 
 def _table(ramp: Any) -> Array:
-    key = (shading.read_stops(ramp), ramp.interpolation, ramp.color_mode, ramp.hue_interpolation)
-    if key not in _tables:
-        if len(_tables) > 64:
-            _tables.clear()
-        colors = [ramp.evaluate(place)[:3] for place in np.linspace(0, 1, RAMP_SAMPLES).tolist()]
-        _tables[key] = np.array(colors, np.float32).T.copy()
-    return _tables[key]
+    return _sampled(ramp, shading.read_stops(ramp), ramp.interpolation, ramp.color_mode, ramp.hue_interpolation)
 
 
-def _draw_color(obj: Any, look: ModuleType, moment: Moment, canvas: Canvas) -> None:
+@lru_cache(64)
+def _sampled(ramp: Any, *_content: Any) -> Array:
+    places = np.linspace(0, 1, RAMP_SAMPLES)
+    channels = np.array([ramp.evaluate(place)[:3] for place in places.tolist()]).T
+    return np.array([np.interp(np.linspace(0, 1, STEPS), places, channel) for channel in channels], np.float32)
+
+
+def _draw_color(obj: Any, look: ModuleType, moment: Moment, canvas: Canvas, steady: bool) -> None:
     material = shading.material_of(obj)
     if material is None:
         raise HaloError("It has lost its own material, which holds the gradients that `color` needs.")
@@ -48,4 +51,7 @@ def _draw_color(obj: Any, look: ModuleType, moment: Moment, canvas: Canvas) -> N
     uniforms = look.uniforms(moment)
     for part in chunks(canvas.count):
         piece = canvas.part(part.start, part.stop)
-        write_color(look.light(ArrayShading(piece, uniforms, ramps)), piece["color"])
+        old = piece["color"]
+        write_color(look.light(ArrayShading(piece, uniforms, ramps)), new := np.empty_like(old) if steady else old)
+        if steady and not np.abs(new - old).max() <= UNSEEN * new[::16, :3].max():
+            old[:] = new

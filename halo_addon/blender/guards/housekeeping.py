@@ -27,7 +27,7 @@ def _before_save(*_: Any) -> None:
     if gate.groups() and runtime.context().view_layer:
         runtime.context().view_layer.update()  # a script's last edit may have outdated a bake, or added a hit
     data_images.pack_all()
-    if compat.DRIVEN_NODES_RUN_EVERY_FRAME:
+    if compat.GATES_GO_WITHOUT_DRIVERS:
         gate.watch()
 
 

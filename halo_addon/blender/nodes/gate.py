@@ -9,8 +9,8 @@ from typing import Any
 import bpy
 
 from .. import compat
-from . import modifiers
-from .graph import Graph, Wire, follow, new_tree
+from . import modifiers, presence
+from .graph import Graph, Wire, new_tree
 
 NAME = "Halo FX"
 MARK = "halo_fx_gate"
@@ -35,13 +35,12 @@ ASLEEP = len(State)  # added to the state while the add-on is not running
 
 
 def register() -> None:
-    # No getter: Python that a driver calls from a worker thread can leave Blender refusing all writes.
-    bpy.types.NodeTree.halo_fx_asleep = bpy.props.IntProperty(options={"HIDDEN"})  # pyright: ignore
+    presence.register()
     watch()
 
 
 def unregister() -> None:
-    del bpy.types.NodeTree.halo_fx_asleep  # pyright: ignore
+    presence.unregister()
     watch()
 
 
@@ -53,27 +52,19 @@ def _asleep(tree: Any) -> Any:
     return next(node for node in tree.nodes if node.type == "MATH").inputs[1]
 
 
-def _drive(tree: Any) -> None:
-    """The driver runs no Python, and takes its fallback when the add-on's property is not there."""
-    target = follow(_asleep(tree), tree, "halo_fx_asleep")
-    target.use_fallback_value, target.fallback_value = True, ASLEEP
-
-
 def watch() -> None:
-    """Have every gate look at whether the add-on runs, now and whenever the file is opened."""
+    """Have every gate look at whether the add-on runs, now and in whichever Blender the file is opened."""
     for tree in groups():
-        if tree.animation_data and tree.animation_data.drivers:
-            tree.animation_data.drivers[0].driver.type = "SUM"  # setting it makes Blender look the property up again
-        else:
-            _drive(tree)
+        presence.by_driver(_asleep(tree), ASLEEP)
 
 
 def relax() -> None:
     """Until the next `watch`, go without the drivers if they would have every effect evaluated on every frame."""
-    for tree in groups() if compat.DRIVEN_NODES_RUN_EVERY_FRAME else ():
-        if tree.animation_data:
-            tree.animation_data_clear()
-            _asleep(tree).default_value = 0
+    for tree in groups():
+        if compat.GATES_GO_WITHOUT_DRIVERS:
+            presence.by_node(_asleep(tree), ASLEEP)
+        elif not presence.is_driven(tree):  # from another Blender's autosave
+            presence.by_driver(_asleep(tree), ASLEEP)
 
 
 def group() -> Any:
@@ -97,7 +88,7 @@ def _build() -> Any:
     """Every node at this level costs time on every frame, so all but the plain case is in a second group."""
     graph, given, output = _new_group(NAME)
     state = given["State"] + 0
-    _drive(graph.tree)
+    presence.by_driver(_asleep(graph.tree), ASLEEP)
     inputs = {"Geometry": given[0], "State": state, "Sample": given["Sample"]}
     special = graph.node("GeometryNodeGroup", inputs, node_tree=_build_special_cases())[0]
     graph.feed(output.inputs[0], graph.either(state, special, given[0]))
