@@ -65,6 +65,35 @@ def test_rings_match_the_formula_and_add_to_the_look(scene, tmp_path, engine):
     assert 0 < render(tmp_path, 38.5)[..., 0].max() < 0.02
 
 
+@pytest.mark.parametrize(("engine", "position"), [*((engine, "CENTER") for engine in ENGINES), ("CYCLES", "START")])
+def test_a_ring_is_blurred_over_the_shutter(scene, tmp_path, engine, position):
+    target = api.add("ripple/classic", target=plane(), reach=2, width=0.1, life=0.4, **PLAIN)
+    api.hit(target, (0, 0, 0), frame=1)
+    studio(2, 64, engine=engine, samples=256 if engine == "CYCLES" else 16)
+    scene.render.filter_size = scene.cycles.filter_width = 0.01
+    render(tmp_path, 4)
+    scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 1
+    scene.render.motion_blur_position = position
+    distance, frames = np.hypot(*grid_of(64, 2)), np.linspace(0, 1, 99) - (position == "CENTER") / 2
+    expected = np.mean([formula(distance, (3 + frame) / 9.6, 2, 0.1) for frame in frames], axis=0)
+    assert np.abs(render(tmp_path) - expected[..., None]).mean() < 0.1 * expected.mean()
+
+
+def test_a_texture_limit_loses_no_hit(scene, tmp_path):
+    target = api.add("ripple/classic", target=plane(), reach=0.3, rain=40, **PLAIN)
+    studio(2, 64, samples=1)
+    expected = render(tmp_path, 50)
+    scene.render.use_simplify, scene.cycles.texture_limit_render = True, "128"
+    assert np.allclose(render(tmp_path), expected, atol=1e-3) and expected.max() > 0.5
+    api.rain(target, rain=900)
+    go_to(51)
+    assert "texture limit of 128" in runtime.live_of(target).error
+    if hasattr(scene.cycles, "texture_resolution_render"):
+        scene.cycles.texture_resolution_render = 0.5
+        go_to(52)
+        assert "Texture Resolution" in runtime.live_of(target).error
+
+
 def test_roughness_frays_the_ring_inward(scene, tmp_path):
     target = api.add("ripple/classic", target=plane(), reach=2, width=0.1, **PLAIN | {"roughness": 0.3})
     api.hit(target, (0, 0, 0), frame=1)

@@ -156,3 +156,8 @@ def literal_output_path(path: Any) -> str:
 
 def strip_start(strip: Any) -> float:
     return strip.content_start if hasattr(strip, "content_start") else strip.frame_start
+
+
+def texture_resolution(scene: Any) -> float:
+    """The share of their size at which Simplify has Cycles render images."""
+    return getattr(scene.cycles, "texture_resolution_render", 1.0)

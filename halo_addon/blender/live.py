@@ -13,7 +13,7 @@ from ..kernels.moment import Moment
 from ..looks import view
 from ..model.effect import Effect, Values
 from ..model.errors import HaloError
-from . import animation, bodies, properties, runtime
+from . import animation, bodies, properties, renderer, runtime
 from .delivery.baked import RECORD, Bake
 from .drawing import extras, sample
 from .drawing.drawings import Drawings
@@ -76,8 +76,7 @@ class Live:
         if self.edited or (animated and animated.drivers):
             moment = self.moment(evaluated, frame, fps)
             if self.edited:
-                self.inspect(evaluated)
-                self._view = view.uniforms(depsgraph.scene.view_settings.view_transform)
+                self.inspect(evaluated, depsgraph.scene)
                 self.bake = Bake(self, moment, animation.stamps(obj, self.effect)) if RECORD in obj else None
         else:
             keyed = self._read_keyed(evaluated) if animated else None
@@ -135,15 +134,17 @@ class Live:
     def _faces_camera(self) -> bool:
         return getattr(self.values, "face_camera", False)
 
-    def inspect(self, evaluated: Any) -> None:
+    def inspect(self, evaluated: Any, scene: Any) -> None:
         """Notice what only an edit can change."""
         obj = self.obj
         if obj.halo_fx.format > properties.FORMAT:
             raise HaloError(f"It was saved by a newer Halo FX (format {obj.halo_fx.format}). Update the extension.")
         self.linked = {link.name for link in self.effect.links if getattr(properties.settings_of(obj), link.name)}
         self.body.inspect(obj)
+        drawn_by = renderer.of(scene)
+        self._view = view.uniforms(drawn_by.view_transform)
         if self.source:
-            self.source.inspect(obj, evaluated)
+            self.source.inspect(obj, evaluated, drawn_by)
         self._is_being_edited = obj.mode == "EDIT" and self.body.is_drawn
         self._has_modifiers = not all(map(modifiers.is_ours, obj.modifiers))
         if self._is_being_edited:

@@ -10,7 +10,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..model.errors import HaloError
-from . import properties
+from . import properties, renderer
 from .nodes import gate, shading
 
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ _counted: list[tuple[int, int]] | None = None
 _edits = True  # whether anything but the time may have changed
 generation = 0  # grows whenever anything in a scene may have changed
 _busy = _delivering = False
-_fps, _view = 0.0, ""
+_fps = 0.0
+_renderer: renderer.Renderer | None = None
 quiet = False  # set by the command, which reports errors itself
 
 
@@ -235,11 +236,11 @@ def _on_frame(scene: Any, depsgraph: Any) -> None:
 
 @persistent
 def _on_update(scene: Any, depsgraph: Any) -> None:
-    global _edits, _view, generation
+    global _edits, _renderer, generation
     _edits, generation = True, generation + 1
     if _lives:
-        if (view := scene.view_settings.view_transform) != _view:
-            _view = view
+        if (now := renderer.of(scene)) != _renderer:
+            _renderer = now
             _mark_all_edited()
         changed = {update.id.original.session_uid: update for update in depsgraph.updates}
         for uid, live in _lives.items():

@@ -14,6 +14,7 @@ divided by WIDTH, which loses nothing.
 
 import math
 import zlib
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -94,11 +95,23 @@ class Tabulator:
     def __init__(self) -> None:
         self._pages: dict[tuple[Any, ...], tuple[Array, int]] = {}
 
-    def table(self, hits: Hits, low: Array, high: Array, width: float, roughness: float) -> Table:
+    def table(
+        self, hits: Hits, low: Array, high: Array, width: float, roughness: float, most_rows: int = MAX_ROWS
+    ) -> Table:
         """`low` and `high` bound the surface."""
         order = np.argsort(hits.birth, kind="stable")
+        for grid in _grids(hits.birth[order], hits.scale, low, high, width, roughness, WIDTH * most_rows):
+            if table := self._table(hits, order, grid, most_rows):
+                return table
+        why = (
+            "a graphics card"
+            if most_rows == MAX_ROWS
+            else f"the texture limit of {most_rows} in Simplify or the preferences"
+        )
+        raise HaloError(f"Its hits are too many, or too far apart in time for their `life`, for {why}.")
+
+    def _table(self, hits: Hits, order: Array, grid: Grid, most_rows: int) -> Table | None:
         births = hits.birth[order]
-        grid = _choose_grid(births, hits.scale, low, high, width, roughness)
         rate, cells = grid.pages_a_life, math.prod(grid.shape)
         used = _pages_in_use(births, rate, grid.lag)
         first = int(used[0]) - 1 if len(used) else 0
@@ -120,7 +133,9 @@ class Tabulator:
             page_starts[page - first], at, blocks = at, at + len(texels), max(blocks, most)
             parts.append(texels)
         self._pages = kept
-        height = _rows_for(at)
+        if at > WIDTH * most_rows:
+            return None
+        height = min(_rows_for(at), most_rows)
         entries = np.zeros((pages, 4), F32)
         entries[:, 0], entries[:, 1] = (page_starts % WIDTH + 0.5) / WIDTH, (page_starts + 0.5) / (WIDTH * height)
         texels = np.concatenate([rows.reshape(-1, 4), entries, *parts, np.zeros((WIDTH * height - at, 4), F32)])
@@ -132,8 +147,6 @@ class Tabulator:
 def _rows_for(texels: int) -> int:
     """Up to a quarter more than are needed, so that one more hit seldom changes the image's size."""
     rows = -(-texels // WIDTH)
-    if rows > MAX_ROWS:
-        raise HaloError("Its hits are too many, or too far apart in time for their `life`, for a graphics card.")
     return rows + -rows % (1 << max(rows.bit_length() - 3, 6))
 
 
@@ -142,25 +155,30 @@ def _pages_in_use(births: Array, rate: int, lag: float) -> Array:
     return np.unique(first[:, None] + np.arange(math.ceil(rate * (1 + lag / 2)) + 2))
 
 
-def _choose_grid(births: Array, scales: Array, low: Array, high: Array, width: float, roughness: float) -> Grid:
-    """The finest grid that keeps the table small, and an edit quick."""
+def _grids(
+    births: Array, scales: Array, low: Array, high: Array, width: float, roughness: float, room: int
+) -> Iterator[Grid]:
+    """Those that should keep the table small and an edit quick, finest first, and last a single cell."""
     extent = np.maximum(high - low, 1e-6)
     alive = int((np.searchsorted(births, births + 1) - np.arange(len(births))).max(initial=0))
     largest = float(scales.max(initial=1))
     is_crowded = alive > extent @ np.roll(extent, 1)  # about the surface's area
     # With a lag, every pixel pays for the noise, but lists no ring that the noise has moved off it.
     lag = roughness if is_crowded and roughness < 1 else 0.0
-    shape, rate = np.ones(3, int), 1
+
+    def grid(shape: Array, rate: int) -> Grid:
+        cell = tuple((extent / shape).tolist())
+        return Grid(tuple(low.tolist()), cell, tuple(shape.tolist()), rate, width, roughness - lag, lag)
+
     for fineness, rate in MORE_DETAIL + DETAIL if is_crowded else DETAIL:
         shape = np.ceil(extent * fineness).astype(int)
         cells, near = math.prod(shape.tolist()), float(np.minimum(2 * largest * fineness + 2, shape).prod())
         if cells <= MAX_CELLS and alive * near * rate <= EDIT_BUDGET:
             size = cells * len(_pages_in_use(births, rate, lag)) + len(births) * rate * near / 12
             size += rate * float(np.ptp(births)) if len(births) else 0
-            if size <= min(SIZE_BUDGET * max(len(births), 2000), WIDTH * MAX_ROWS * 0.6):
-                break
-    cell = tuple((extent / shape).tolist())
-    return Grid(tuple(low.tolist()), cell, tuple(shape.tolist()), rate, width, roughness - lag, lag)
+            if size <= min(SIZE_BUDGET * max(len(births), 2000), room * 0.8):
+                yield grid(shape, rate)
+    yield grid(np.ones(3, int), 1)
 
 
 def _page(grid: Grid, page: int, facts: Array) -> tuple[Array, int]:

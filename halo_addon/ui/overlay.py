@@ -1,4 +1,4 @@
-"""Lines in the viewport: hover zones while the Play tool is in hand, and ripples' rings in Solid mode."""
+"""Lines in the viewport: hover zones while the Play tool is in hand, and in Solid mode the rings of light."""
 
 import math
 from typing import Any
@@ -26,9 +26,18 @@ def _circles(context: Any) -> list[tuple[Any, tuple[float, ...]]]:
                 found += [(zone.to_world @ turn, color) for turn in _GREAT_CIRCLES]
     if space.shading.type in ("SOLID", "WIREFRAME"):  # which draw no materials
         for live in runtime.known():
-            if live.effect.kind == "ripple" and live.obj.mode != "EDIT" and live.obj.visible_get(viewport=space):
-                found += _rings(live, live.obj.evaluated_get(context.view_layer.depsgraph))
+            outline = _OUTLINES.get(live.effect.kind)
+            if outline and live.obj.mode != "EDIT" and live.obj.visible_get(viewport=space):
+                found += outline(live, live.obj.evaluated_get(context.view_layer.depsgraph))
     return found
+
+
+def _crest(live: Any, evaluated: Any) -> list[tuple[Any, tuple[float, ...]]]:
+    settings, scene = properties.settings_of(evaluated), runtime.context().scene
+    age = (scene.frame_current_final - settings.burst_frame) / runtime.fps_of(scene) / settings.life
+    place = evaluated.matrix_world @ Matrix.Scale(settings.size * age * settings.peak / 2, 4)
+    material = live.obj.active_material
+    return [(place, (*material.diffuse_color[:3], 1 - age * age))] if material and 0 < age < 1 else []
 
 
 def _rings(live: Any, evaluated: Any) -> list[tuple[Any, tuple[float, ...]]]:
@@ -40,6 +49,9 @@ def _rings(live: Any, evaluated: Any) -> list[tuple[Any, tuple[float, ...]]]:
             size = Vector.Fill(3, scale * age * settings.reach)
             found.append((Matrix.LocRotScale(to_world @ Vector(place), facing, size), (*settings.color, 1 - age * age)))
     return found
+
+
+_OUTLINES = {"ripple": _rings, "shockwave": _crest}
 
 
 def _draw() -> None:

@@ -10,7 +10,7 @@ from ...effects import presets
 from ...model.effect import Effect
 from ...model.errors import HaloError
 from ...model.settings import Link, Use, check_all
-from .. import animation, bodies, properties, runtime, scratch
+from .. import animation, bodies, properties, renderer, runtime, scratch
 from ..drawing import sample
 from ..nodes import gate, shading
 from . import links
@@ -56,7 +56,7 @@ def _set_up(obj: Any, effect: Effect, settings: Mapping[str, Any], scene: Any) -
     if live.source:
         live.source.prepare(obj)
     live.reshaped = True
-    live.inspect(obj)
+    live.inspect(obj, scene)
     live.draw(live.now())
     live.body.furnish(obj, scene)
     live.edited = True
@@ -96,7 +96,7 @@ def change(obj: Any, given: Mapping[str, Any]) -> None:
             if live.source and relinked:
                 live.source.prepare(obj)
             if live.source:
-                live.source.inspect(obj, obj)
+                live.source.inspect(obj, obj, renderer.of(runtime.context().scene))
                 live.source.read(obj, live.now())
     except HaloError:
         checked = before

@@ -80,8 +80,7 @@ class Surface(Body):
         return True
 
     def fit(self, obj: Any, kernel: Any) -> None:
-        table, scale, ball, size = kernel.source
-        layers.keep(obj, obj[GLOW], rings.load(obj[GLOW], table, kernel.look, scale, ball), size)
+        layers.keep(obj, obj[GLOW], rings.load(obj[GLOW], kernel.source, kernel.look), kernel.source.size)
         if baked.RECORD in obj:  # a script may write the file in a way that tells no handler
             data_images.pack_all()
 

@@ -29,6 +29,14 @@ _BLOCK_INPUTS = _RING_INPUTS | {
 }
 
 
+class Tabulated(NamedTuple):
+    table: Table
+    scale: tuple[float, ...]  # from rest places to reaches
+    ball: tuple[float, ...]
+    size: float  # of the rest shape
+    shutter: float  # in lives
+
+
 class Variant(NamedTuple):
     shield: bool
     ball: bool
@@ -51,8 +59,9 @@ def groups_in(tree: Any) -> list[Any]:
     return list(reversed(dict.fromkeys(reversed(nested))))
 
 
-def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tuple[float, ...]) -> int:
+def load(glow: Any, source: Tabulated, look: str) -> int:
     """Point the glow at a table, and return how many layers it needs. It compiles anew only if it must grow."""
+    table, ball = source.table, source.ball
     count = max(table.blocks - 1, 0) // MAX_BLOCKS
     if count > MAX_LAYERS:
         most = BLOCK * MAX_BLOCKS * MAX_LAYERS
@@ -67,11 +76,12 @@ def load(glow: Any, table: Table, look: str, scale: tuple[float, ...], ball: tup
     tables.fill(groups, old, table)
     retire(old, glow)
 
-    _describe(glow, table, scale, ball)
+    _describe(glow, source)
     return count
 
 
-def _describe(glow: Any, table: Table, scale: tuple[float, ...], ball: tuple[float, ...]) -> None:
+def _describe(glow: Any, source: Tabulated) -> None:
+    table, scale, ball, _, shutter = source
     grid, rows = table.grid, len(table.texels)
     strides = grid.shape[1] * grid.shape[2], grid.shape[2], 1
     axes = list(zip(grid.low, grid.cell, grid.shape, strides, scale, strict=True))
@@ -87,6 +97,7 @@ def _describe(glow: Any, table: Table, scale: tuple[float, ...], ball: tuple[flo
         "First Entry": tables.coordinates(table.directory + 0.5, rows),
         "Last Entry": tables.coordinates(table.directory + table.pages - 0.5, rows),
         "Row": tables.coordinates(WIDTH, rows),
+        "Shutter": [shutter] * 3,
         "Radius": [ball[3]] * 3,
         "Centre": ball[:3],
     }
@@ -169,6 +180,8 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
     ball = constant("Centre"), _mean(graph, constant("Radius"))
     noise = graph.node("ShaderNodeTexNoise", {"Vector": place, "Scale": grain, "Detail": 2.0, "Roughness": 0.5})[0]
     fray = noise * roughness
+    # Motion blur: each sample takes a time of its own. With no shutter, Cycles leaves these nodes out.
+    now += (graph.node("ShaderNodeTexWhiteNoise", {0: at_rest})[0] - 0.5) * _mean(graph, constant("Shutter"))
 
     time = now - fray if variant.lags else now
     page, _ = reader.at(graph, stepped(time, "Earliest", "Latest", "First Entry", "Last Entry", "Last Page"))

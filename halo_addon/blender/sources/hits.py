@@ -1,23 +1,18 @@
 """A ripple's hits and surface, as the table that its shader reads."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ...kernels import ripple, surface
 from ...kernels.moment import Moment
+from ...model.errors import HaloError
 from .. import properties
+from ..renderer import Renderer
 from ..ripples import hits as listed
-from ..ripples import rest
+from ..ripples import rest, rings
 from .source import CachedSource
-
-
-class Tabulated(NamedTuple):
-    table: ripple.Table
-    scale: tuple[float, ...]  # from rest places to reaches
-    ball: tuple[float, ...]
-    size: float  # of the rest shape
 
 
 class Source(CachedSource):
@@ -33,8 +28,14 @@ class Source(CachedSource):
             self._measured = None
         return any(update.id.id_type == "MATERIAL" for update in changed.values())
 
-    def inspect(self, obj: Any, evaluated: Any) -> None:
+    def inspect(self, obj: Any, evaluated: Any, renderer: Renderer) -> None:
+        if renderer.shrinks_textures:
+            raise HaloError(
+                "Its hits are in an image, which Simplify would ruin. Set Texture Resolution to 1 for renders."
+            )
         self._read_hits(obj)
+        self._most_rows = renderer.texture_limit or ripple.MAX_ROWS
+        self._shutter = renderer.shutter and renderer.shutter * obj.cycles.use_motion_blur
         self._metric, mesh = rest.metric(obj, evaluated), evaluated.data
         size = None if rest.may_bend(obj) else tuple(round(side, 2) for side in evaluated.dimensions)
         measured = (obj.data.session_uid, len(mesh.vertices), size, rest.ATTRIBUTE in mesh.attributes)
@@ -69,12 +70,14 @@ class Source(CachedSource):
             self._metric,
             self._shape,
             timing,
+            self._shutter,
+            self._most_rows,
             values.reach,
             values.width,
             values.roughness,
         )
 
-    def load(self, obj: Any, moment: Moment) -> Tabulated:
+    def load(self, obj: Any, moment: Moment) -> rings.Tabulated:
         values, life = moment.values, moment.values.life * moment.fps
         rows = np.concatenate([np.frombuffer(self._hits, np.float32).reshape(-1, 6), self.rehearsed]).astype(np.float64)
         scale = np.array(self._metric) / values.reach
@@ -83,7 +86,7 @@ class Source(CachedSource):
             hits = ripple.looped(hits, values.start_frame / life, values.loop / values.life)
         self._timed = hits._replace(place=hits.place / scale)
         low, high = np.array(self._shape) * scale
-        table = self._tabulator.table(hits, low, high, values.width / values.reach, values.roughness / values.reach)
-        return Tabulated(
-            table, tuple(scale.tolist()), surface.ball(self._sample * scale), float(np.ptp(self._shape, axis=0).max())
-        )
+        ring = values.width / values.reach, values.roughness / values.reach
+        table, ball = self._tabulator.table(hits, low, high, *ring, self._most_rows), surface.ball(self._sample * scale)
+        size = float(np.ptp(self._shape, axis=0).max())
+        return rings.Tabulated(table, tuple(scale.tolist()), ball, size, self._shutter / life)

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 from ...kernels.moment import Moment
+from ..renderer import Renderer
 
 
 class CachedSource:
@@ -16,7 +17,7 @@ class CachedSource:
     def prepare(self, obj: Any) -> None:
         """Called when a person or a script changes a link, where the scene may be read freely."""
 
-    def inspect(self, obj: Any, evaluated: Any) -> None:
+    def inspect(self, obj: Any, evaluated: Any, renderer: Renderer) -> None:
         """Called after any edit to the object."""
 
     def stamp(self, obj: Any, moment: Moment) -> Hashable:
