@@ -78,8 +78,19 @@ def _peer(shape: str, reach: float) -> float:
     return _render()
 
 
-def _adding(shape: str, span: float) -> None:
-    target = api.add("ripple/classic", target=_stage(shape)[0], reach=0.5)
+def _crossing(shape: str, count: int, reach: float) -> float:
+    """How many rings light the average pixel, which no table can spare it."""
+    places, frames = map(np.array, zip(*_hits(shape, count), strict=True))
+    x, y = np.mgrid[-1:1:60j, -1:1:60j].reshape(2, -1)
+    seen = (x * x + y * y < 1) | (shape == "plane")
+    points = np.column_stack([x, y, np.sqrt((1 - x * x - y * y).clip(0)) * (shape != "plane")])[seen]
+    distance, age = np.linalg.norm(points[:, None] - places, axis=2) / reach, (FRAME - frames) / 24
+    across = (distance + 0.12 / 2 - age) / np.minimum(age, 0.22)
+    return np.count_nonzero((across > 0.035) & (across < 1) & (distance < 1)) / len(x)
+
+
+def _adding(shape: str, span: float, reach: float) -> None:
+    target = api.add("ripple/classic", target=_stage(shape)[0], reach=reach)
     hits, builds = _hits(shape, 1100, span), set()
     for place, frame in hits[:1000]:
         _append(target, place, frame)
@@ -90,7 +101,7 @@ def _adding(shape: str, span: float) -> None:
         evaluate()
         builds.add(rings.groups_in(target["halo_fx_ripple"])[0].session_uid)
 
-    case = f"ripple, {shape}: add a hit to 1,000 over {span:g} frames"
+    case = f"ripple, {shape}, reach {reach:g}: add a hit to 1,000 over {span:g} frames"
     under(case, median(add, hits[1000:]), 20)
     report(f"{case}: shader rebuilds in 100", str(len(builds) - 1))
 
@@ -102,9 +113,11 @@ def _append(target: Any, place: Any, frame: float) -> None:
 
 def run() -> None:
     for shape in ("plane", "sphere"):
-        for reach, varied in ((0.25, False), (0.25, True), (1.0, False)):
+        for reach, varied in ((0.25, False), (0.25, True), (0.5, False), (1.0, False)):
             case, peer = f"ripple, {shape}, reach {reach:g}{', strengths differ' * varied}", _peer(shape, reach)
             faster(f"{case}: render 20 live hits", _ours(shape, 20, reach, varied), peer, 2)
             within(f"{case}: render 256 live hits beside the peer's 20", _ours(shape, 256, reach, varied), peer, 1.5)
-        for span in (1000, 100):
-            _adding(shape, span)
+            if not varied:
+                report(f"{case}: rings that light the average pixel, of 256", f"{_crossing(shape, 256, reach):.1f}")
+        for span, reach in ((1000, 0.25), (250, 1.0), (100, 0.5)):
+            _adding(shape, span, reach)
