@@ -45,6 +45,7 @@ def test_enabling_the_add_on_loads_no_maths():
 
 
 def test_the_zip_is_valid_and_holds_only_the_extension(tmp_path):
+    assert python("-m", "py_compile", ROOT / "halo_addon" / "api.py").returncode == 0  # as any use of it would
     assert python(ROOT / "scripts" / "build_zip.py", tmp_path).returncode == 0
     names = {name for name in zipfile.ZipFile(next(tmp_path.glob("*.zip"))).namelist() if not name.endswith("/")}
     assert {name.split("/")[0] for name in names} == {
