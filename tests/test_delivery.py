@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 import warnings
+from importlib import import_module
 
 import bpy
 import numpy as np
@@ -14,7 +15,7 @@ from support import ENGINES, ROOT, attribute, census, go_to, halo, key, points, 
 
 from halo_addon import api
 from halo_addon.blender import runtime
-from halo_addon.blender.delivery import baking, size
+from halo_addon.blender.delivery import baking, size, usd
 from halo_addon.blender.delivery.exporting import Exporting
 
 FRAME = 12
@@ -247,6 +248,29 @@ def test_a_killed_bake_leaves_the_source_and_the_earlier_bake_whole(scene, tmp_p
         assert np.array_equal(attribute(obj, frame=3), expected)
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["bake a.blend", "bake a.blend --to-disk", "export a.usdc", "export a.usda", "render a.png", "render a.exr"],
+)
+def test_a_disk_that_refuses_more_leaves_the_earlier_file_whole(scene, tmp_path, command):
+    resource = pytest.importorskip("resource")
+    api.add("halo/gather", count=20_000)
+    studio(22, 300, samples=1).frame_end = 1 if "render" in command else 4
+    source, (verb, name, *options) = save(tmp_path / "live.blend"), command.split()
+    (output := tmp_path / name).write_text("earlier")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))
+    try:
+        done = halo(verb, source, "-o", output, "--overwrite", *options)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert done.returncode == 1 and "Traceback" not in done.stderr, done.stderr
+    assert output.read_text() == "earlier" and {path for path in tmp_path.rglob("*") if path.is_file()} == {
+        source,
+        output,
+    }
+
+
 def read_back(path):
     bpy.ops.wm.read_homefile(use_empty=True)
     if path.suffix == ".abc":
@@ -298,6 +322,18 @@ def test_text_that_is_joined_from_pieces_is_what_blender_writes_whole(scene, tmp
     assert Exporting([halo], scene, tmp_path / "a.usda").size == pytest.approx(
         (tmp_path / "whole.usda").stat().st_size, rel=0.3
     )
+
+
+@pytest.mark.parametrize("family", ["halo", "picture"])
+def test_an_exports_extents_hold_its_points(scene, tmp_path, family):
+    scene.frame_end = 50
+    assert usd.can_append()
+    api.export(add_family(family), tmp_path / "a.usdc")
+    stage = import_module("pxr.Usd").Stage.Open(str(tmp_path / "a.usdc"))
+    prim = next(prim for prim in stage.Traverse() if prim.HasAttribute("points"))
+    for frame in range(1, 51):
+        places, (low, high) = (np.array(prim.GetAttribute(name).Get(frame)) for name in ("points", "extent"))
+        assert (places >= low).all() and (places <= high).all()
 
 
 def test_colours_that_stay_the_same_are_exported_once(scene, tmp_path):

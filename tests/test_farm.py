@@ -75,3 +75,8 @@ def test_an_interrupted_movie_resumes(run, tmp_path, monkeypatch):  # noqa: F811
         assert run(*arguments)[0] == 1 and not (tmp_path / "a.mp4").exists()
     code, _, err = run(*arguments, "--resume")
     assert code == 0 and "2/2" in err and files(tmp_path) == ["a.mp4"]
+    whole = (movie := tmp_path / "a.mp4").read_bytes()
+    assert "/4" not in run(*arguments, "--resume")[2]
+    for length in (len(whole) - 9, 60):
+        movie.write_bytes(whole[:length])
+        assert "4/4" in run(*arguments, "--resume")[2] and len(movie.read_bytes()) > length

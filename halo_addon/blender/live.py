@@ -162,7 +162,8 @@ class Live:
         else:
             state = gate.State.SAMPLED if share < 1 else self.body.shown
             if not self._is_being_edited:
-                exact_bounds = (self._has_modifiers or not in_viewport) and not self.delivery
+                # An export stores the bounds, and a bake does not.
+                exact_bounds = bool(self.delivery.extra) if self.delivery else self._has_modifiers or not in_viewport
                 self.drawings.draw(moment, share if in_viewport else 1.0, self._extra(moment), exact_bounds)
             self._write_uniforms(moment)
         if self.bake and self.bake.is_current:  # but not at this frame

@@ -12,7 +12,7 @@ from ..blender import compat, runtime
 from ..blender.authoring import links
 from ..model.errors import HaloError, blender_says
 from ..model.files import refuse_existing, replacing
-from ..model.pictures import is_whole
+from ..model.pictures import is_whole, movie_is_whole
 from . import system
 from .terminal import Progress
 
@@ -79,7 +79,13 @@ def render_frames(scene: Any, files: dict[int, Path], overwrite: bool, resume: b
         with replacing(path, overwrite or resume) as partial:
             _render_to(scene, partial, write_still=True)
             runtime.raise_errors(scene)
+            _require(is_whole(partial.read_bytes()), path)
         progress.step()
+
+
+def _require(whole: bool, path: Path) -> None:
+    if not whole:  # of which Blender says nothing
+        raise HaloError(f"{path}: Blender could not write the whole file. Is the disk full?")
 
 
 def _render_to(scene: Any, path: Path, **how: bool) -> None:
@@ -93,8 +99,9 @@ def _render_to(scene: Any, path: Path, **how: bool) -> None:
 
 
 def _render_movie(scene: Any, output: Path, frames: range, overwrite: bool, resume: bool) -> None:
-    if output.exists() and resume:
+    if resume and output.is_file() and movie_is_whole(output):
         return
+    overwrite = overwrite or resume
     refuse_existing(output, overwrite)
     check_movie_size(scene)
     folder = output.with_name(f".{output.name}.frames")  # left behind by an interrupted run, for --resume
@@ -147,3 +154,4 @@ def encode(scene: Any, pictures: Sequence[Path], first_frame: int, output: Path,
     settings.ffmpeg.audio_codec = "AAC" if has_sound else "NONE"
     with runtime.paused(), replacing(output, overwrite) as partial:
         _render_to(scene, partial, animation=True)
+        _require(movie_is_whole(partial), output)

@@ -1,4 +1,6 @@
-"""Tells a whole picture file from a cut one, which Blender would fill in without a word."""
+"""Tells a whole picture or movie from a cut one, which Blender would fill in without a word."""
+
+from pathlib import Path
 
 
 def is_whole(data: bytes) -> bool:
@@ -12,6 +14,19 @@ def is_whole(data: bytes) -> bool:
     if data[:4] == b"v/1\x01":
         return len(data) > 8 and _exr_ends(data)
     return len(data) > 4 and any(data[:16])
+
+
+def movie_is_whole(path: Path) -> bool:
+    """An .mp4 is a row of boxes that state their lengths, and its index is written last."""
+    kinds, at = set(), 0
+    with path.open("rb") as file:
+        while len(head := file.read(16)) >= 8:
+            length = int.from_bytes(head[:4], "big")
+            at = file.seek(at + max(int.from_bytes(head[8:], "big") if length == 1 else length, 8))
+            kinds.add(head[4:8])
+            if not length:
+                return False
+    return b"moov" in kinds and at == path.stat().st_size
 
 
 def _jpeg_ends(data: bytes) -> bool:

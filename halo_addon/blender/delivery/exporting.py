@@ -129,6 +129,8 @@ class Exporting:
         for live in self._lives:
             if live.failure:
                 raise HaloError(f"{live.obj.name}: {live.failure}")
+        if not (self._is_alembic or usd.is_whole(path)):
+            raise HaloError(f"{self._path}: Blender could not write the whole export. Is the disk full?")
 
     @contextmanager
     def _staged(self, frames: range) -> Iterator[None]:

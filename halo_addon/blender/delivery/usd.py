@@ -1,4 +1,4 @@
-"""Adds one exported stretch of frames to the end of another, with the USD library that Blender ships."""
+"""Checks an exported stretch of frames, and adds it to the end of another with the USD library that Blender ships."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +24,18 @@ def can_append() -> bool:
     except ImportError:
         return False
     return True
+
+
+def is_whole(path: Path) -> bool:
+    """Blender says nothing when the disk fills up. Text ends by closing the root, and binary with its contents."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        if path.suffix == ".usda":
+            file.seek(max(size - 8, 0))
+            return file.read().rstrip().endswith(b"\n}")
+        contents = file.seek(int.from_bytes(file.read(24)[16:], "little"))
+        sections = int.from_bytes(file.read(8), "little")
+        return sections > 0 and size >= contents + 8 + 32 * sections
 
 
 @contextmanager
