@@ -227,6 +227,41 @@ def test_the_bake_command_writes_a_file_that_can_move(scene, tmp_path):
     assert np.allclose(without_the_add_on([tmp_path / "moved" / "baked.blend"], FRAME)[0][0], expected, atol=1e-3)
 
 
+def test_a_bake_whose_files_are_lost_is_never_a_frozen_effect(scene, tmp_path):
+    studio(22, 96, samples=2).frame_end = 14
+    expected = points(obj := add_family("halo"), FRAME)
+    api.bake(obj, tmp_path / "cache")
+    go_to(2)
+    blend = save(tmp_path / "a.blend")
+    (tmp_path / "cache").rename(tmp_path / "away")
+    assert is_a_warning(without_the_add_on([blend], FRAME)[0][0])
+    bpy.ops.wm.open_mainfile(filepath=str(blend))
+    obj = bpy.data.objects["Gather"]
+    assert np.array_equal(points(obj, FRAME), expected) and not api.is_baked(obj)
+    (tmp_path / "away").rename(tmp_path / "cache")
+    go_to(2)
+    assert not api.is_baked(obj) and np.array_equal(points(obj, FRAME), expected)
+    obj = reopen(tmp_path / "b.blend").objects["Gather"]
+    assert api.is_baked(obj) and np.array_equal(points(obj, FRAME), expected)
+    next(tmp_path.glob("cache/*/meta/*12_*.json")).unlink()
+    assert not api.is_baked(obj)
+
+
+@pytest.mark.parametrize("copy", [False, True])
+def test_a_bake_is_found_after_saving_in_another_folder(scene, tmp_path, copy):
+    scene.frame_end = 14
+    expected = points(obj := add_family("halo"), FRAME)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    api.bake(obj, "//cache")
+    go_to(2)
+    (other := tmp_path / "other" / "b.blend").parent.mkdir()
+    bpy.ops.wm.save_as_mainfile(filepath=str(other), copy=copy)
+    assert api.is_baked(obj) and np.array_equal(points(obj, FRAME), expected)
+    bpy.ops.wm.open_mainfile(filepath=str(other))
+    obj = bpy.data.objects["Gather"]
+    assert api.is_baked(obj) and np.array_equal(points(obj, FRAME), expected)
+
+
 def test_a_killed_bake_leaves_the_source_and_the_earlier_bake_whole(scene, tmp_path):
     expected = points(api.add("halo/gather", count=100_000), 3)
     scene.frame_end = 4

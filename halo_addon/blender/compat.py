@@ -12,6 +12,7 @@ EEVEE = "BLENDER_EEVEE" if VERSION >= (5, 0) else "BLENDER_EEVEE_NEXT"
 # There a driver in a node group runs its modifier on every frame. Later versions keep the driver until
 # `presence.by_node` has been tested in them: it is only slower.
 GATES_GO_WITHOUT_DRIVERS = VERSION[:2] == (5, 3)
+SAVE_AS_KEEPS_BAKES = VERSION >= (5, 1)  # by changing their relative paths
 EXPORTS_USD_POINTS = VERSION >= (4, 4)
 
 

@@ -159,6 +159,8 @@ class HALO_FX_PT_delivery(Sidebar):
         bake = runtime.live_of(context.object).bake
         if bake and bake.is_current:
             paragraph(layout, context, f"Baked, frames {bake.first + 1} to {bake.last - 1}.", "CHECKMARK")
+        elif bake and bake.is_missing:
+            paragraph(layout, context, "The bake's files are missing, so the effect is live.", "ERROR")
         elif bake:
             paragraph(layout, context, "The bake is out of date, so the effect is live.", "ERROR")
         row = layout.row(align=True)

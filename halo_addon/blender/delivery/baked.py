@@ -4,11 +4,13 @@ import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ...kernels.moment import Moment
 from ..nodes import gate, modifiers, shading
-from ..nodes.graph import Graph, new_tree
+from ..nodes.graph import Graph, Wire, new_tree
+from . import bake_folders
 
 MARK = "halo_fx_baked"
 RECORD = "halo_fx_bake"  # on the object: "first", "last", "print", and "frames": a digest of each frame's inputs
@@ -36,6 +38,16 @@ def build_group() -> Any:
     graph.feed(output.inputs[0], graph.either(outside, live, baked))
     graph.arrange()
     return graph.tree
+
+
+def own_up_if_lost(group: Any) -> None:
+    """A Bake node that finds no data passes its input on. Make that a sign, and not the frozen effect."""
+    socket = next(node for node in group.nodes if node.bl_idname == "GeometryNodeBake").inputs[0]
+    if (link := socket.links[0]).from_node.type == "GROUP_INPUT":
+        graph = Graph(group)
+        inputs = {0: Wire(graph, link.from_socket), "State": int(gate.State.FAILED)}
+        graph.feed(socket, graph.node("GeometryNodeGroup", inputs, node_tree=gate.group())[0])
+        graph.arrange()
 
 
 def _crc(facts: Any) -> int:
@@ -71,6 +83,9 @@ class Bake:
         self._facts: Sequence[float] = record["frames"][:]
         self.is_current = record["print"] == fingerprint(live, moment, animated) and not record.get("strayed")
         self.is_current = self.is_current and not live.delivery
+        modifier = modifiers.find(live.obj, MARK)
+        self.is_missing = bool(self.is_current and modifier and bake_folders.is_missing(modifier))
+        self.is_current = self.is_current and not self.is_missing
         self._switch()
 
     def covers(self, moment: Moment) -> bool:
@@ -94,6 +109,11 @@ class Bake:
         for curve in uniform_curves(self._obj):
             if curve.mute == on:
                 curve.mute = not on
+
+
+def all_modifiers() -> list[Any]:
+    found = (modifiers.find(obj, MARK) for obj in bpy.data.objects if RECORD in obj)
+    return [modifier for modifier in found if modifier]
 
 
 def uniform_curves(obj: Any) -> list[Any]:

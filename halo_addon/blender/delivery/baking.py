@@ -109,6 +109,7 @@ class Baking:
         with runtime.paused():
             modifier = modifiers.add(obj, baked.MARK, baked.build_group)
             try:
+                baked.own_up_if_lost(modifier.node_group)
                 _after_gate(obj, modifier)
                 inputs = {baked.FIRST: float(self._span[0]), baked.LAST: float(self._span[-1])}
                 modifiers.update(

@@ -6,10 +6,13 @@ import bpy
 from bpy.app.handlers import persistent
 
 from .. import compat, runtime
+from ..delivery import bake_folders
 from ..drawing import data_images
 from ..nodes import gate
 
 TRIAL = "halo_fx_trial"  # marks a shell that was burst with the pointer while Record was off
+
+_relative_bakes: list[tuple[Any, Any]] = []  # during a save
 
 
 @persistent
@@ -22,18 +25,25 @@ def _remove_trials(*_: Any) -> None:
 
 
 @persistent
-def _before_save(*_: Any) -> None:
+def _before_save(path: str, *_: Any) -> None:
     _remove_trials()
     if gate.groups() and runtime.context().view_layer:
         runtime.context().view_layer.update()  # a script's last edit may have outdated a bake, or added a hit
     data_images.pack_all()
     if compat.GATES_GO_WITHOUT_DRIVERS:
         gate.watch()
+    if gate.groups() and path and not compat.SAVE_AS_KEEPS_BAKES:
+        from ..delivery.baked import all_modifiers
+
+        _relative_bakes[:] = bake_folders.relative_ones(all_modifiers())
+        bake_folders.point_from(path, _relative_bakes)
 
 
 @persistent
 def _after_save(*_: Any) -> None:
     gate.relax()
+    bake_folders.point_from(bpy.data.filepath, _relative_bakes)  # which is the old one, if a copy was saved
+    _relative_bakes.clear()
 
 
 HANDLERS = (
