@@ -94,3 +94,13 @@ def test_rain_falls_evenly_by_area():
     assert abs((drops[:, 0] > 4).mean() - 0.75) < 0.01 and np.allclose(
         drops[drops[:, 0] < 4].mean(axis=0), (1 / 3, 1 / 3, 0), atol=0.01
     )
+
+
+@given(st.integers(0, 999), st.booleans())
+def test_points_are_carried_by_a_transform_and_by_nothing_else(seed, is_flat):
+    random = np.random.default_rng(seed)
+    points = random.normal(size=(20, 3)) * (1, 1, not is_flat)
+    moved = points @ random.normal(size=(3, 3)) + random.normal(size=3)
+    assert np.allclose(surface.carried(points[9:], points[:9], moved[:9]), moved[9:])
+    moved[0] += 0.1
+    assert surface.carried(points[9:], points[:9], moved[:9]) is None

@@ -9,6 +9,7 @@ from support import ENGINES, attribute, census, curves, go_to, render, reopen, s
 from halo_addon import api
 from halo_addon.blender import runtime
 from halo_addon.blender.authoring import library
+from halo_addon.blender.nodes.graph import Graph, new_tree
 from halo_addon.blender.ripples import materials, rings
 
 PLAIN = {"color": "#FFFFFF", "brightness": 1, "roughness": 0}
@@ -214,6 +215,47 @@ def test_a_hit_stays_on_its_vertex(scene, tmp_path, animate):
     studio(5, 200, samples=4)
     for frame in (14, 25):
         assert centre_of(render(tmp_path, frame), 5) == pytest.approx(vertex(frame)[:2], abs=0.015)
+
+
+def test_hits_stay_put_when_a_transform_is_applied(scene, tmp_path):
+    target = plane(3)
+    target.scale, target.rotation_euler.z = (3, 2, 1), 1
+    api.hit(api.add("ripple/classic", target=target, reach=0.5, **PLAIN), (0.3, 0.2, 0), frame=1)
+    studio(2, 64, samples=1)
+    expected, scene.cursor.location = render(tmp_path, 9), (2, 1, 0)
+    bpy.ops.ed.undo_push()
+    for step in (bpy.ops.object.transform_apply, lambda: bpy.ops.object.origin_set(type="ORIGIN_CURSOR")):
+        step()
+        bpy.ops.ed.undo_push()
+        assert np.allclose(render(tmp_path), expected, atol=1e-3)
+    for step in (bpy.ops.ed.undo, bpy.ops.ed.undo, bpy.ops.ed.redo, lambda: bpy.ops.object.convert(target="MESH")):
+        step()
+        assert np.allclose(render(tmp_path), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("has_slot", [False, True])
+@pytest.mark.parametrize("is_generated", [False, True])
+def test_materials_that_nodes_assign_keep_their_look_and_ripple(scene, tmp_path, has_slot, is_generated):
+    target, graph = plane(1, (0, 0.5, 0)), Graph(new_tree("Theirs", "Geometry"))
+    if not has_slot:
+        target.data.materials.clear()
+    given, output = graph.interface({"Geometry": "Geometry"}, {"Geometry": "Geometry"})
+    mesh = graph.node("GeometryNodeMeshGrid", {0: 2.0, 1: 2.0})[0] if is_generated else given[0]
+    chosen = graph.math("LESS_THAN", graph.node("GeometryNodeInputIndex")[0], 4 if is_generated else 2)
+    painted = graph.node("GeometryNodeSetMaterial", {0: mesh, 1: chosen, 2: emitting("Blue", (0, 0, 0.5))})
+    graph.feed(output.inputs[0], painted[0])
+    target.modifiers.new("Theirs", "NODES").node_group = graph.tree
+    studio(2, 32, samples=1)
+    before, materials_before = render(tmp_path, 9), census()["materials"]
+    api.hit(api.add("ripple/classic", target=target, **PLAIN), (0, 0, 0), frame=1)
+    light = render(tmp_path) - before
+    assert np.allclose(light, light[..., :1], atol=1e-3) and min(light[:16].max(), light[16:].max()) > 0.6
+    bpy.data.materials["Blue"].node_tree.nodes["Emission"].inputs[0].default_value = (0, 0, 1, 1)
+    bpy.context.view_layer.update()
+    assert np.allclose(render(tmp_path) - light, before * (1, 1, 2), atol=1e-3)
+    api.remove(target)
+    assert np.allclose(render(tmp_path), before * (1, 1, 2)) and len(target.modifiers) == 1
+    assert set(census()["materials"]) - set(materials_before) <= {"Halo FX Warning"}
 
 
 def test_others_do_not_change_and_removal_puts_everything_back(scene, tmp_path):

@@ -140,7 +140,7 @@ class Live:
         if obj.halo_fx.format > properties.FORMAT:
             raise HaloError(f"It was saved by a newer Halo FX (format {obj.halo_fx.format}). Update the extension.")
         self.linked = {link.name for link in self.effect.links if getattr(properties.settings_of(obj), link.name)}
-        self.body.inspect(obj)
+        self.body.inspect(obj, evaluated)
         drawn_by = renderer.of(scene)
         self._view = view.uniforms(drawn_by.view_transform)
         if self.source:

@@ -29,3 +29,14 @@ def ball(points: Array) -> tuple[float, ...]:
         and distances.std() < ROUND_ENOUGH * distances.mean() < ROUND_ENOUGH * np.ptp(sample, axis=0).max()
     )
     return (*fit[:3].tolist(), float(distances.mean())) if is_ball else (0.0, 0.0, 0.0, 0.0)
+
+
+def carried(points: Array, before: Array, after: Array) -> Array | None:
+    """The points, under the one transform that takes all of `before` to `after`. None if there is none."""
+    was_at, is_at = before.mean(axis=0), after.mean(axis=0)
+    matrix = np.linalg.lstsq(before - was_at, after - is_at, rcond=1e-5)[0]
+    if np.abs((before - was_at) @ matrix + is_at - after).max() > 1e-5 * np.abs(after).max():
+        return None
+    # What lies off a flat `before` keeps its distance, as nothing says where it should go.
+    flat = np.linalg.lstsq(before - was_at, before - was_at, rcond=1e-5)[0]
+    return (points - was_at) @ (matrix + np.eye(3) - flat) + is_at

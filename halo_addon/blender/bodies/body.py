@@ -38,7 +38,7 @@ class Body:
     def furnish(self, obj: Any, scene: Any) -> None:
         """Give a new effect whatever events its settings ask for."""
 
-    def inspect(self, obj: Any) -> None:
+    def inspect(self, obj: Any, evaluated: Any) -> None:
         """Called after any edit to the object."""
 
     def owned(self, obj: Any) -> list[Any]:

@@ -12,7 +12,7 @@ from ..authoring import keys
 from ..delivery import baked
 from ..drawing import data_images
 from ..nodes import gate, modifiers, shading
-from ..ripples import hits, layers, materials, rest, rings, tables
+from ..ripples import anchors, hits, layers, materials, repaints, rest, rings, tables
 from ..scratch import discard, retire
 from .body import Body
 
@@ -52,27 +52,21 @@ class Surface(Body):
         if properties.settings_of(obj).rain:
             hits.make_rain(obj, scene)
 
-    def inspect(self, obj: Any) -> None:
+    def inspect(self, obj: Any, evaluated: Any) -> None:
         """Slots and modifiers may have come or gone."""
         if obj.library:
             return
+        anchors.follow(obj)
         if obj.get(GLOW) is None:
             obj[GLOW] = rings.new_glow()
-        for slot in obj.material_slots:
-            materials.dress(slot, obj[GLOW], renew=True)
-        bare = old = rest.bare_material(obj)
-        if obj.material_slots:
-            bare = None
-        elif not (bare and materials.glow_nodes(bare) and materials.glow_nodes(bare)[0].node_tree == obj[GLOW]):
-            bare = materials.with_glow(None, "OBJECT", obj[GLOW])
-        rest.attach(obj, bare)
-        last = len(obj.modifiers) - 1
-        if (at := obj.modifiers[:].index(gate.attach(obj))) != last and not obj.override_library:
+        is_plain = evaluated.is_evaluated and modifiers.get(obj, gate.MARK, gate.STATE) != self.failed
+        _dress(obj, obj[GLOW], materials.worn_by(evaluated.data) if is_plain else None)
+        modifier, last = gate.attach(obj), len(obj.modifiers) - 1
+        if (at := obj.modifiers[:].index(modifier)) != last and not obj.override_library:
             obj.modifiers.move(at, last)  # so that nothing bends or repaints a warning
-        if old != bare:
-            retire(old, obj)
         if properties.settings_of(obj).look == "SHIELD":
-            for material in (bare, *(slot.material for slot in obj.material_slots)):
+            in_slots = (slot.material for slot in obj.material_slots)
+            for material in (rest.bare_material(obj), *repaints.copies(obj), *in_slots):
                 if material and material.surface_render_method != "BLENDED":
                     material.surface_render_method, material.use_transparency_overlap = "BLENDED", True
 
@@ -90,7 +84,7 @@ class Surface(Body):
     def stop_sharing(self, obj: Any, taken: set[int]) -> None:
         if obj.get(GLOW) and obj[GLOW].session_uid in taken and not obj.library:
             obj[GLOW] = None
-            self.inspect(obj)
+            self.inspect(obj, obj)
         taken.update(block.session_uid for block in self.owned(obj))
 
     def remove(self, obj: Any) -> None:
@@ -98,6 +92,7 @@ class Surface(Body):
         for slot in obj.material_slots:
             materials.undress(slot)
         rest.detach(obj)
+        repaints.keep(obj, glow, [])
         baked.free(obj)
         layers.keep(obj, glow, 0, 0)
         modifiers.detach(obj, gate.MARK)
@@ -108,6 +103,22 @@ class Surface(Body):
         groups = rings.groups_in(glow) if glow else []
         for block in (bare, glow, *groups, tables.image_in(groups)):
             discard(block)
+
+
+def _dress(obj: Any, glow: Any, found: list[Any] | None) -> None:
+    """Add the glow to every material. Those `found` are from after the user's modifiers, which may bring their own."""
+    bare = rest.bare_material(obj)
+    worn = [materials.without_glow(each) for each in found or () if not (bare and each == bare)]
+    for index, slot in enumerate(obj.material_slots):
+        materials.dress(slot, glow, worn[index : index + 1])
+    brought = repaints.originals(obj) if found is None else worn[len(obj.material_slots) :]
+    if obj.material_slots or any(brought):
+        rest.attach(obj, None)
+    else:
+        brought = []
+        rest.attach(obj, bare if materials.has(bare, glow) else materials.with_glow(None, "OBJECT", glow))
+    retire(bare, obj)
+    repaints.keep(obj, glow, brought)
 
 
 BODY = Surface()

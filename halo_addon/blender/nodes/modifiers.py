@@ -62,6 +62,13 @@ def update(modifier: Any, inputs: Mapping[str, Any]) -> None:
                 modifier.show_viewport = modifier.show_viewport  # makes Blender see the new dependency
 
 
+def remove(modifier: Any) -> None:
+    for item in modifier.node_group.interface.items_tree:
+        if item.socket_type in ("NodeSocketMaterial", "NodeSocketObject"):  # or it may stay counted as a user
+            compat.set_modifier_input(modifier, item.identifier, None)
+    modifier.id_data.modifiers.remove(modifier)
+
+
 def detach(obj: Any, mark: str) -> None:
     if modifier := find(obj, mark):
-        obj.modifiers.remove(modifier)
+        remove(modifier)

@@ -17,7 +17,7 @@ from ...model.settings import check_all
 from .. import properties, runtime
 from ..authoring import keys
 from ..drawing.geometry import triangles_of
-from . import rest
+from . import anchors, rest
 
 _FIELDS = (("place", 3), ("frame", 1), ("strength", 1), ("scale", 1))
 RAIN = "Rain"
@@ -29,6 +29,7 @@ MAX_STEPS = 400  # that an object is moved between two frames
 def of(obj: Any) -> Any:
     if runtime.live_of(obj).effect.kind != "ripple":
         raise HaloError(f"{obj.name!r} is not a ripple, and so has no hits.")
+    anchors.follow(obj)  # before any hit is placed on a mesh that a script has just transformed
     return properties.settings_of(obj).hits
 
 

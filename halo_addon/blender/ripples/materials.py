@@ -1,6 +1,7 @@
 """Adds the glow to copies of the object's materials, in slots linked to the object, so that no other changes."""
 
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -18,6 +19,21 @@ _PLAIN = (bool, int, float, str)
 def glow_nodes(material: Any) -> list[Any]:
     tree = material.node_tree if material and LINK in material else None
     return [node for node in tree.nodes if node.name.startswith(NODE)] if tree else []
+
+
+def has(material: Any, glow: Any) -> bool:
+    return any(node.node_tree == glow for node in glow_nodes(material))
+
+
+def without_glow(material: Any) -> Any:
+    return material.get(ORIGINAL) if glow_nodes(material) else material
+
+
+def worn_by(evaluated_mesh: Any) -> list[Any] | None:
+    """None if any has been deleted since the evaluation, when asking for its `original` would crash."""
+    known = {material.name_full: material for material in bpy.data.materials} | {None: None}
+    worn = [material and material.name_full for material in evaluated_mesh.materials]
+    return [known[name] for name in worn] if known.keys() >= set(worn) else None
 
 
 def with_glow(original: Any, link: str, glow: Any) -> Any:
@@ -98,14 +114,14 @@ def is_behind(material: Any) -> bool:
     return fingerprint(material.get(ORIGINAL)) != material[PRINT][1] and not is_edited(material)
 
 
-def dress(slot: Any, glow: Any, renew: bool) -> None:
-    """Make sure that a slot shows its material with this glow."""
+def dress(slot: Any, glow: Any, of_mesh: Sequence[Any]) -> None:
+    """Make sure that a slot shows its material with this glow. `of_mesh` holds what modifiers put there, if known."""
     old = slot.material
-    if not glow_nodes(old):
-        material = with_glow(old, slot.link, glow)
-    elif renew and is_behind(old):
-        material = with_glow(old.get(ORIGINAL), old[LINK], glow)
-    elif glow_nodes(old)[0].node_tree != glow:
+    link = old[LINK] if glow_nodes(old) else slot.link
+    original = of_mesh[0] if of_mesh and link == "DATA" else without_glow(old)
+    if not glow_nodes(old) or is_behind(old) or (original != old.get(ORIGINAL) and not is_edited(old)):
+        material = with_glow(original, link, glow)
+    elif not has(old, glow):
         material = redirected(old, glow)
     else:
         return

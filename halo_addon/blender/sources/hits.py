@@ -24,7 +24,7 @@ class Source(CachedSource):
         self._measured: Hashable = None
 
     def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
-        if obj.data.session_uid in changed and rest.may_bend(obj):  # a still shape is known by its dimensions
+        if obj.data.session_uid in changed and rest.may_bend(obj):  # a still shape is known by its bounds
             self._measured = None
         return any(update.id.id_type == "MATERIAL" for update in changed.values())
 
@@ -37,7 +37,7 @@ class Source(CachedSource):
         self._most_rows = renderer.texture_limit or ripple.MAX_ROWS
         self._shutter = renderer.shutter and renderer.shutter * obj.cycles.use_motion_blur
         self._metric, mesh = rest.metric(obj, evaluated), evaluated.data
-        size = None if rest.may_bend(obj) else tuple(round(side, 2) for side in evaluated.dimensions)
+        size = None if rest.may_bend(obj) else (evaluated.bound_box[0][:], evaluated.bound_box[6][:])
         measured = (obj.data.session_uid, len(mesh.vertices), size, rest.ATTRIBUTE in mesh.attributes)
         if measured != self._measured and (obj.mode != "EDIT" or not hasattr(self, "_shape")):
             points = rest.points(obj.data if obj.mode == "EDIT" and evaluated.is_evaluated else mesh)
