@@ -108,6 +108,18 @@ def test_saving_renaming_and_disabling_the_add_on(scene, tmp_path, family):
     assert same(look(obj, FRAME), expected)
 
 
+@pytest.mark.parametrize("family", FAMILIES[:-1])
+def test_an_applied_transform_and_deleted_properties_are_drawn_over(scene, family):
+    expected = look(obj := add_family(family), FRAME)
+    select(obj)
+    obj.scale = (3, 3, 3)
+    bpy.ops.object.transform_apply()
+    assert same(look(obj), expected)
+    del obj[shading.PREFIX + "glow"]
+    obj.update_tag()
+    assert same(look(obj), expected)
+
+
 def test_playback_leaves_alone_what_does_not_move(scene, tmp_path):
     ripple, shell = add_family("ripple"), api.add("firework/ring", burst_frame=900)
     save(tmp_path / "a.blend")

@@ -150,6 +150,7 @@ class Live:
         if self._is_being_edited:
             self.drawings.forget()
         self.drawings.inspect()
+        self._uniforms = {name: each for name, each in self._uniforms.items() if shading.PREFIX + name in obj}
         self._read_keyed, self._keyed = animation.reader_of_keyed(obj, self.effect), ()
         self._state, self._steady, self.edited = None, None, False
 

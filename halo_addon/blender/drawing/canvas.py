@@ -39,6 +39,7 @@ class AttributeCanvas(Canvas):
         self._plain: set[str] = set()
         self._probed: tuple[Any, float] | None = None
         self._box: Array | None = None  # round some of the points, when Blender last measured them all
+        self._last: list[float] | None = None  # where the last point was put
 
     def opened(self, exact_bounds: bool) -> "AttributeCanvas":
         self._exact_bounds = exact_bounds
@@ -50,14 +51,20 @@ class AttributeCanvas(Canvas):
 
     def __exit__(self, *_: object) -> None:
         try:
-            if "position" in self._arrays and self._has_moved(self._arrays["position"]):
-                compat.tag_positions_changed(self._data, self._renew_radii)
+            if (position := self._arrays.get("position")) is not None:
+                self._last = position[-1].tolist()
+                if self._has_moved(position):
+                    compat.tag_positions_changed(self._data, self._renew_radii)
             if self._arrays and self._exact_bounds:
                 self._data.update_tag()
             elif self._arrays:
                 self._some_property.update()
         finally:
             self._arrays.clear()
+
+    def was_transformed(self) -> bool:
+        """By someone else, as with Apply Scale."""
+        return self._last is not None and self._last != list(self._attributes["position"].data[-1].vector)
 
     def _renew_radii(self) -> None:
         radii = self["radius"].copy()

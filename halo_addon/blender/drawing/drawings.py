@@ -34,7 +34,8 @@ class Drawings:
     def inspect(self) -> None:
         """Called after any edit to the object."""
         if whole := self._by_share.get(1.0):
-            if not self._body.fits(self._obj.data, whole.kernel):
+            is_same = whole.data_uid == self._obj.data.session_uid
+            if not self._body.fits(self._obj.data, whole.kernel) or (is_same and whole.canvas.was_transformed()):
                 self.forget()  # whatever is done to the points by hand is drawn over
             elif whole.drawn and whole.drawn[1]:
                 whole.drawn = None  # a gradient may have changed its colours
