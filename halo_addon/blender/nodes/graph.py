@@ -94,6 +94,10 @@ class Graph:
         outputs = self.node("ShaderNodeVectorMath", dict(enumerate(operands)), operation=operation)
         return outputs[1 if operation in ("LENGTH", "DISTANCE", "DOT_PRODUCT") else 0]
 
+    def as_number(self, vector: Any) -> Wire:
+        """A vector's mean, at the least cost. A colour would be weighed, by figures that need not add up to 1."""
+        return self.node("ShaderNodeMath", {0: vector, 1: 0}, operation="ADD")[0]
+
     def split(self, vector: Wire) -> tuple[Wire, Wire, Wire]:
         parts = self.node("ShaderNodeSeparateXYZ", {0: vector})
         return parts[0], parts[1], parts[2]

@@ -1,4 +1,4 @@
-"""The shader that looks up a pixel's hits in the table and sums their rings. kernels/ripple.py has the layout.
+"""The shader that looks up a pixel's hits in the table, for sums.py to add up. kernels/ripple.py has the layout.
 
 Cycles interprets nodes one by one, and a vector node costs as much as three plain ones, so each is counted.
 """
@@ -10,23 +10,11 @@ from ...model.errors import HaloError
 from ..nodes.graph import Graph, Wire, new_tree
 from ..nodes.shading import NodeShading
 from ..scratch import retire
-from . import layers, rest, shield, tables
+from . import layers, rest, shield, sums, tables
 
 BLOCKS, VARIANT = "halo_fx_blocks", "halo_fx_variant"
 MAX_BLOCKS = 10  # in one shader; layers.py draws the rest
 MAX_LAYERS = 250  # well inside the transparent bounces that Cycles allows
-# The ring's cross-section, from the front outward: (share of its width, brightness)
-PROFILE = ((0.035, 0.0), (0.229, 0.686), (0.894, 0.768), (1.0, 0.0))
-
-# A ring's lengths and times are doubled, which saves it a multiplication.
-_RING_INPUTS = {"Place": "Vector", "Twice Now": "Float", "Twice Width": "Float", "Twice Fray + 1": "Float"}
-_BLOCK_INPUTS = _RING_INPUTS | {
-    "Light": "Vector",
-    "Start": "Vector",
-    "Row": "Vector",
-    "Hits": "Float",
-    "Number": "Float",
-}
 
 
 class Tabulated(NamedTuple):
@@ -60,7 +48,7 @@ def groups_in(tree: Any) -> list[Any]:
 
 
 def load(glow: Any, source: Tabulated, look: str) -> int:
-    """Point the glow at a table, and return how many layers it needs. It compiles anew only if it must grow."""
+    """Point the glow at a table, and return how many layers it needs. It compiles anew only if it must change."""
     table, ball = source.table, source.ball
     count = max(table.blocks - 1, 0) // MAX_BLOCKS
     if count > MAX_LAYERS:
@@ -105,59 +93,6 @@ def _describe(glow: Any, source: Tabulated) -> None:
         tables.set_constant(glow.nodes[name], numbers)
 
 
-def _faded(graph: Graph, value: Wire, by: Wire) -> Wire:
-    return graph.node("ShaderNodeMix", {0: by, 2: value, 3: 0.0})[0]
-
-
-def _mean(graph: Graph, vector: Any) -> Wire:
-    """Read as a number, a vector is its mean. A colour would be weighed, by figures that need not add up to 1."""
-    return graph.node("ShaderNodeMath", {0: vector, 1: 0}, operation="ADD")[0]
-
-
-def _ring_group(reader: tables.Reader, alike: bool) -> Any:
-    """Adds one hit's ring to a total."""
-    graph = Graph(new_tree(".Halo FX Ring", "Shader"))
-    given, output = graph.interface(_RING_INPUTS | {"Hit": "Float", "Total": "Float"}, {"Total": "Float"})
-    math = graph.math
-    place, birth = reader.after(graph, given["Hit"], 0)
-    strength, twice_shrink = (1.0, 2.0) if alike else reader.after(graph, given["Hit"], 1)
-    twice_age = math("MULTIPLY_ADD", birth, -2 * WIDTH, given["Twice Now"])
-    past_halfway = math("MULTIPLY_ADD", graph.vector("DISTANCE", given["Place"], place), twice_shrink, -1)
-    # Blender's division by 0 gives 0, and before its birth a hit's quotient is negative: no ring either way.
-    across = (past_halfway + given["Twice Fray + 1"] - twice_age) / math("MINIMUM", twice_age, given["Twice Width"])
-    profile = graph.node("ShaderNodeValToRGB", {0: across})
-    stops = profile.node.color_ramp.elements
-    for number, (position, brightness) in enumerate(PROFILE):
-        stop = stops[number] if number < len(stops) else stops.new(position)
-        stop.position, stop.alpha = position, brightness
-    ring = _faded(graph, _faded(graph, profile["Alpha"], past_halfway), math("MULTIPLY_ADD", twice_age, 2.5, -4))
-    total = ring + given["Total"] if alike else math("MULTIPLY_ADD", ring, _mean(graph, strength), given["Total"])
-    graph.feed(output.inputs[0], total)
-    graph.arrange()
-    return graph.tree
-
-
-def _block_group(reader: tables.Reader, ring: Any, together: int) -> Any:
-    """The light of a block of hits and of those after it. Cycles sums `together` at a time, until they run out."""
-    graph = Graph(new_tree(".Halo FX Block", "Shader"))
-    given, output = graph.interface(_BLOCK_INPUTS | {"Later": "Shader"}, {"Light": "Shader"})
-    three, fourth = reader.at(graph, given["Start"] + given["Row"] * (given["Number"] / WIDTH))
-    hits, light = (*graph.split(three), fourth), given["Later"]
-    for first in reversed(range(0, BLOCK, together)):
-        total: Any = 0.0
-        for hit in hits[first : first + together]:
-            inputs = {name: given[name] for name in _RING_INPUTS} | {"Hit": hit, "Total": total}
-            total = graph.node("ShaderNodeGroup", inputs, node_tree=ring)[0]
-        own = graph.node("ShaderNodeEmission", {0: given["Light"], 1: total})[0]
-        # Either is 1 or more where there is a hit, and otherwise 0 or less.
-        is_there = hits[first] if first else given["Hits"] - given["Number"] * BLOCK
-        both = graph.node("ShaderNodeAddShader", {0: own, 1: light})[0]
-        light = graph.node("ShaderNodeMixShader", {0: is_there, 2: both})[0]
-    graph.feed(output.inputs[0], light)
-    graph.arrange()
-    return graph.tree
-
-
 def _build(glow: Any, blocks: int, variant: Variant) -> None:
     old = groups_in(glow)
     glow.nodes.clear()
@@ -177,15 +112,15 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
     width, roughness, grain, now = graph.uniform("rings")
     at_rest = graph.node("ShaderNodeAttribute", attribute_name=rest.ATTRIBUTE)["Vector"]
     place, row = at_rest * constant("Scale"), constant("Row")
-    ball = constant("Centre"), _mean(graph, constant("Radius"))
+    ball = constant("Centre"), graph.as_number(constant("Radius"))
     noise = graph.node("ShaderNodeTexNoise", {"Vector": place, "Scale": grain, "Detail": 2.0, "Roughness": 0.5})[0]
     fray = noise * roughness
     # Motion blur: each sample takes a time of its own. With no shutter, Cycles leaves these nodes out.
-    now += (graph.node("ShaderNodeTexWhiteNoise", {0: at_rest})[0] - 0.5) * _mean(graph, constant("Shutter"))
+    now += (graph.node("ShaderNodeTexWhiteNoise", {0: at_rest})[0] - 0.5) * graph.as_number(constant("Shutter"))
 
     time = now - fray if variant.lags else now
     page, _ = reader.at(graph, stepped(time, "Earliest", "Latest", "First Entry", "Last Entry", "Last Page"))
-    cell = _mean(graph, stepped(at_rest, "Low", "High", None, "Last Address", "Last Cell"))
+    cell = graph.as_number(stepped(at_rest, "Low", "High", None, "Last Address", "Last Cell"))
     offset, hits = reader.at(graph, graph.vector("MULTIPLY_ADD", cell, row, page))
     start = graph.vector("MULTIPLY_ADD", offset, row, page)
 
@@ -212,10 +147,6 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
         "Twice Fray + 1": graph.math("MULTIPLY_ADD", fray, 2, 1),
         "Light": light, "Start": start, "Row": row, "Hits": hits,
     }  # fmt: skip
-    ring, later = _ring_group(reader, variant.alike), {}
-    singly, in_pairs = (_block_group(reader, ring, together) for together in (1, 2))
-    for number in reversed(range(blocks)):
-        block = in_pairs if number else singly
-        later = {"Later": graph.node("ShaderNodeGroup", inputs | later | {"Number": number}, node_tree=block)[0]}
-    graph.feed(output.inputs[0], graph.node("ShaderNodeAddShader", {0: surface, 1: later["Later"]})[0])
+    rings = sums.of_blocks(graph, reader, inputs, blocks, variant.alike)
+    graph.feed(output.inputs[0], graph.node("ShaderNodeAddShader", {0: surface, 1: rings})[0])
     graph.arrange()
