@@ -36,7 +36,6 @@ def build_group() -> Any:
     live = graph.node("GeometryNodeGroup", {0: given[0], "State": given["State"]}, node_tree=gate.group())[0]
     baked = graph.either(given["Has Geometry"], bake_node(graph, given[0]), given[0])
     graph.feed(output.inputs[0], graph.either(outside, live, baked))
-    graph.arrange()
     return graph.tree
 
 

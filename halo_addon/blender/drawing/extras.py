@@ -16,7 +16,7 @@ from ..nodes import shading
 NAMES = ("velocity", "color")
 STEADY = "steady"  # asked for with them: keep colours that only rounding has changed, so a file stores them once
 RAMP_SAMPLES = 257  # as many as Blender's own shaders take, and blend between
-STEPS = 8193
+STEPS = 4097  # of our table, which is read without blending
 UNSEEN = 1e-3  # of the brightest colour
 
 
