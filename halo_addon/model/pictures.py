@@ -24,8 +24,8 @@ def movie_is_whole(path: Path) -> bool:
             length = int.from_bytes(head[:4], "big")
             at = file.seek(at + max(int.from_bytes(head[8:], "big") if length == 1 else length, 8))
             kinds.add(head[4:8])
-            if not length:
-                return False
+            if not length:  # it runs to the end of the file
+                return b"moov" in kinds
     return b"moov" in kinds and at == path.stat().st_size
 
 
