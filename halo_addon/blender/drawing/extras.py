@@ -1,5 +1,6 @@
 """Draws a moment, with the `velocity` and `color` attributes if they are asked for."""
 
+from dataclasses import dataclass, field
 from functools import lru_cache
 from types import ModuleType
 from typing import Any
@@ -31,14 +32,23 @@ def draw(obj: Any, look: ModuleType, kernel: Kernel, moment: Moment, canvas: Any
         _draw_color(obj, look, moment, canvas, STEADY in wanted)
 
 
+@dataclass(frozen=True)
+class _Gradient:
+    """Equal for ramps that look alike, as those of a show's shells do."""
+
+    content: tuple[Any, ...]
+    ramp: Any = field(compare=False)
+
+
 def _table(ramp: Any) -> Array:
-    return _sampled(ramp, shading.read_stops(ramp), ramp.interpolation, ramp.color_mode, ramp.hue_interpolation)
+    content = shading.read_stops(ramp), ramp.interpolation, ramp.color_mode, ramp.hue_interpolation
+    return _sampled(_Gradient(content, ramp))
 
 
 @lru_cache(64)
-def _sampled(ramp: Any, *_content: Any) -> Array:
+def _sampled(gradient: _Gradient) -> Array:
     places = np.linspace(0, 1, RAMP_SAMPLES)
-    channels = np.array([ramp.evaluate(place)[:3] for place in places.tolist()]).T
+    channels = np.array([gradient.ramp.evaluate(place)[:3] for place in places.tolist()]).T
     return np.array([np.interp(np.linspace(0, 1, STEPS), places, channel) for channel in channels], np.float32)
 
 
