@@ -119,5 +119,5 @@ def run() -> None:
             within(f"{case}: render 256 live hits beside the peer's 20", _ours(shape, 256, reach, varied), peer, 1.5)
             if not varied:
                 report(f"{case}: rings that light the average pixel, of 256", f"{_crossing(shape, 256, reach):.1f}")
-        for span, reach in ((1000, 0.25), (250, 1.0), (100, 0.5)):
+        for span, reach in ((1000, 0.5), (250, 1.0), (100, 0.5)):
             _adding(shape, span, reach)
