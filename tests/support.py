@@ -184,3 +184,91 @@ def write_sound(path, samples, rate=22_050, channels=1):
         file.setparams((channels, 2, rate, 0, "NONE", ""))
         file.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").repeat(channels).tobytes())
     return path
+
+
+FRAME = 12
+
+
+def add_family(family):
+    """One effect of each family, in full motion at FRAME, within 11 units of the origin."""
+    if family == "ripple":
+        bpy.ops.mesh.primitive_plane_add(size=20)
+        obj = api.add("ripple/classic", target=bpy.context.object)
+        api.hit(obj, (1, 2, 0), frame=4)
+        return obj
+    preset, settings = {
+        "halo": ("halo/gather", {"count": 300, "particle_size": 0.8, "orbit_speed": 20, "twinkle": 0.6}),
+        "sea": (
+            "sea/classic",
+            {"rows": 20, "columns": 20, "spacing": 1, "particle_size": 0.9, "wave_size": 5, "speed": 9},
+        ),
+        "picture": ("firework/picture", {"burst_frame": 6, "size": 16, "columns": 24}),
+        "shell": ("firework/ring", {"burst_frame": 5, "size": 18, "particle_size": 0.6, "trail_steps": 3}),
+        "shockwave": ("shockwave/nova", {"burst_frame": 1, "sparks": 40, "particle_size": 0.4}),
+    }[family]
+    obj = api.add(preset, **settings)
+    obj.rotation_euler.x = -np.pi / 2 if family in ("picture", "shell") else 0
+    return obj
+
+
+FAMILIES = ("halo", "sea", "picture", "shell", "shockwave", "ripple")
+
+
+# Renders frames of a .blend in a Blender that has no add-on and runs no scripts.
+BARE = """
+import sys, bpy
+from support import render, np, Path
+for blend in sys.argv[2:]:
+    bpy.ops.wm.open_mainfile(filepath=blend, use_scripts=False)
+    assert not hasattr(bpy.types.Object, "halo_fx")
+    np.save(blend, [render(Path(blend).parent, int(frame), False) for frame in sys.argv[1].split(",")])
+"""
+
+
+def without_the_add_on(blends, *frames):
+    done = python("-c", BARE, ",".join(map(str, frames)), *blends)
+    assert done.returncode == 0, done.stderr
+    return [np.load(f"{blend}.npy") for blend in blends]
+
+
+def is_a_warning(picture):
+    return ((picture[..., 0] > 0.2) & (picture[..., 2] > 0.2) & (picture[..., 1] < 0.2 * picture[..., 0])).sum() > 5
+
+
+def emitting(name, color):
+    material = bpy.data.materials.new(name)
+    material.use_nodes = True
+    nodes = material.node_tree.nodes
+    emission = nodes.new("ShaderNodeEmission")
+    emission.inputs[0].default_value = (*color, 1)
+    material.node_tree.links.new(emission.outputs[0], nodes["Material Output"].inputs[0])
+    return material
+
+
+def plane(cuts=0, color=(0, 0, 0)):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=cuts + 1, y_subdivisions=cuts + 1, calc_uvs=False)
+    bpy.context.object.data.materials.append(emitting("Own", color))
+    return bpy.context.object
+
+
+def flying(start, end, frames, size):
+    bpy.ops.mesh.primitive_ico_sphere_add(radius=size / 2, subdivisions=3)
+    ball = bpy.context.object
+    for frame, ball.location in zip(frames, (start, end), strict=True):
+        ball.keyframe_insert("location", frame=frame)
+    for curve in curves(ball):
+        curve.keyframe_points[0].interpolation = "LINEAR"
+    return ball
+
+
+def select(obj):
+    bpy.ops.object.select_all(action="DESELECT")
+    obj.select_set(True)
+    bpy.context.view_layer.objects.active = obj
+
+
+SMALL = ("--size", "64x36", "--samples", "1")
+
+
+def files(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())

@@ -3,29 +3,11 @@
 import bpy
 import pytest
 from PIL import Image
-from support import halo, save, studio
+from support import SMALL, files, halo, save, studio
 
 from halo_addon import api
-from halo_addon.command import cli, system
+from halo_addon.command import system
 from halo_addon.kernels.gather import Gather
-
-SMALL = ("--size", "64x36", "--samples", "1")
-
-
-@pytest.fixture
-def run(scene, tmp_path, monkeypatch, capfd):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        capfd.readouterr()
-        code = cli.run([str(argument) for argument in arguments])
-        return code, *capfd.readouterr()
-
-    return run
-
-
-def files(folder):
-    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
 
 
 def test_list_in_a_fresh_process(scene):

@@ -7,9 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import ROOT, halo, key, read_picture, save, studio
-from test_command import SMALL, files, run  # noqa: F401
-from test_delivery import add_family
+from support import ROOT, SMALL, add_family, files, halo, key, read_picture, save, studio
 
 from halo_addon.kernels.gather import Gather
 
@@ -53,7 +51,7 @@ def test_chunks_out_of_order_match_one_straight_run(scene, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["png", "jpg", "exr", "webp"])
-def test_resume_skips_only_finished_frames(run, tmp_path, suffix):  # noqa: F811
+def test_resume_skips_only_finished_frames(run, tmp_path, suffix):
     arguments = ("render", "halo/gather", "-o", f"#.{suffix}", "--frames", "1-4", *SMALL)
     assert run(*arguments)[0] == 0
     whole, cut, empty, gone = (tmp_path / f"{frame}.{suffix}" for frame in range(1, 5))
@@ -66,7 +64,7 @@ def test_resume_skips_only_finished_frames(run, tmp_path, suffix):  # noqa: F811
     assert [path.stat().st_size for path in (cut, empty, gone)] == pytest.approx(sizes, abs=10)
 
 
-def test_an_interrupted_movie_resumes(run, tmp_path, monkeypatch):  # noqa: F811
+def test_an_interrupted_movie_resumes(run, tmp_path, monkeypatch):
     arguments, draw = ("render", "halo/gather", "-o", "a.mp4", "--frames", "2-5", *SMALL), Gather.draw
     with monkeypatch.context() as patch:
         patch.setattr(

@@ -5,9 +5,23 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import HALOS, Bench, attribute, curves, drum_track, key, points, render, studio, write_sound
-from test_delivery import FAMILIES, FRAME, add_family
-from test_ripples import flying, plane
+from support import (
+    FAMILIES,
+    FRAME,
+    HALOS,
+    Bench,
+    add_family,
+    attribute,
+    curves,
+    drum_track,
+    flying,
+    key,
+    plane,
+    points,
+    render,
+    studio,
+    write_sound,
+)
 
 from halo_addon import api
 from halo_addon.blender import compat

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from mathutils import Vector
-from support import ENGINES, attribute, census, curves, go_to, render, reopen, studio
+from support import ENGINES, attribute, census, emitting, flying, go_to, plane, render, reopen, studio
 
 from halo_addon import api
 from halo_addon.blender import runtime
@@ -13,22 +13,6 @@ from halo_addon.blender.nodes.graph import Graph, new_tree
 from halo_addon.blender.ripples import materials, rings
 
 PLAIN = {"color": "#FFFFFF", "brightness": 1, "roughness": 0}
-
-
-def emitting(name, color):
-    material = bpy.data.materials.new(name)
-    material.use_nodes = True
-    nodes = material.node_tree.nodes
-    emission = nodes.new("ShaderNodeEmission")
-    emission.inputs[0].default_value = (*color, 1)
-    material.node_tree.links.new(emission.outputs[0], nodes["Material Output"].inputs[0])
-    return material
-
-
-def plane(cuts=0, color=(0, 0, 0)):
-    bpy.ops.mesh.primitive_grid_add(x_subdivisions=cuts + 1, y_subdivisions=cuts + 1, calc_uvs=False)
-    bpy.context.object.data.materials.append(emitting("Own", color))
-    return bpy.context.object
 
 
 def formula(distance, age, reach, width):
@@ -339,16 +323,6 @@ def test_lengths_are_fitted_to_the_target(scene):
     assert lengths("ripple/classic") == pytest.approx((10, 2.2, 1.2))
     assert lengths("ripple/classic", reach=2, roughness=0.5) == pytest.approx((2, 0.44, 0.5))
     assert lengths("ripple/rain")[0] == pytest.approx(10 * library.load("ripple/rain").settings["reach"])
-
-
-def flying(start, end, frames, size):
-    bpy.ops.mesh.primitive_ico_sphere_add(radius=size / 2, subdivisions=3)
-    ball = bpy.context.object
-    for frame, ball.location in zip(frames, (start, end), strict=True):
-        ball.keyframe_insert("location", frame=frame)
-    for curve in curves(ball):
-        curve.keyframe_points[0].interpolation = "LINEAR"
-    return ball
 
 
 def test_impacts_of_slow_fast_and_missing_objects(scene):

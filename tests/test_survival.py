@@ -10,8 +10,22 @@ import bpy
 import numpy as np
 import pytest
 from mathutils import Vector
-from support import attribute, census, curves, go_to, key, points, render, reopen, save, studio
-from test_delivery import FAMILIES, FRAME, add_family
+from support import (
+    FAMILIES,
+    FRAME,
+    add_family,
+    attribute,
+    census,
+    curves,
+    go_to,
+    key,
+    points,
+    render,
+    reopen,
+    save,
+    select,
+    studio,
+)
 
 import halo_addon
 from halo_addon import api
@@ -77,12 +91,6 @@ def fresh_look(obj):
     api.remove(twin)
     bpy.data.batch_remove([block for block in (action, given.get("target")) if block])
     return found
-
-
-def select(obj):
-    bpy.ops.object.select_all(action="DESELECT")
-    obj.select_set(True)
-    bpy.context.view_layer.objects.active = obj
 
 
 def nudge(obj):

@@ -10,7 +10,6 @@ from typing import Any
 from .. import looks
 from ..kernels.history import History
 from ..kernels.moment import Moment
-from ..looks import view
 from ..model.effect import Effect, Values
 from ..model.errors import HaloError
 from . import animation, bodies, properties, renderer, runtime
@@ -142,7 +141,7 @@ class Live:
         self.linked = {link.name for link in self.effect.links if getattr(properties.settings_of(obj), link.name)}
         self.body.inspect(obj, evaluated)
         drawn_by = renderer.of(scene)
-        self._view = view.uniforms(drawn_by.view_transform)
+        self._view = drawn_by.uniforms()
         if self.source:
             self.source.inspect(obj, evaluated, drawn_by)
         self._is_being_edited = obj.mode == "EDIT" and self.body.is_drawn

@@ -13,6 +13,12 @@ class Renderer(NamedTuple):
     texture_limit: int | None  # past this many pixels a side, an image is scaled down
     shrinks_textures: bool  # whatever their size
 
+    def uniforms(self) -> dict[str, Any]:
+        """What every effect's material needs to know of these settings."""
+        from ..looks import view
+
+        return view.uniforms(self.view_transform)
+
 
 def of(scene: Any) -> Renderer:
     render, shutter, shrinks = scene.render, 0.0, False

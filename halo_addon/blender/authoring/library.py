@@ -51,7 +51,7 @@ def own_path(name: str) -> Path:
 
 
 def save(obj: Any, path: str | os.PathLike[str], overwrite: bool) -> None:
-    from .create import as_preset
+    from .preset_writer import as_preset
 
     target = links.absolute(path)
     text = as_preset(obj, target)
