@@ -5,18 +5,19 @@ from typing import Any
 
 import bpy
 
-from ... import looks
+from ...effects import EFFECTS
 from ...effects.presets import Preset
 from ...kernels.canvas import Kernel
 from ...model.effect import Effect
-from ..nodes import gate, shading
+from .. import properties
+from ..nodes import gate, look_groups, particle_material, shading, spare_gradients
 from ..nodes.graph import Wire
-from ..nodes.shading import NodeShading
+from ..nodes.look_groups import GroupShading
 from ..scratch import discard, retire
 
 
 class Body:
-    shading = NodeShading
+    shading = GroupShading
     shown, failed = gate.State.PLAIN, gate.State.FAILED
     is_drawn = True  # its geometry is the kernel's, not the user's
     solid_alpha = 1.0  # in Solid mode, which draws no materials
@@ -28,7 +29,7 @@ class Body:
     def fits(self, data: Any, kernel: Kernel) -> bool:
         raise NotImplementedError
 
-    def coverage(self, graph: NodeShading) -> Wire:
+    def coverage(self, graph: GroupShading) -> Wire:
         """How much of a particle's light shows at the spot being shaded."""
         raise NotImplementedError
 
@@ -39,7 +40,28 @@ class Body:
         """Give a new effect whatever events its settings ask for."""
 
     def inspect(self, obj: Any, evaluated: Any) -> None:
-        """Called after any edit to the object."""
+        """Called after any edit to the object. Its material may be gone, or from an older release."""
+        effect, material = EFFECTS[properties.kind_of(obj)], shading.material_of(obj)
+        if material is None:
+            if any(slot.material for slot in obj.material_slots):  # the user's own
+                return
+            material = self._restore_material(obj, effect)
+        if not particle_material.is_current(material, obj):
+            particle_material.rebuild(material, obj, self._groups(obj, effect))
+            shading.light_scene_with(material, properties.settings_of(obj).light_scene)
+        spare_gradients.keep(obj, material, effect)
+
+    def _groups(self, obj: Any, effect: Effect) -> look_groups.Groups:
+        return look_groups.shared(obj, effect, self.shading, self.coverage)
+
+    def _restore_material(self, obj: Any, effect: Effect) -> Any:
+        material = spare_gradients.unlinked_material(obj, effect)
+        if material is None:
+            material = particle_material.new(obj, effect, self._groups(obj, effect))
+            spare_gradients.restore(obj, material)
+        shading.light_scene_with(material, properties.settings_of(obj).light_scene)
+        particle_material.put_back(material, obj)
+        return material
 
     def owned(self, obj: Any) -> list[Any]:
         """The data-blocks that no other effect may share."""
@@ -52,10 +74,7 @@ class Body:
         """The object, not yet in any scene."""
         obj = self.new_object(name)
         obj.visible_shadow = False
-        light = looks.of(effect).light
-        material = shading.new_material(
-            obj, effect, self.shading, lambda graph: graph.for_the_view(light(graph)) * self.coverage(graph)
-        )
+        material: Any = particle_material.new(obj, effect, self._groups(obj, effect))
         obj.data.materials.append(material)
         for gradient in effect.gradients:
             shading.write_stops(
@@ -73,7 +92,8 @@ class Body:
         bpy.data.objects.remove(obj)
         materials = [material for material in data.materials if material]
         nodes = [node for material in materials if shading.MARK in material for node in material.node_tree.nodes]
-        for block in (data, *materials, *{node.image for node in nodes if getattr(node, "image", None)}, *held):
+        images = {node.image for node in nodes if getattr(node, "image", None)}
+        for block in (data, *materials, *images, *look_groups.used_by(nodes), *held):
             discard(block)
 
     def fit(self, obj: Any, kernel: Kernel) -> None:
@@ -95,5 +115,5 @@ class Body:
         material = shading.material_of(obj)
         if material and material.session_uid in taken and not obj.data.library:
             index = obj.data.materials[:].index(material)
-            obj.data.materials[index] = material = shading.copy_material(material, obj)
+            obj.data.materials[index] = material = particle_material.copy(material, obj)
         taken.update(block.session_uid for block in self.owned(obj))

@@ -7,7 +7,7 @@ import bpy
 from ...kernels.canvas import Kernel
 from .. import compat
 from ..nodes.graph import Wire
-from ..nodes.shading import NodeShading
+from ..nodes.look_groups import GroupShading
 from .body import Body
 
 # EEVEE draws a point as a diamond. A dot that fits inside it is the same in both engines.
@@ -21,7 +21,7 @@ class Points(Body):
     def fits(self, data: Any, kernel: Kernel) -> bool:
         return len(data.points) == kernel.count
 
-    def coverage(self, graph: NodeShading) -> Wire:
+    def coverage(self, graph: GroupShading) -> Wire:
         surface, centre = graph.node("ShaderNodeNewGeometry"), graph.point()["Position"]
         outward = surface["Position"] - centre
         to_world = {"vector_type": "VECTOR", "convert_from": "OBJECT", "convert_to": "WORLD"}

@@ -10,18 +10,16 @@ from ..drawing import data_images
 from ..drawing.data_images import STAMP
 from ..nodes import shading
 from ..nodes.graph import Wire
-from ..nodes.shading import NodeShading
+from ..nodes.look_groups import CELLS, GroupShading
 from ..scratch import retire
 from .body import Body
 
 SPARK_UV, CELL_UV = "Spark", "Cell"
-CELLS = shading.PREFIX + "cells"
 
 
-class QuadShading(NodeShading):
+class QuadShading(GroupShading):
     def tint(self) -> Wire:
-        cell = self.node("ShaderNodeUVMap", uv_map=CELL_UV)[0]
-        return self.node("ShaderNodeTexImage", {0: cell}, name=CELLS, label="Cells", interpolation="Closest")[0]
+        return self.look_up(CELLS, self.node("ShaderNodeUVMap", uv_map=CELL_UV)[0])
 
     def off_centre(self) -> Wire:
         """0 in the middle of a quad, and 1 on the circle that fits it."""
@@ -65,16 +63,25 @@ class Quads(Body):
 
     def fit(self, obj: Any, kernel: Any) -> None:
         super().fit(obj, kernel)
-        material = shading.material_of(obj)
-        node = material.node_tree.nodes.get(CELLS) if material else None
+        node = _cells_node(obj)
         if node and not data_images.holds(node.image, kernel.stamp):
             # A new image, because Cycles can keep the old pixels of one that is rewritten.
             old, node.image = node.image, data_images.new(".Halo FX Cells", kernel.colors, kernel.stamp)
             node.image.pack()
-            retire(old, material)
+            retire(old, shading.material_of(obj))
+
+    def inspect(self, obj: Any, evaluated: Any) -> None:
+        super().inspect(obj, evaluated)
+        if (node := _cells_node(obj)) and node.image is None and STAMP in obj.data:  # in a restored material
+            node.image = next((image for image in bpy.data.images if data_images.holds(image, obj.data[STAMP])), None)
 
     def coverage(self, graph: Any) -> Wire:
         return graph.dot(graph.off_centre())
+
+
+def _cells_node(obj: Any) -> Any | None:
+    material = shading.material_of(obj)
+    return material.node_tree.nodes.get(shading.PREFIX + CELLS) if material else None
 
 
 BODY = Quads()

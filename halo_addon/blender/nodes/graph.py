@@ -1,5 +1,6 @@
 """Builds node trees from ordinary arithmetic."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -12,15 +13,39 @@ def new_tree(name: str, kind: str) -> Any:
     return bpy.data.node_groups.new(name, f"{kind}NodeTree")  # pyright: ignore
 
 
-def follow(socket: Any, owner: Any, path: str) -> Any:
-    """Drive a socket from a property, with no Python. Returns the driver's target."""
+def _driver_variable(socket: Any) -> Any:
     curve = socket.driver_add("default_value")
     curve.keyframe_points.clear()
     curve.driver.type = "SUM"
-    target = curve.driver.variables.new().targets[0]
+    return curve.driver.variables.new()
+
+
+def follow(socket: Any, owner: Any, path: str) -> Any:
+    """Drive a socket from a property, with no Python. Returns the driver's target."""
+    target = _driver_variable(socket).targets[0]
     target.id_type = owner.id_type
     target.id, target.data_path = owner, path
     return target
+
+
+def follow_scene(socket: Any, path: str) -> None:
+    """Drive a socket from a property of whichever scene is being evaluated."""
+    variable = _driver_variable(socket)
+    variable.type = "CONTEXT_PROP"
+    variable.targets[0].context_property, variable.targets[0].data_path = "ACTIVE_SCENE", path
+
+
+def upstream(tree: Any, ends: Iterable[Any]) -> set[Any]:
+    """These nodes, and all that feed them."""
+    sources: dict[Any, list[Any]] = {}
+    for link in tree.links:
+        sources.setdefault(link.to_node, []).append(link.from_node)
+    found, waiting = set(), list(ends)
+    while waiting:
+        if (node := waiting.pop()) not in found:
+            found.add(node)
+            waiting += sources.get(node, ())
+    return found
 
 
 class Wire:

@@ -1,18 +1,14 @@
-"""Turns a look into a material, and keeps the material's gradients and the object's uniforms."""
+"""Turns a look into shader nodes, and reads and writes the settings that an effect's material holds."""
 
 from collections.abc import Callable
 from typing import Any
 
-import bpy
-
-from ...looks import view
 from ...model.color import RGB
-from ...model.effect import Effect
-from .. import compat
-from .graph import Graph, Wire, follow
+from .graph import Graph, Wire
 
 PREFIX = "halo_fx_"  # of uniforms, which are custom properties of the object, and of nodes that we look for
 MARK = "halo_fx"  # a custom property that names a material's effect
+LIGHT, LIGHT_SCENE = PREFIX + "light", "Light Scene"  # the group node that emits, and its switch
 
 Stops = tuple[tuple[float, RGB], ...]
 
@@ -20,10 +16,8 @@ Stops = tuple[tuple[float, RGB], ...]
 class NodeShading(Graph):
     """The `Shading` of looks/, as shader nodes."""
 
-    def __init__(self, tree: Any, driven_by: Any = None) -> None:
-        """With `driven_by`, uniforms reach the tree through drivers from that object, and not as its attributes."""
+    def __init__(self, tree: Any) -> None:
         super().__init__(tree)
-        self._driven_by = driven_by
         self._made: dict[str, Any] = {}
 
     def _once(self, key: str, make: Callable[[], Any]) -> Any:
@@ -56,61 +50,21 @@ class NodeShading(Graph):
 
     def uniform_vector(self, name: str) -> tuple[Wire, Wire]:
         """A uniform's first three numbers as a vector, and its fourth."""
-        if self._driven_by:
-            return self._once(f"vector {name}", lambda: self._driven_uniform(PREFIX + name))
         node = self._once(
             f"vector {name}",
             lambda: self.node("ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=PREFIX + name),
         )
         return node["Vector"], node["Alpha"]
 
-    def _driven_uniform(self, key: str) -> tuple[Wire, Wire]:
-        self._driven_by[key] = [0.0] * 4
-        numbers = [self.node("ShaderNodeValue")[0] for _ in range(4)]
-        for index, number in enumerate(numbers):
-            follow(number.socket, self._driven_by, f'["{key}"][{index}]')
-        return self.join(*numbers[:3]), numbers[3]
-
     def uniform(self, name: str) -> tuple[Wire, Wire, Wire, Wire]:
         vector, fourth = self.uniform_vector(name)
         return (*self._once(f"uniform {name}", lambda: self.split(vector)), fourth)
-
-    def ramp(self, name: str, place: Any) -> Wire:
-        return self.node("ShaderNodeValToRGB", {0: place}, name=PREFIX + name, label=name.title())[0]
-
-    def for_the_view(self, light: Wire) -> Wire:
-        return view.unbleached(self, light, self.uniform("view")[3])
 
     def dot(self, off_centre: Wire) -> Wire:
         """A round dot's brightness, from 1 in the middle to 0 where `off_centre` reaches 1."""
         _, softness, _, _ = self.uniform("glow")
         inside = self.math("SUBTRACT", 1, off_centre * off_centre, clamp=True)
         return self.math("POWER", inside, softness * 3.8 + 0.2)
-
-
-def new_material(obj: Any, effect: Effect, kind: type[NodeShading], light: Callable[[NodeShading], Wire]) -> Any:
-    """A material that adds `light` to whatever lies behind it, and so needs no sorting."""
-    material: Any = bpy.data.materials.new(effect.label)
-    material[MARK] = effect.kind
-    material.surface_render_method = "BLENDED"
-    material.use_transparency_overlap = True
-    graph = kind(compat.use_nodes(material), None if compat.shaders_see_properties_of(obj) else obj)
-    graph.tree.nodes.clear()
-    glow = graph.node("ShaderNodeEmission", {0: light(graph), 1: 1.0})
-    added = graph.node("ShaderNodeAddShader", {0: graph.node("ShaderNodeBsdfTransparent")[0], 1: glow[0]})
-    graph.node("ShaderNodeOutputMaterial", {0: added[0]})
-    graph.arrange()
-    return material
-
-
-def copy_material(material: Any, obj: Any) -> Any:
-    """A copy that takes its uniforms from `obj`."""
-    copy = material.copy()
-    for curve in copy.node_tree.animation_data.drivers if copy.node_tree.animation_data else ():
-        for target in (target for variable in curve.driver.variables for target in variable.targets):
-            if target.data_path.startswith(f'["{PREFIX}'):
-                target.id = obj
-    return copy
 
 
 def material_of(obj: Any) -> Any | None:
@@ -139,7 +93,13 @@ def set_light_scene(obj: Any, lights: bool) -> None:
     """Light that is not sampled as a lamp would only reach other surfaces as noise."""
     obj.visible_diffuse = obj.visible_volume_scatter = lights
     if material := material_of(obj):
-        sample_as_lamp(material, lights)
+        light_scene_with(material, lights)
+
+
+def light_scene_with(material: Any, lights: bool) -> None:
+    sample_as_lamp(material, lights)
+    if (node := material.node_tree.nodes.get(LIGHT)) and LIGHT_SCENE in node.inputs:
+        node.inputs[LIGHT_SCENE].default_value = lights
 
 
 def sample_as_lamp(material: Any, on: bool) -> None:
