@@ -7,13 +7,16 @@ import math
 from importlib import import_module
 from typing import Any
 
+from mathutils import Vector
+
 from .. import looks
 from ..kernels.history import History
 from ..kernels.moment import Moment
 from ..model.effect import Effect, Values
 from ..model.errors import HaloError
 from . import animation, bodies, properties, renderer, runtime
-from .delivery.baked import RECORD, Bake
+from .delivery.bake_record import RECORD, Inputs
+from .delivery.baked import Bake
 from .drawing import extras, sample
 from .drawing.drawings import Drawings
 from .nodes import gate, modifiers, shading
@@ -76,7 +79,8 @@ class Live:
             moment = self.moment(evaluated, frame, fps)
             if self.edited:
                 self.inspect(evaluated, depsgraph.scene)
-                self.bake = Bake(self, moment, animation.stamps(obj, self.effect)) if RECORD in obj else None
+                inputs = self.bake_inputs(depsgraph.scene, moment)
+                self.bake = Bake(inputs, not self.delivery) if RECORD in obj else None
         else:
             keyed = self._read_keyed(evaluated) if animated else None
             if keyed != self._keyed:
@@ -87,6 +91,9 @@ class Live:
         if self._faces_camera() and (camera := depsgraph.scene_eval.camera):
             eye = evaluated.matrix_world.inverted_safe() @ camera.matrix_world
             moment = moment._replace(eye=tuple(row[:] for row in eye))
+        if getattr(moment.values, "world_gravity", False):
+            down = evaluated.matrix_world.to_3x3().inverted_safe() @ Vector((0, 0, -1))
+            moment = moment._replace(down=down.normalized()[:])
         if self.delivery:
             self._deliver(self.delivery, moment)
         elif self.rehearsal and depsgraph.mode == "VIEWPORT" and not (self.bake and self.bake.is_current):
@@ -95,11 +102,13 @@ class Live:
             if not self.body.is_drawn:
                 self.drawings.ready(moment)  # hits may be edited under a bake, which holds only the time
             self._write_uniforms(moment)
-            self.bake.use_curves(True)
             self.show(gate.State.BAKED)
             self.error = ""
         else:
             self.draw(moment, depsgraph.mode == "VIEWPORT")
+
+    def bake_inputs(self, scene: Any, moment: Moment) -> Inputs:
+        return Inputs(self.obj, self.effect, self.source, scene, moment)
 
     def _deliver(self, delivery: runtime.Delivery, moment: Moment) -> None:
         """A bake or an export gets every particle, live. An export also keeps them while they are unseen."""
@@ -166,8 +175,9 @@ class Live:
                 exact_bounds = bool(self.delivery.extra) if self.delivery else self._has_modifiers or not in_viewport
                 self.drawings.draw(moment, share if in_viewport else 1.0, self._extra(moment), exact_bounds)
             self._write_uniforms(moment)
-        if self.bake and self.bake.is_current:  # but not at this frame
-            self.bake.use_curves(False)
+        if self.bake and self.bake.is_current:  # at other frames, for which the file may be saved now
+            self._write_uniforms(moment)
+            state = gate.State.BAKED if state == self.body.shown else state
         self.show(state)
         self.error, self.reshaped = "", False
 
@@ -177,11 +187,14 @@ class Live:
         first, last = (moment.start + seconds * moment.fps for seconds in self.effect.lifespan(moment.values))
         return first - MARGIN, last + MARGIN
 
-    def _is_idle(self, moment: Moment) -> bool:
+    def is_alive(self, moment: Moment) -> bool:
         alive = self.frames_alive(moment)
-        idle = alive is not None and not alive[0] <= moment.frame <= alive[1]
+        return alive is None or alive[0] <= moment.frame <= alive[1]
+
+    def _is_idle(self, moment: Moment) -> bool:
+        idle = not self.is_alive(moment)
         is_settled = not (self.rehearsal or self.delivery or self.bake or self.obj.animation_data)
-        self.awake_during = alive if idle and is_settled else None
+        self.awake_during = self.frames_alive(moment) if idle and is_settled else None
         return idle
 
     def _check_tracks(self, moment: Moment) -> None:
@@ -194,14 +207,30 @@ class Live:
     def _write_uniforms(self, moment: Moment) -> None:
         if moment.values is self._steady:
             return
-        uniforms = self.look.uniforms(moment) | self._view
+        uniforms: Any = self.look.uniforms(moment)
+        if self.bake and self.bake.is_current:
+            uniforms = self.bake.stored_uniforms(moment, uniforms)
+        uniforms |= self._view
         if uniforms != self._uniforms:
             for name, numbers in uniforms.items():
                 if numbers != self._uniforms.get(name):
                     self.obj[shading.PREFIX + name] = [float(number) for number in numbers]
             self.obj.update_tag(refresh={"OBJECT"})
             self._uniforms = uniforms
-        self._steady = moment.values if hasattr(self.look, "is_steady") and self.look.is_steady(moment) else None
+        is_steady = not self.bake and hasattr(self.look, "is_steady") and self.look.is_steady(moment)
+        self._steady = moment.values if is_steady else None
+
+    def replay_keys(self) -> None:
+        """Writing to a data-block has Blender copy it afresh, with the values of the frame that the window shows.
+
+        A render or an export is at another frame, and so must play the keys again.
+        """
+        if self.obj.animation_data:
+            self.obj.update_tag(refresh={"TIME"})
+        trees = (slot.material.node_tree for slot in self.obj.material_slots if slot.material)
+        for data in (tree.animation_data for tree in trees if tree):
+            if data and data.action:
+                data.action.update_tag(refresh={"TIME"})
 
     def show(self, state: gate.State) -> None:
         if state != self._state:

@@ -38,7 +38,9 @@ def make_property(setting: declared.Setting, notify: bool = True) -> Any:
         common |= {"update": update, "override": OVERRIDABLE}
     if isinstance(setting, declared.Link):
         return props.PointerProperty(type=getattr(bpy.types, setting.data_type), **common)
-    common |= {"default": setting.check(setting.default), "options": {"ANIMATABLE"} if setting.use.keyable else set()}
+    # A new effect stores every value, so a property's default is only ever read from an older file.
+    default = setting.default if setting.in_older_files is None else setting.in_older_files
+    common |= {"default": setting.check(default), "options": {"ANIMATABLE"} if setting.use.keyable else set()}
     if isinstance(setting, declared.Number):
         soft_min, soft_max = setting.soft or (setting.low, setting.high)
         common |= {"min": setting.low, "max": setting.high, "soft_min": soft_min, "soft_max": soft_max}
@@ -128,6 +130,15 @@ def effect_of(obj: Any) -> Effect | None:
 
 def settings_of(obj: Any) -> Any:
     return getattr(obj.halo_fx, obj.halo_fx.kind)
+
+
+def is_changed(obj: Any, name: str) -> bool:
+    """Whether a setting differs from what a file saved before it existed would have."""
+    group = settings_of(obj)
+    definition, value = group.bl_rna.properties[name], getattr(group, name)
+    if getattr(definition, "is_array", False):
+        return value[:] != definition.default_array[:]
+    return value != definition.default
 
 
 def data_path(effect: Effect, name: str) -> str:

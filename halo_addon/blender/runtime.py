@@ -152,9 +152,8 @@ def _refresh(scene: Any, depsgraph: Any, new_frame: bool) -> None:
     try:
         fps = fps_of(scene)
         # Edits are watched for only in the view layer that is in use.
-        if fps != _fps or (
-            not _delivering and (depsgraph.mode == "RENDER" or depsgraph.view_layer != context().view_layer)
-        ):
+        is_in_use = depsgraph.mode == "VIEWPORT" and depsgraph == context().view_layer.depsgraph
+        if fps != _fps or not (_delivering or is_in_use):
             _fps = fps
             _mark_all_edited()
         if _edits:
@@ -169,6 +168,8 @@ def _refresh(scene: Any, depsgraph: Any, new_frame: bool) -> None:
                     live.refresh(depsgraph, frame, fps, new_frame)
                 except Exception as error:  # one broken effect must not stop the others
                     _fail(live, scene, error)
+                if not is_in_use and exists(live.obj):
+                    live.replay_keys()
     finally:
         _busy = False
 
@@ -222,7 +223,7 @@ def _before_frame(scene: Any, _: Any) -> None:
         return
     layer = context().view_layer
     updated = layer and layer.depsgraph and layer.depsgraph.id_type_updated
-    if not updated or updated("OBJECT") or updated("ACTION") or updated("SCENE") or updated("COLLECTION"):
+    if not updated or any(map(updated, ("OBJECT", "ACTION", "SCENE", "COLLECTION", "MATERIAL"))):
         _mark_all_edited()
 
 
@@ -244,7 +245,7 @@ def _on_update(scene: Any, depsgraph: Any) -> None:
             _mark_all_edited()
         changed = {update.id.original.session_uid: update for update in depsgraph.updates}
         for uid, live in _lives.items():
-            if uid in changed:
+            if uid in changed or (live.bake and not live.bake.depends_on.isdisjoint(changed)):
                 live.edited = True
             if live.source and not _busy and exists(live.obj):
                 with _reporting(live, scene):

@@ -39,6 +39,10 @@ FLIGHT: tuple[Setting, ...] = (
         "burn_spread", 0.6, "How much earlier some sparks die, as a share of the fade", section=MOTION, use=Use.FIXED
     ),
     Number("gravity", 1.0, "How hard the sparks sink. 0 is none", 0, FAR, (0, 10), "acceleration", section=MOTION),
+    Switch(
+        "world_gravity", True, "Sink toward the world's ground however the object is turned, and not along its own Z",
+        section=MOTION, use=Use.FIXED, in_older_files=False,
+    ),
     common.gradient(["#FFFFFF"], "Colours of the sparks. They tint a picture or a model"),
     Choice("color_by", "WIDTH", "What the gradient follows", COLOR_SOURCES, section=LOOK, use=Use.FIXED),
     common.brightness(1.7),
@@ -48,7 +52,7 @@ FLIGHT: tuple[Setting, ...] = (
     seconds("trail_time", 0.5, "How far back in time a trail reaches", 4, 0.001, section=LOOK),
     length("trail_scatter", 0.02, "How far a trail frays", 0.3, section=LOOK),
     *common.PARTICLE_OUTPUT,
-)
+)  # fmt: skip
 SCATTER = Number("scatter", 1.0, "How far the sparks stray before they fall into place", 0, 10, (0, 3), section=MOTION)
 SPARK_DIAMETER = length("particle_size", 0.08, "Diameter of a spark", 0.5)
 

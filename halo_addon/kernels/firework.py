@@ -104,33 +104,36 @@ class Firework:
         if shape != self._shaped:
             self._shape(values, _turn_toward(moment.eye))
             self._shaped = shape
-        self._draw_stars(values, seconds - self._back * values.trail_time if self._mixer else seconds, canvas)
+        down = moment.down or flight.DOWN
+        self._draw_stars(values, seconds - self._back * values.trail_time if self._mixer else seconds, down, canvas)
         climbing = min(max(seconds, -values.climb_time - 1e-6), flight.EMBER_LIFE)
-        if self._first and canvas.stale("rocket", (climbing, values.climb_time, values.gravity, shape)):
-            self._draw_rocket(values, climbing, canvas)
+        if self._first and canvas.stale("rocket", (climbing, values.climb_time, values.gravity, down, shape)):
+            self._draw_rocket(values, climbing, down, canvas)
         if self.corners == 1:
             self._draw_radii(min(max(math.ceil(seconds * self.copies / values.trail_time), 0), self.copies), canvas)
         timing = (values.climb_time, values.spread_time, values.hold_time, values.fade_time, values.burn_spread)
-        if canvas.stale("lives", (timing, values.trail_time, values.color_by, values.extra_attributes)):
+        coloring = values.color_by, values.extra_attributes, *(getattr(values, name) for name in self.home_settings)
+        if canvas.stale("lives", (timing, values.trail_time, coloring)):
             self._draw_lives(values, canvas)
 
-    def _draw_stars(self, values: Values, times: Any, canvas: Canvas) -> None:
+    def _draw_stars(self, values: Values, times: Any, down: tuple[float, ...], canvas: Canvas) -> None:
         """`times` is one number, or with trails one for each copy and group."""
         flown = flight.spread(times, values.spread_time, values.drag)
-        sunk = -flight.fall(times - self.holds * (values.spread_time + values.hold_time), values.gravity)
+        sunk = flight.fall(times - self.holds * (values.spread_time + values.hold_time), values.gravity)
         strayed = 0.0 if self._aside is None else self.detour(values, times, flown)
         weights = (flown, strayed, sunk)
-        if not canvas.stale("stars", (self._shaped, *[np.asarray(each).tobytes() for each in weights])):
+        if not canvas.stale("stars", (self._shaped, down, *[np.asarray(each).tobytes() for each in weights])):
             return
         position, aside = canvas["position"][self._first :], self._aside
         if self._mixer:
             shapes = [(self._formed, flown), *([(aside, strayed)] if aside is not None and np.any(strayed) else [])]
-            self._mixer.mix(position, shapes, [(self._sinks, sunk)] if sunk.any() else [])
+            drops = [(axis, self._sinks, sunk * share) for axis, share in enumerate(down) if share and sunk.any()]
+            self._mixer.mix(position, shapes, drops)
             return
         shift = aside[0] * float(strayed) if aside is not None and strayed else None
         if sunk:
             shift = np.zeros(3 * self._sinks.size, F32) if shift is None else shift
-            shift[2::3] += self._sinks[0] * float(sunk)
+            shift += np.outer(self._sinks[0] * float(sunk), np.array(down, F32)).ravel()
         scale_and_shift(self._formed[0], float(flown), shift, position.reshape(-1))
 
     def _draw_radii(self, born: int, canvas: Canvas) -> None:
@@ -141,8 +144,8 @@ class Firework:
             radius = canvas["radius"][self._first :].reshape(self.copies, -1)
             radius[first:born], radius[born:last] = self._sizes[first:born] / 2, 0
 
-    def _draw_rocket(self, values: Values, seconds: float, canvas: Canvas) -> None:
-        place, diameter = self.rocket.at(values, seconds)
+    def _draw_rocket(self, values: Values, seconds: float, down: tuple[float, ...], canvas: Canvas) -> None:
+        place, diameter = self.rocket.at(values, seconds, down)
         if self.corners == 1:
             canvas["radius"][: self._first] = diameter / 2
         else:

@@ -9,6 +9,7 @@ from ..model.effect import Values
 from .canvas import Array
 
 F32 = np.float32
+DOWN = (0.0, 0.0, -1.0)
 FALL_DRAG = 1.2  # 1/s; a spark falls no faster than gravity over this
 ROCKET_SPARKS = 240
 ROCKET_HEAD = 6  # of them ride with the rocket
@@ -53,7 +54,7 @@ class Rocket:
         born = -values.climb_time * np.where(self._is_head, 1, self._shed)
         return born, np.where(self._is_head, 0, born + self._life)
 
-    def at(self, values: Values, seconds: float) -> tuple[Array, Array]:
+    def at(self, values: Values, seconds: float, down: tuple[float, ...]) -> tuple[Array, Array]:
         """Each spark's place and diameter."""
         born, dies = self.lives(values)
         age = np.maximum(seconds - born, 0)
@@ -61,6 +62,7 @@ class Rocket:
         below = values.launch_height * to_go**2
         place = self._kick * (values.size * -np.expm1(-2 * age))[:, None]
         place[:, :2] += (below * to_go)[:, None] * self._lean
-        place[:, 2] -= below + ~self._is_head * fall(age, values.gravity)
+        place[:, 2] -= below
+        place += np.outer(~self._is_head * fall(age, values.gravity), down)
         alive = (born <= seconds) & (seconds < dies)
         return place, alive * values.size * np.where(self._is_head, 0.03, 0.008 + 0.012 * self.luck)

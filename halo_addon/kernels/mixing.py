@@ -74,15 +74,14 @@ class Mixer:
         np.multiply(values.reshape(grouped), weight, out=out.reshape(grouped))
         return out
 
-    def mix(self, position: Array, shapes: Sequence[Term], drops: Sequence[Term]) -> None:
-        """Write the sum of the shapes, with the drops added to z."""
+    def mix(self, position: Array, shapes: Sequence[Term], drops: Sequence[tuple[int, Array, Array]]) -> None:
+        """Write the sum of the shapes. Each drop is a term for one axis."""
         rows = position.reshape(self._copies, -1)
-        (first, *shapes), drops = (
-            [(array, weight.astype(F32)) for array, weight in terms] for terms in (shapes, drops)
-        )
+        first, *shapes = ((array, weight.astype(F32)) for array, weight in shapes)
+        drops = [(axis, array, weight.astype(F32)) for axis, array, weight in drops]
         for piece in self._pieces:
             out = self._weighted(piece, *first, 3, rows[piece.copies, 3 * piece.points.start : 3 * piece.points.stop])
             for term in shapes:
                 out += self._weighted(piece, *term, 3)
-            for term in drops:
-                out[:, 2::3] += self._weighted(piece, *term, 1)
+            for axis, array, weight in drops:
+                out[:, axis::3] += self._weighted(piece, array, weight, 1)

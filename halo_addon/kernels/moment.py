@@ -30,6 +30,7 @@ class Moment(NamedTuple):
     remembers_from: float = -math.inf  # flips before this frame are forgotten
     eye: Any = None  # the camera's place in the object's space, for effects that face it
     taper: float = 1.0  # share of their size that particles have at this step of a trail
+    down: tuple[float, ...] | None = None  # toward the world's ground in the object's space, for effects that ask
 
     @property
     def seconds(self) -> float:

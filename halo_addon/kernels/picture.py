@@ -26,10 +26,9 @@ class Picture(Firework):
 
     @property
     def stamp(self) -> int:
-        return (
-            zlib.crc32(self.colors.data, zlib.crc32(repr((self.colors.shape, self.copies, self.rocket.count)).encode()))
-            >> 1
-        )
+        layout = repr((self.colors.shape, self.copies, self.rocket.count)).encode()
+        order = b"" if isinstance(self.kept, slice) else self.kept.astype(np.int32).tobytes()
+        return zlib.crc32(self.colors.data, zlib.crc32(layout + order)) >> 1
 
     def diameter(self, values: Values) -> float:
         return values.spark_size * values.size / max(self.colors.shape[:2])

@@ -47,6 +47,7 @@ class Setting:
     use: Use = Use.NOW
     title: str = ""
     portable: bool = True  # False for what belongs to one shot, and so stays out of a saved preset
+    in_older_files: Any = None  # its value in a .blend saved before it existed, if that is not the default
 
     @property
     def label(self) -> str:

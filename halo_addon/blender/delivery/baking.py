@@ -15,13 +15,15 @@ from typing import Any
 
 import bpy
 
+from ...kernels.moment import Moment
 from ...model.errors import HaloError, blender_says
-from .. import animation, runtime
+from .. import runtime
 from ..authoring import keys
 from ..drawing import data_images
 from ..nodes import gate, modifiers
 from ..nodes.graph import Graph, new_tree
-from . import baked, size
+from . import bake_modifier, bake_record, baked, size, uniform_curves
+from .frame_store import FrameStore
 
 MAX_PACKED = 8_000_000_000
 MARGIN = 1  # frames on either side, for motion blur
@@ -57,19 +59,23 @@ class Baking:
         if folder is None and self.size > MAX_PACKED:
             needed, most = size.in_words(self.size), size.in_words(MAX_PACKED)
             raise HaloError(f"The bake would be about {needed}; at most {most} can be packed. Bake to a folder.")
+        self._moments: dict[float, Moment] = {}
+        needs_store = self._live.body.is_drawn and folder is None and not baked.READS_PACKED_BAKES
+        self._store = FrameStore(self._frames) if needs_store else None
 
     def steps(self) -> Iterator[int]:
         """Does the work, and yields the number of frames done in each step. Closing it early changes nothing."""
         live, parent = self._live, self._folder or Path(tempfile.gettempdir())
         size.require_room(parent, self.size)
-        moments: dict[float, Any] = {}
         home, is_done = parent / f"{bpy.path.clean_name(live.obj.name)}-{os.urandom(4).hex()}", False
         try:
             for piece in self._pieces:
-                with runtime.delivering([live], lambda _, moment: moments.__setitem__(moment.frame, moment)):
-                    self._bake_piece(piece, home) if live.body.is_drawn else self._visit(piece)
+                with runtime.delivering([live], self._note):
+                    self._bake_piece(piece, home) if live.body.is_drawn and not self._store else self._visit(piece)
+                if live.failure:
+                    raise HaloError(f"{live.obj.name}: {live.failure}")
                 yield len(piece)
-            self._install(home, moments)
+            self._install(home)
             is_done = True
         except OSError as error:
             raise HaloError(f"{home}: {error.strerror or error}.") from None
@@ -78,15 +84,25 @@ class Baking:
                 shutil.rmtree(home, ignore_errors=True)
             runtime.redraw(live)
 
+    def _note(self, _: Any, moment: Moment) -> None:
+        if moment.frame in self._frames:
+            self._moments[moment.frame] = moment
+
     def _visit(self, frames: range) -> None:
         with keys.visiting(self._scene, still=False) as visit:
-            for frame in (frames[0] - 1, *frames):
+            visit(frames[0] - 1)
+            for frame in frames:
                 visit(frame)
+                if self._store and self._live.is_alive(self._moments[frame]):
+                    self._store.add(frame, self._live.obj.data)
 
     def _bake_piece(self, frames: range, home: Path) -> None:
         obj, graph = self._live.obj, Graph(new_tree("Halo FX Baking", "Geometry"))
         given, output = graph.interface({"Geometry": "Geometry"}, {"Geometry": "Geometry"})
-        graph.feed(output.inputs[0], baked.bake_node(graph, given[0]))
+        bake, frame = bake_modifier.bake_node(graph), graph.node("GeometryNodeInputSceneTime")["Frame"]
+        graph.feed(bake.node.inputs[0], given[0])
+        graph.feed(bake.node.inputs[1], bake_modifier.frame_check(graph, frame))
+        graph.feed(output.inputs[0], bake[0])
         modifier = obj.modifiers.new("Halo FX Baking", "NODES")
         try:
             modifier.node_group = graph.tree
@@ -96,50 +112,56 @@ class Baking:
         finally:
             obj.modifiers.remove(modifier)
             bpy.data.node_groups.remove(graph.tree)
-        if self._live.failure:
-            raise HaloError(f"{obj.name}: {self._live.failure}")
         _check_whole(home / "piece", len(frames))
         for folder in list((home / "piece").iterdir()):
             for path in list(folder.iterdir()) if (home / folder.name).exists() else [folder]:
                 path.rename(home / path.relative_to(home / "piece"))
         shutil.rmtree(home / "piece")
 
-    def _install(self, home: Path, moments: dict[float, Any]) -> None:
+    def _install(self, home: Path) -> None:
         live, obj = self._live, self._live.obj
         with runtime.paused():
-            modifier = modifiers.add(obj, baked.MARK, baked.build_group)
+            old = modifiers.find(obj, bake_modifier.MARK)
+            if self._store:
+                live.whole_data(self._moments[self._frames[0]])
+            modifier = (
+                self._store.install(obj) if self._store else modifiers.add_group(obj, bake_modifier.shared_group())
+            )
             try:
-                baked.own_up_if_lost(modifier.node_group)
-                _after_gate(obj, modifier)
-                inputs = {baked.FIRST: float(self._span[0]), baked.LAST: float(self._span[-1])}
-                modifiers.update(
-                    modifier, inputs | {baked.HAS_GEOMETRY: live.body.is_drawn, baked.STATE: int(live.body.shown)}
-                )
-                if live.body.is_drawn:
-                    _point(modifier, home, self._frames)
-                    if self._folder is None:
-                        _call(bpy.ops.object.geometry_node_bake_pack_single, obj, modifier)
-                        modifier.bakes[0].bake_target, modifier.bakes[0].directory = "PACKED", ""
-                    elif bpy.data.filepath and home.is_relative_to(Path(bpy.data.filepath).parent):
-                        modifier.bakes[0].directory = bpy.path.relpath(str(home))
+                self._set_up(modifier, home)
             except BaseException:
-                obj.modifiers.remove(modifier)
+                baked.remove_modifier(modifier)
                 raise
-            for old in [
-                each
-                for each in obj.modifiers
-                if each != modifier and getattr(each, "node_group", None) and baked.MARK in each.node_group
-            ]:
-                obj.modifiers.remove(old)
-            modifier.name = modifier.node_group.name
-            for curve in baked.uniform_curves(obj):
-                obj.animation_data.drivers.remove(curve)
-            baked.key_uniforms(obj, self._frames, [live.look.uniforms(moments[frame]) for frame in self._frames])
-            facts = [baked.frame_facts(moments[frame]) if frame in self._frames else math.nan for frame in self._span]
-            stamp = baked.fingerprint(live, live.now(), animation.stamps(obj, live.effect))
-            obj[baked.RECORD] = {"first": self._span[0], "last": self._span[-1], "print": stamp, "frames": facts}
+            if old:
+                baked.remove_modifier(old)
+            modifier.name = "Halo FX Bake"
+            uniforms = [live.look.uniforms(self._moments[frame]) for frame in self._frames]
+            uniform_curves.remove(obj)
+            uniform_curves.write(obj, self._frames, uniforms)
+            bake_record.write(live.bake_inputs(self._scene, live.now()), self._span, self._moments, uniforms[0])
             data_images.pack_all()
             live.show(gate.State.BAKED)
+
+    def _set_up(self, modifier: Any, home: Path) -> None:
+        obj, body = self._live.obj, self._live.body
+        _after_gate(obj, modifier)
+        inputs = {
+            bake_modifier.FIRST: float(self._span[0]),
+            bake_modifier.LAST: float(self._span[-1]),
+            bake_modifier.HAS_GEOMETRY: body.is_drawn,
+            bake_modifier.STATE: int(body.shown),
+        }
+        modifiers.update(modifier, inputs)
+        if self._store or not body.is_drawn:
+            return
+        ends = {bake_modifier.STORED_FIRST: float(self._frames[0]), bake_modifier.STORED_LAST: float(self._frames[-1])}
+        modifiers.update(modifier, ends)
+        _point(modifier, home, self._frames)
+        if self._folder is None:
+            _call(bpy.ops.object.geometry_node_bake_pack_single, obj, modifier)
+            modifier.bakes[0].bake_target, modifier.bakes[0].directory = "PACKED", ""
+        elif bpy.data.filepath and home.is_relative_to(Path(bpy.data.filepath).parent):
+            modifier.bakes[0].directory = bpy.path.relpath(str(home))
 
 
 def _after_gate(obj: Any, modifier: Any) -> None:

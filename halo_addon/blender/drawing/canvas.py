@@ -9,7 +9,7 @@ import numpy as np
 from ...kernels.canvas import WIDTHS, Array, Canvas
 from .. import compat
 
-_TYPES = {1: "FLOAT", 3: "FLOAT_VECTOR", 4: "FLOAT_COLOR"}
+TYPES = {1: "FLOAT", 3: "FLOAT_VECTOR", 4: "FLOAT_COLOR"}
 PROBES, MORE_PROBES = 8, 500  # points watched to tell whether the bounds have moved
 SLACK = 0.1  # share of their size by which the viewport's bounds may lag
 
@@ -111,10 +111,10 @@ class AttributeCanvas(Canvas):
     def _view(self, name: str) -> Array:
         width, attributes = WIDTHS.get(name, 1), self._attributes
         attribute = attributes.get(name)
-        if attribute is not None and attribute.data_type != _TYPES[width]:
+        if attribute is not None and attribute.data_type != TYPES[width]:
             attributes.remove(attribute)
             attribute = None
-        items = (attribute or attributes.new(name, _TYPES[width], "POINT")).data
+        items = (attribute or attributes.new(name, TYPES[width], "POINT")).data
         address = items[0].as_pointer()
         if name not in self._plain and items[-1].as_pointer() - address == 4 * width * (len(items) - 1):
             self._plain.add(name)

@@ -6,13 +6,22 @@ import numpy as np
 
 from ...kernels.canvas import Array
 
+_FIELDS = {"FLOAT": ("value", ()), "FLOAT_VECTOR": ("vector", (3,)), "FLOAT_COLOR": ("color", (4,))}
+
 
 def read_attribute(attribute: Any) -> Array:
-    """An attribute of numbers or vectors."""
-    is_vector = attribute.data_type == "FLOAT_VECTOR"
-    values = np.empty((len(attribute.data), 3) if is_vector else len(attribute.data), np.float32)
-    attribute.data.foreach_get("vector" if is_vector else "value", values.ravel())
+    """An attribute of numbers, vectors or colours."""
+    field, shape = _FIELDS[attribute.data_type]
+    values = np.empty((len(attribute.data), *shape), np.float32)
+    attribute.data.foreach_get(field, values.ravel())
     return values
+
+
+def write_attribute(data: Any, name: str, values: Array) -> None:
+    """A value for each point."""
+    kind = next(kind for kind, (_, shape) in _FIELDS.items() if shape == values.shape[1:])
+    attribute = data.attributes.get(name) or data.attributes.new(name, kind, "POINT")
+    attribute.data.foreach_set(_FIELDS[kind][0], values.ravel())
 
 
 def triangles_of(mesh: Any) -> tuple[Array, Array]:

@@ -33,7 +33,7 @@ def _before_save(path: str, *_: Any) -> None:
     if compat.GATES_GO_WITHOUT_DRIVERS:
         gate.watch()
     if gate.groups() and path and not compat.SAVE_AS_KEEPS_BAKES:
-        from ..delivery.baked import all_modifiers
+        from ..delivery.bake_modifier import all_modifiers
 
         _relative_bakes[:] = bake_folders.relative_ones(all_modifiers())
         bake_folders.point_from(path, _relative_bakes)

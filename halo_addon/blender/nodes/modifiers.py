@@ -28,16 +28,21 @@ def groups(mark: str) -> list[Any]:
 def shared_group(mark: str, build: Callable[[], Any]) -> Any:
     """All objects share one group for each mark, which is built when first needed."""
     group = next((group for group in groups(mark) if not group.library), None)
-    if group is None:
-        group = build()
-        group[mark] = True
-        for item in group.interface.items_tree:
-            item.hide_in_modifier = item.socket_type != "NodeSocketGeometry"
+    return group or marked(build(), mark)
+
+
+def marked(group: Any, mark: str) -> Any:
+    group[mark] = True
+    for item in group.interface.items_tree:
+        item.hide_in_modifier = item.socket_type != "NodeSocketGeometry"
     return group
 
 
 def add(obj: Any, mark: str, build: Callable[[], Any]) -> Any:
-    group = shared_group(mark, build)
+    return add_group(obj, shared_group(mark, build))
+
+
+def add_group(obj: Any, group: Any) -> Any:
     modifier = obj.modifiers.new(group.name, "NODES")
     modifier.node_group, modifier.show_expanded = group, False
     return modifier

@@ -1,6 +1,5 @@
 """A model firework's surface. It is a copy, so that neither animating nor deleting the model changes a frame."""
 
-import zlib
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -11,10 +10,10 @@ import numpy as np
 from ...kernels.model import Surface
 from ...kernels.moment import Moment
 from ...model.errors import HaloError
-from .. import properties, runtime, scratch
+from .. import animation, properties, runtime, scratch
 from ..drawing.geometry import triangles_of
 from ..scratch import discard, retire
-from .source import CachedSource
+from .source import CachedSource, weighed
 
 COPY = "halo_fx_surface"
 
@@ -33,10 +32,10 @@ class Source(CachedSource):
 
     def stamp(self, obj: Any, moment: Moment) -> Hashable:
         copy = obj.get(COPY)
-        return copy.session_uid if copy else 0
+        return (copy.session_uid, _colors(copy, moment.start)) if copy else 0
 
-    def digest(self, obj: Any, moment: Moment) -> Any:
-        return [zlib.crc32(part.tobytes()) for part in self.read(obj, moment)]
+    def digest(self, obj: Any, moment: Moment) -> list[float]:
+        return [number for part in self.read(obj, moment) for number in weighed(part)]
 
     def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
         model = properties.settings_of(obj).model
@@ -44,7 +43,8 @@ class Source(CachedSource):
         if update and update.is_updated_geometry and not obj.library:
             self._copy(obj)
             return True
-        return False
+        copy = obj.get(COPY)
+        return bool(copy) and any(material and material.session_uid in changed for material in copy.materials)
 
     def load(self, obj: Any, moment: Moment) -> Surface:
         if properties.settings_of(obj).model and COPY not in obj:
@@ -53,7 +53,7 @@ class Source(CachedSource):
             mesh = obj.get(COPY) or _suzanne()
             slots = np.zeros(len(mesh.loop_triangles), np.int32)
             mesh.loop_triangles.foreach_get("material_index", slots)
-            colors = np.array([_color_of(material) for material in mesh.materials] or [(1, 1, 1)], np.float32)
+            colors = np.array(_colors(mesh, moment.start), np.float32)
             return Surface(*triangles_of(mesh), colors[slots.clip(0, len(colors) - 1)])
 
 
@@ -81,11 +81,20 @@ def _suzanne() -> Any:
     return mesh
 
 
-def _color_of(material: Any) -> tuple[float, ...]:
-    """The base colour, at full brightness."""
+def _colors(mesh: Any, frame: float) -> tuple[tuple[float, ...], ...]:
+    return tuple(_color_of(material, frame) for material in mesh.materials or [None])
+
+
+def _color_of(material: Any, frame: float) -> tuple[float, ...]:
+    """The base colour, at full brightness. One that is animated is taken at the frame."""
     if material is None:
         return 1, 1, 1
     nodes = material.node_tree.nodes if material.node_tree else ()
-    base = next((node.inputs["Base Color"].default_value for node in nodes if node.type == "BSDF_PRINCIPLED"), None)
-    color = (base or material.diffuse_color)[:3]
+    base = next((node.inputs["Base Color"] for node in nodes if node.type == "BSDF_PRINCIPLED"), None)
+    owner, name = (base, "default_value") if base else (material, "diffuse_color")
+    try:
+        tracks = [animation.track(owner.id_data, owner.path_from_id(name), index) for index in range(3)]
+    except animation.Unfollowable as reason:
+        raise HaloError(f"The colour of {material.name!r} must be known at the burst, but {reason}.") from None
+    color = [track.at(frame) if track else now for track, now in zip(tracks, getattr(owner, name), strict=False)]
     return tuple(part / max(color) for part in color) if max(color) > 0.02 else (1, 1, 1)

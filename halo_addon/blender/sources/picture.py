@@ -1,8 +1,8 @@
 """A picture firework's cells: from its text, its picture, or the built-in design."""
 
-import zlib
 from collections.abc import Hashable, Mapping
 from typing import Any
+from weakref import WeakValueDictionary
 
 from ...kernels import cells, drawing
 from ...kernels.moment import Moment
@@ -10,14 +10,23 @@ from ...model.effect import Values
 from ...model.errors import HaloError, brief
 from .. import properties
 from . import images, outlines
-from .source import CachedSource
+from .source import CachedSource, weighed
 
-# The last few pictures, so that a slider, or the shells of a show, need not read one again.
-_recent: dict[Hashable, Any] = {}
 KEPT = 4
 
 
+class _Recent(dict[Hashable, Any]):
+    """The last few pictures, so that a slider, or the shells of a show, need not read one again."""
+
+
+_shared: WeakValueDictionary[str, _Recent] = WeakValueDictionary()  # it goes when the last firework does
+
+
 class Source(CachedSource):
+    def __init__(self) -> None:
+        super().__init__()
+        self._recent = _shared.setdefault("pictures", _Recent())
+
     def _picture_stamp(self, obj: Any, values: Values) -> Hashable:
         settings = properties.settings_of(obj)
         if values.text:
@@ -28,9 +37,8 @@ class Source(CachedSource):
         values = moment.values
         return self._picture_stamp(obj, values), values.columns, values.circle, values.background
 
-    def digest(self, obj: Any, moment: Moment) -> Any:
-        cells = self.read(obj, moment)
-        return zlib.crc32(cells[..., 3].astype(bool).tobytes()), cells.shape, round(float(cells.mean()), 4)
+    def digest(self, obj: Any, moment: Moment) -> list[float]:
+        return weighed(self.read(obj, moment))
 
     def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
         picture = properties.settings_of(obj).picture
@@ -40,11 +48,11 @@ class Source(CachedSource):
         values = moment.values
         settings, stamp = properties.settings_of(obj), self._picture_stamp(obj, values)
         try:
-            if stamp not in _recent:
-                _recent[stamp] = _picture(settings, values)
-                if len(_recent) > KEPT:
-                    del _recent[next(iter(_recent))]
-            return cells.cells(_recent[stamp], values.columns, values.circle, values.background == "AUTO")
+            if stamp not in self._recent:
+                self._recent[stamp] = _picture(settings, values)
+                if len(self._recent) > KEPT:
+                    del self._recent[next(iter(self._recent))]
+            return cells.cells(self._recent[stamp], values.columns, values.circle, values.background == "AUTO")
         except HaloError as error:
             name = f"The text {brief(values.text)}" if values.text else images.name_of(settings.picture)
             raise HaloError(f"{name}: {error}.") from None

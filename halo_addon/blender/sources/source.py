@@ -1,8 +1,12 @@
 """What every source does."""
 
+import math
 from collections.abc import Hashable, Mapping
 from typing import Any
 
+import numpy as np
+
+from ...kernels.canvas import GOLDEN, Array, chunks
 from ...kernels.moment import Moment
 from ..renderer import Renderer
 
@@ -30,9 +34,9 @@ class CachedSource:
         """Whether one of Blender's updates, given by session_uid, concerns this source."""
         return False
 
-    def digest(self, obj: Any, moment: Moment) -> Any:
-        """Of what the source holds: the same in any session."""
-        return None
+    def digest(self, obj: Any, moment: Moment) -> list[float]:
+        """A few numbers for what a bake takes from the source: the same, but for rounding, on any machine."""
+        return []
 
     def read(self, obj: Any, moment: Moment) -> Any:
         stamp = self.stamp(obj, moment)
@@ -40,3 +44,12 @@ class CachedSource:
             self._loaded = None
             self._loaded, self._stamp = self.load(obj, moment), stamp
         return self._loaded
+
+
+def weighed(array: Array) -> list[float]:
+    """Its shape, and sums that change when any number in it changes or moves."""
+    flat, sums = array.ravel(), np.zeros(2)
+    for part in chunks(len(flat)):
+        places = np.arange(part.start, part.stop)
+        sums += [(flat[part] * np.sin(places * pace)).sum() for pace in (GOLDEN, math.e)]
+    return [*map(float, array.shape), *sums.tolist()]
