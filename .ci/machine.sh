@@ -1,16 +1,17 @@
-# What CI needs from the machine: system libraries, two Pythons, and Debian 13's Blender in a chroot.
+# What CI needs from the machine: system libraries, two Pythons, Debian 13's Blender in a chroot, and Windows' bpy.
 CACHE="${XDG_CACHE_HOME:-$HOME/.cache}/halo-fx-ci"
 BLENDER_ROOT="$CACHE/trixie"
+WINDOWS="$CACHE/windows"
 mkdir -p "$CACHE"
 WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
 
 install_system_packages() {
     local packages=(debootstrap git fonts-wqy-microhei libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libsm6
-        libxext6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxt6 libxxf86vm1)
+        libxext6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxt6 libxxf86vm1 wine wine64)
     if ! dpkg -s "${packages[@]}" >/dev/null 2>&1; then
         apt-get update -qq
-        DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}" >/dev/null
+        DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
     fi
 }
 
@@ -43,3 +44,25 @@ in_blender_root() {
 }
 
 blender() { in_blender_root blender "$@"; }
+
+# Without mscoree and mshtml, Wine does not offer to download .NET and a browser.
+in_wine() {
+    WINEPREFIX="$WINDOWS/prefix" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=" LC_ALL=C.UTF-8 \
+        WINEPATH="Z:$WINDOWS/python;Z:$WINDOWS/python/Library/bin" /usr/lib/wine/wine64 "$@"
+}
+
+install_windows_bpy() {
+    [ -e "$WINDOWS/complete" ] && return
+    rm -rf "$WINDOWS"
+    micromamba create -y -q -p "$WINDOWS/python" --platform win-64 -c conda-forge python=3.11
+    rm -rf "$WINDOWS/python/lib"  # holds only pip, and Wine could take it for Lib
+    # pip reads the markers of this system, and so would miss colorama, which pytest needs on Windows.
+    "$(python_version 3.11)" -m pip install -q --no-compile --platform win_amd64 --only-binary :all: \
+        --target "$WINDOWS/python/Lib/site-packages" "bpy==4.5.*" exifread pytest colorama hypothesis pillow
+    in_wine winecfg -v win10
+    WINEPREFIX="$WINDOWS/prefix" /usr/lib/wine/wineserver64 --wait  # until it has saved that
+    touch "$WINDOWS/complete"
+}
+
+# Python cannot start on the handles that Wine makes of files, so it gets pipes.
+windows_python() { : | in_wine "$WINDOWS/python/python.exe" "$@" 2>&1 | cat; }

@@ -8,6 +8,8 @@ parameterDefinitions:
   - { name: Frames, type: STRING, default: 1-120 }
   - { name: ChunkSize, type: INT, default: 10, minValue: 1 }
   - { name: Format, type: STRING, default: png, allowedValues: [png, exr, jpg, webp] }
+  - { name: Device, type: STRING, default: cpu, allowedValues: [cpu, gpu, optix, cuda, hip, metal, oneapi] }
+  - { name: Scripts, type: STRING, default: refuse, allowedValues: [refuse, allow], description: Allow only a file that you trust. }
   - { name: Halo, type: STRING, default: halo, description: The halo command on the workers. }
 steps:
   - name: Render
@@ -26,4 +28,6 @@ steps:
             - "{{Param.Blend}}"
             - --frames={{Task.Param.Frames}}
             - --output={{Param.Output}}/####.{{Param.Format}}
+            - --device={{Param.Device}}
+            - --scripts={{Param.Scripts}}
             - --resume

@@ -22,6 +22,7 @@ def installed(module: str) -> Any:
 
 
 api, shot, library = installed("api"), installed("command.shot"), installed("blender.authoring.library")
+addon = installed("addon")
 
 
 def expect(holds: Any, claim: str) -> None:
@@ -57,11 +58,30 @@ def check_preset(name: str, folder: Path) -> None:
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "check.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(folder / "check.blend"))
     expect(np.abs(picture(folder, frame) - first).max() < 0.01, "the frame is the same after reopening")
-    scene: Any = bpy.context.scene
-    scene.frame_start, scene.frame_end = frame - 1, frame + 1
-    (effect,) = (live.obj for live in installed("blender.runtime").lives())
-    api.bake(effect)
-    expect(api.is_baked(effect) and np.abs(picture(folder, frame) - first).max() < 0.01, "a bake looks the same")
+    check_bakes(folder, range(frame - 1, frame + 2))
+
+
+def check_bakes(folder: Path, frames: range) -> None:
+    """With the extension off, each frame of a packed bake and of one in a folder is the live frame."""
+    live = [picture(folder, frame) for frame in frames]
+    for kind, where in (("packed", None), ("folder", folder / "bakes")):
+        bpy.ops.wm.open_mainfile(filepath=str(folder / "check.blend"))
+        scene: Any = bpy.context.scene
+        scene.frame_start, scene.frame_end = frames[0], frames[-1]
+        (effect,) = (each.obj for each in installed("blender.runtime").lives())
+        api.bake(effect, where)
+        expect(api.is_baked(effect), f"a {kind} bake is current")
+        bpy.ops.wm.save_as_mainfile(filepath=str(folder / "baked.blend"))
+        bpy.ops.wm.read_homefile(use_empty=True)
+        addon.unregister()
+        try:
+            bpy.ops.wm.open_mainfile(filepath=str(folder / "baked.blend"), use_scripts=False)
+            for frame, expected in zip(frames, live, strict=True):
+                difference = np.abs(picture(folder, frame) - expected).max()
+                expect(difference < 0.01, f"a {kind} bake looks the same at frame {frame}")
+        finally:
+            bpy.ops.wm.read_homefile(use_empty=True)
+            addon.register()
 
 
 def main() -> None:

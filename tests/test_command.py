@@ -1,5 +1,8 @@
 """The `halo` command."""
 
+import sys
+from pathlib import Path
+
 import bpy
 import pytest
 from PIL import Image
@@ -35,7 +38,7 @@ def test_a_still_is_a_lit_effect_that_fits_a_dark_sky(run, tmp_path):
 )
 def test_outputs(run, tmp_path, output, expected):
     assert run("render", "halo/gather", "-o", output, "--frames", "3-4", *SMALL)[0] == 0
-    assert files(tmp_path) == expected
+    assert files(tmp_path) == [str(Path(name)) for name in expected]
     if output.endswith(".mp4"):
         clip = bpy.data.movieclips.load(str(tmp_path / output))
         assert (clip.frame_duration, clip.size[:]) == (2, (64, 36))
@@ -91,6 +94,7 @@ def test_set_changes_the_effects_of_a_blend(run, tmp_path):
     assert red > 200 and green < 5
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the packages are those of Linux")
 def test_a_missing_library_names_its_package():
     error = ImportError("libXi.so.6: cannot open shared object file: No such file or directory")
     assert "apt install libxi6" in system.explain_import_error(error)

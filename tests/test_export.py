@@ -75,7 +75,23 @@ def test_an_exports_extents_hold_its_points(scene, tmp_path, family):
     prim = next(prim for prim in stage.Traverse() if prim.HasAttribute("points"))
     for frame in range(1, 51):
         places, (low, high) = (np.array(prim.GetAttribute(name).Get(frame)) for name in ("points", "extent"))
-        assert (places >= low).all() and (places <= high).all()
+        assert (places >= low - 1e-6).all() and (places <= high + 1e-6).all()  # USD stores no smaller change
+
+
+@pytest.mark.parametrize("family", ["halo", "picture"])
+@pytest.mark.parametrize("suffix", [".usdc", ".usda"])
+def test_other_programs_get_a_display_color(scene, tmp_path, monkeypatch, family, suffix):
+    monkeypatch.setattr(size, "PIECE", 75_000)
+    scene.frame_start, scene.frame_end, obj = 7, 14, add_family(family)
+    api.change(obj, extra_attributes=True)
+    api.export(obj, path := tmp_path / f"a{suffix}")
+    stage = import_module("pxr.Usd").Stage.Open(str(path))
+    prim = next(prim for prim in stage.Traverse() if prim.HasAttribute("points"))
+    shown = import_module("pxr.UsdGeom").Gprim(prim).GetDisplayColorPrimvar()
+    assert shown.GetInterpolation() in ("vertex", "varying")
+    for frame in (7, 10, 14):
+        light = attribute(obj, "color", frame)[:, :3]
+        assert np.allclose(shown.Get(frame), light / light.max(axis=1, keepdims=True).clip(1), atol=5e-3)
 
 
 def test_colours_that_stay_the_same_are_exported_once(scene, tmp_path):

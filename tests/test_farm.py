@@ -5,13 +5,16 @@ import os
 import subprocess
 import sys
 
+import bpy
 import numpy as np
 import pytest
+from PIL import Image
 from support import ROOT, SMALL, add_family, files, halo, key, read_picture, save, studio
 
 from halo_addon.kernels.gather import Gather
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="its stand-in for the command is a shell script")
 def test_chunks_out_of_order_match_one_straight_run(scene, tmp_path):
     key(add_family("halo"), "hover", {1: False, 8: True})
     add_family("picture"), add_family("ripple")
@@ -78,3 +81,48 @@ def test_an_interrupted_movie_resumes(run, tmp_path, monkeypatch):
     for length in (len(whole) - 9, 60):
         movie.write_bytes(whole[:length])
         assert "4/4" in run(*arguments, "--resume")[2] and len(movie.read_bytes()) > length
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "exr", "webp", "mp4"])
+def test_resume_refuses_the_files_of_another_shot(run, tmp_path, suffix):
+    arguments = ("render", "halo/gather", "-o", f"a.{suffix}", "--frames", "1", "--resume", *SMALL)
+    assert run(*arguments, "--set", "gradient=#ff0000")[0] == 0
+    red = (path := tmp_path / f"a.{suffix}").read_bytes()
+    for other in (("--set", "gradient=#0000ff"), ("--set", "gradient=#ff0000", "--frames", "2")):
+        code, _, err = run(*arguments, *other)
+        assert code == 1 and "another shot" in err and path.read_bytes() == red
+    assert run(*arguments, "--set", "gradient=#0000ff", "--overwrite")[0] == 0
+    assert read_picture(path).sum(axis=(0, 1)).argmax() == 2
+    if suffix not in ("exr", "mp4"):
+        assert Image.open(path).convert("RGB").size == (64, 36)
+
+
+def test_a_movie_never_takes_the_frames_that_another_shot_left(run, tmp_path):
+    assert (
+        run(
+            "render", "halo/gather", "-o", ".a.mp4.frames/#.png", "--frames", "1-2", "--set", "gradient=#ff0000", *SMALL
+        )[0]
+        == 0
+    )
+    code, _, err = run(
+        "render", "halo/gather", "-o", "a.mp4", "--frames", "1-3", "--set", "gradient=#0000ff", "--resume", *SMALL
+    )
+    assert code == 0 and "3/3" in err and read_picture(tmp_path / "a.mp4").sum(axis=(0, 1)).argmax() == 2
+
+
+def test_a_shot_is_known_by_its_files_wherever_they_are(run, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    Image.new("RGB", (4, 4), "red").save(home / "texture.png")
+    add_family("halo"), studio(22, 16, samples=1)
+    bpy.data.images.load(str(home / "texture.png")).use_fake_user = True
+    bpy.data.images[0].filepath_raw = "//texture.png"
+    bpy.ops.wm.save_as_mainfile(filepath=str(home / "shot.blend"), relative_remap=False)
+
+    def chunk(frames):
+        return run("render", home / "shot.blend", "-o", "out/", "--frames", frames, "--resume")
+
+    assert chunk("1-2")[0] == 0
+    home = home.rename(tmp_path / "worker")
+    assert "1/1" in chunk("2-3")[2]
+    Image.new("RGB", (4, 4), "blue").save(home / "texture.png")
+    assert "another shot" in chunk("4-5")[2] and len(files(tmp_path / "out")) == 3

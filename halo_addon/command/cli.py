@@ -3,17 +3,20 @@
 import argparse
 import re
 import sys
-from collections.abc import Callable, Sequence
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
 from ..blender import runtime
 from ..blender.authoring import library, links
 from ..model.errors import HaloError
-from ..model.files import replacing
+from ..model.files import replacing, scratch_folder
 from ..model.settings import LAST_FRAME, Integer
-from . import deliver, demo, render, shot
-from .terminal import hushed
+from . import deliver, demo, render, resume, shot
+from .interrupt import stopping_on_ctrl_c
+from .terminal import hushed, print_lines
 
 Arguments = argparse.Namespace
 
@@ -54,29 +57,36 @@ def _written(paths: Sequence[Path]) -> list[str]:
 
 
 def _demo(given: Arguments) -> list[str]:
-    return _written(demo.demo(links.absolute(given.output), given.size, given.engine, given.samples, given.overwrite))
+    folder = links.absolute(given.output)
+    return _written(demo.demo(folder, given.size, given.engine, given.samples, given.device, given.overwrite))
+
+
+def _policy(given: Arguments, sources: Sequence[str]) -> resume.Policy:
+    options = [getattr(given, name, None) for name in ("set", "size", "samples", "engine", "sound")]
+    return resume.Policy(given.overwrite, given.resume, resume.identify(map(shot.file_of, sources), options))
 
 
 def _render(given: Arguments) -> list[str]:
     output = render.output_path(given.output)
-    scene = shot.open_shot(given.source, given.set, given.size)
-    render.choose_engine(scene, given.engine, given.samples)
-    return _written(render.render(scene, output, given.frames, given.overwrite, given.resume))
+    scene = shot.open_shot(given.source, given.set, given.size, given.scripts == "allow")
+    render.choose_engine(scene, given.engine, given.samples, given.device)
+    return _written(render.render(scene, output, given.frames, _policy(given, [given.source])))
 
 
 def _show(given: Arguments) -> list[str]:
     as_blend = shot.is_blend(given.output)
     output = links.absolute(given.output) if as_blend else render.output_path(given.output)
-    scene = shot.from_show(given.sources, given.sound, given.set, given.size)
-    render.choose_engine(scene, given.engine, given.samples)
-    if as_blend:
-        with replacing(output, given.overwrite) as partial:
-            shot.save_as(partial)
-    return _written([output] if as_blend else render.render(scene, output, given.frames, given.overwrite, given.resume))
+    scene = shot.from_show(given.sources, given.sound, given.set, given.size, given.scripts == "allow")
+    render.choose_engine(scene, given.engine, given.samples, given.device)
+    if not as_blend:
+        return _written(render.render(scene, output, given.frames, _policy(given, given.sources)))
+    with replacing(output, given.overwrite) as partial:
+        shot.save_as(partial)
+    return _written([output])
 
 
 def _shot_to_deliver(given: Arguments) -> Any:
-    scene = shot.open_shot(given.source, given.set)
+    scene = shot.open_shot(given.source, given.set, trusted=given.scripts == "allow")
     if given.frames:
         if given.frames[0] < 0:
             raise HaloError("A scene's frames start at 0 or later.")
@@ -101,10 +111,16 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--size": {"type": _size, "metavar": "WxH", "help": "in pixels, such as 1280x720"},
     "--samples": {"type": _samples, "metavar": "N", "help": "render samples"},
     "--engine": {"choices": ("cycles", "eevee"), "type": str.lower, "help": "render engine"},
+    "--device": {"choices": render.DEVICES, "type": str.lower, "help": "what Cycles renders on; gpu takes any card"},
+    "--scripts": {
+        "choices": ("refuse", "allow"),
+        "default": "refuse",
+        "help": "allow a .blend that you trust to run its scripts and Python drivers (default: refuse it)",
+    },
     "--set": {"action": "append", "default": [], "metavar": "NAME=VALUE", "help": "change a setting; may be repeated"},
     "--overwrite": {"action": "store_true", "help": "replace files that exist"},
     "--to-disk": {"action": "store_true", "help": "write the bake to OUT_bake/, and not into the .blend"},
-    "--resume": {"action": "store_true", "help": "skip frames that are already finished"},
+    "--resume": {"action": "store_true", "help": "skip the frames of this shot that are already finished"},
 }
 
 
@@ -119,18 +135,17 @@ def parser() -> argparse.ArgumentParser:
             sub.add_argument(option, **_OPTIONS[option])
         return sub
 
-    picture = ("--size", "--samples", "--engine", "--overwrite")
+    picture = ("--size", "--samples", "--engine", "--device", "--overwrite")
+    of_shot = ("--frames", "--set", "--scripts")
     sub = command("demo", _demo, "render a short reel of the effects", *picture)
     sub.add_argument("-o", "--output", default="halo-demo", metavar="FOLDER", help="default: ./halo-demo")
     command("list", _list, "list the presets")
-    sub = command("render", _render, "render a preset or a .blend", "--frames", "--set", "--resume", *picture)
+    sub = command("render", _render, "render a preset or a .blend", *of_shot, "--resume", *picture)
     sub.add_argument("source", metavar="PRESET|FILE.blend")
     sub.add_argument(
         "-o", "--output", required=True, metavar="OUT", help="a picture, name_####.png, a folder/ or an .mp4"
     )
-    sub = command(
-        "show", _show, "lay out a firework show, and render or save it", "--frames", "--set", "--resume", *picture
-    )
+    sub = command("show", _show, "lay out a firework show, and render or save it", *of_shot, "--resume", *picture)
     sub.add_argument(
         "sources", nargs="*", metavar="FOLDER|PICTURE|PRESET|FILE.blend", help="default: the six classic shells"
     )
@@ -140,10 +155,22 @@ def parser() -> argparse.ArgumentParser:
         ("bake", _bake, "bake every effect, so that the file needs no add-on", "OUT.blend"),
         ("export", _export, "export the effects to USD or Alembic", "OUT.usdc|OUT.abc"),
     ):
-        sub = command(name, action, summary, "--frames", "--set", "--overwrite", *["--to-disk"] * (name == "bake"))
+        sub = command(name, action, summary, *of_shot, "--overwrite", *["--to-disk"] * (name == "bake"))
         sub.add_argument("source", metavar="PRESET|FILE.blend")
         sub.add_argument("-o", "--output", required=True, metavar=output)
     return top
+
+
+@contextmanager
+def _own_temporary_folder() -> Iterator[None]:
+    """So that Ctrl-C also removes what a bake or the demo has put there."""
+    usual = tempfile.gettempdir()
+    with scratch_folder(Path(usual)) as folder:
+        tempfile.tempdir = str(folder)
+        try:
+            yield
+        finally:
+            tempfile.tempdir = usual
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -153,15 +180,12 @@ def run(arguments: Sequence[str]) -> int:
         return int(stop.code or 0)
     runtime.quiet = True
     try:
-        with hushed():
+        with stopping_on_ctrl_c(), _own_temporary_folder(), hushed():
             lines = given.action(given)
     except HaloError as error:
         print(f"halo: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        print("halo: interrupted", file=sys.stderr)
-        return 130
     finally:
         runtime.quiet = False
-    print(*lines, sep="\n", flush=True)
+    print_lines(lines)
     return 0

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from ..blender import properties, runtime
 from ..blender.authoring import library
 from ..model.files import refuse_existing, replacing
-from . import render, shot
+from . import frames, movie, render, shot
+from .resume import Policy
 
 SHOW = "firework/show"
 SIZE, SAMPLES = (640, 360), 4
@@ -45,7 +46,12 @@ CLIPS = (
 
 
 def demo(
-    folder: Path, size: tuple[int, int] | None, engine: str | None, samples: int | None, overwrite: bool
+    folder: Path,
+    size: tuple[int, int] | None,
+    engine: str | None,
+    samples: int | None,
+    device: str | None,
+    overwrite: bool,
 ) -> list[Path]:
     reel = folder / "reel.mp4"
     stills = [folder / f"{clip.preset.replace('/', '-')}.png" for clip in CLIPS]
@@ -59,14 +65,14 @@ def demo(
                 scene = shot.from_show((), None, ("interval=0.4", "shells=8", "width=9"), size or SIZE)
             else:
                 scene = shot.from_preset(library.load(clip.preset), {}, size or SIZE)
-            render.choose_engine(scene, engine, samples or SAMPLES)
-            render.check_movie_size(scene)
+            render.choose_engine(scene, engine, samples or SAMPLES, device)
+            movie.prepare(scene)
             if clip.direct:
                 clip.direct(scene)
             files = {frame: Path(scratch, f"{len(pictures) + n}.png") for n, frame in enumerate(clip.frames)}
-            render.render_frames(scene, files, False, False, clip.preset.ljust(20))
+            frames.render_frames(scene, files, Policy(), clip.preset.ljust(20))
             pictures += files.values()
             with replacing(still, overwrite) as partial:
                 shutil.copyfile(pictures[-len(files) // 2], partial)
-        render.encode(scene, pictures, 1, reel, overwrite)
+        movie.encode(scene, pictures, reel)
     return [reel, *stills]

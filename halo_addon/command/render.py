@@ -1,157 +1,84 @@
-"""`halo render`: a still, numbered frames or a movie. Every file appears whole, or not at all."""
+"""`halo render`: a still, numbered frames or a movie, as the output's name says."""
 
 import re
-import shutil
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Scene
 
 from ..blender import compat, runtime
 from ..blender.authoring import links
-from ..model.errors import HaloError, blender_says
-from ..model.files import refuse_existing, replacing
-from ..model.pictures import is_whole, movie_is_whole
-from . import system
-from .terminal import Progress
+from ..model.errors import HaloError
+from . import frames, movie, scenes, system
+from .resume import Policy, digest
 
-FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".exr": "OPEN_EXR", ".webp": "WEBP"}
-MOVIE = ".mp4"
-TOP_CHANNEL = 128
+BACKENDS = ("optix", "cuda", "hip", "metal", "oneapi")  # the first that has a card is taken
+DEVICES = ("cpu", "gpu", *BACKENDS)
+_SUFFIXES = (*frames.FORMATS, movie.SUFFIX)
+_NUMBER = re.compile(r"#+(?=[^#]*$)")
 
 
-def choose_engine(scene: Any, engine: str | None, samples: int | None) -> None:
-    if engine:
-        scene.render.engine = "CYCLES" if engine == "cycles" else compat.EEVEE
-    if scene.render.engine != "CYCLES":
-        system.require_eevee()
-    if samples:
-        scene.cycles.samples = scene.eevee.taa_render_samples = samples
+def choose_engine(scene: Scene, engine: str | None, samples: int | None, device: str | None = None) -> None:
+    if device and device != "cpu":
+        _use_cards(BACKENDS if device == "gpu" else (device,))
+    for each in scenes.in_shot(scene):
+        if engine:
+            each.render.engine = "CYCLES" if engine == "cycles" else compat.EEVEE  # pyright: ignore
+        if each.render.engine != "CYCLES" and not scenes.is_edit(each):
+            system.require_eevee()
+        if samples:
+            each.cycles.samples = each.eevee.taa_render_samples = samples  # pyright: ignore
+        if device:
+            each.cycles.device = "CPU" if device == "cpu" else "GPU"  # pyright: ignore
+
+
+def _use_cards(backends: tuple[str, ...]) -> None:
+    """Without these preferences, Cycles takes the CPU whatever the scene says."""
+    cycles = runtime.context().preferences.addons["cycles"].preferences
+    built_in = [name for name, *_ in cycles.get_device_types(bpy.context)]
+    for backend in (name for name in map(str.upper, backends) if name in built_in):
+        devices = cycles.get_devices_for_type(backend)
+        if any(device.type == backend for device in devices):
+            cycles.compute_device_type = backend
+            for device in devices:
+                device.use = device.type == backend
+            return
+    raise HaloError(f"Cycles found no graphics card for {', '.join(backends)}. Check its driver, or pass --device cpu.")
 
 
 def output_path(output: str) -> Path:
     path = links.absolute(output)
     if output.endswith(("/", "\\")) or path.is_dir():
         path /= "####.png"
-    if path.suffix.lower() not in (*FORMATS, MOVIE):
-        raise HaloError(f"The output must be a folder/ or end in {', '.join((*FORMATS, MOVIE))}, not {output!r}.")
+    if path.suffix.lower() not in _SUFFIXES:
+        raise HaloError(f"The output must be a folder/ or end in {', '.join(_SUFFIXES)}, not {output!r}.")
     return path
 
 
-def render(scene: Any, output: Path, frames: range | None, overwrite: bool = False, resume: bool = False) -> list[Path]:
+def render(scene: Scene, output: Path, span: range | None, policy: Policy | None = None) -> list[Path]:
     """Returns the files that make up the result."""
-    if scene.camera is None:
+    if scene.camera is None and not scenes.is_edit(scene):
         raise HaloError("The scene has no camera.")
-    whole_shot = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
-    if output.suffix.lower() == MOVIE:
-        _render_movie(scene, output, frames or whole_shot, overwrite, resume)
-        return [output]
-    if "#" in output.name or (frames and len(frames) > 1):
-        files = {frame: numbered(output, frame) for frame in frames or whole_shot}
+    policy, whole_shot = policy or Policy(), range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
+    if output.suffix.lower() == movie.SUFFIX:
+        return movie.render(scene, output, span or whole_shot, policy)
+    frames.set_format(scene, output.suffix)
+    if "#" in output.name or (span and len(span) > 1):
+        pattern = output if "#" in output.stem else output.with_stem(f"{output.stem}_####")
+        policy.refuse_other_shots(_numbered_files(pattern, frames.view_suffixes(scene)))
+        files = {frame: _numbered(pattern, frame) for frame in span or whole_shot}
     else:
-        files = {frames[0] if frames else scene.frame_current: output}
-    render_frames(scene, files, overwrite, resume, output.name)
-    return list(files.values())
+        frame = span[0] if span else scene.frame_current
+        files, policy = {frame: output}, policy._replace(shot=digest(policy.shot, frame))  # its name holds no frame
+    return frames.render_frames(scene, files, policy, output.name)
 
 
-def numbered(pattern: Path, frame: int) -> Path:
-    stem = pattern.stem if "#" in pattern.stem else f"{pattern.stem}_####"
-    return pattern.with_stem(re.sub(r"#+(?=[^#]*$)", lambda run: f"{frame:0{len(run[0])}d}", stem))
+def _numbered(pattern: Path, frame: int) -> Path:
+    return pattern.with_stem(_NUMBER.sub(lambda run: f"{frame:0{len(run[0])}d}", pattern.stem))
 
 
-def render_frames(scene: Any, files: dict[int, Path], overwrite: bool, resume: bool, label: str) -> None:
-    if resume:
-        files = {frame: path for frame, path in files.items() if not (path.is_file() and is_whole(path.read_bytes()))}
-    for path in files.values():
-        refuse_existing(path, overwrite or resume)
-    if not files:
-        return
-    scene.frame_set(next(iter(files)))
-    runtime.raise_errors(scene)
-    scene.render.use_file_extension = False
-    progress = Progress(label, len(files))
-    for frame, path in files.items():
-        wanted, settings = FORMATS[path.suffix.lower()], scene.render.image_settings
-        if not settings.file_format.startswith(wanted):  # keeps a file's own multilayer EXR
-            compat.set_output_format(settings, wanted)
-        scene.frame_set(frame)
-        with replacing(path, overwrite or resume) as partial:
-            _render_to(scene, partial, write_still=True)
-            runtime.raise_errors(scene)
-            _require(is_whole(partial.read_bytes()), path)
-        progress.step()
-
-
-def _require(whole: bool, path: Path) -> None:
-    if not whole:  # of which Blender says nothing
-        raise HaloError(f"{path}: Blender could not write the whole file. Is the disk full?")
-
-
-def _render_to(scene: Any, path: Path, **how: bool) -> None:
-    scene.render.filepath = compat.literal_output_path(path)
-    try:
-        result = bpy.ops.render.render(scene=scene.name, **how)  # pyright: ignore
-    except RuntimeError as error:
-        raise HaloError(f"Blender could not render: {blender_says(error)}") from None
-    if result != {"FINISHED"}:
-        raise HaloError("Blender cancelled the render.")
-
-
-def _render_movie(scene: Any, output: Path, frames: range, overwrite: bool, resume: bool) -> None:
-    if resume and output.is_file() and movie_is_whole(output):
-        return
-    overwrite = overwrite or resume
-    refuse_existing(output, overwrite)
-    check_movie_size(scene)
-    folder = output.with_name(f".{output.name}.frames")  # left behind by an interrupted run, for --resume
-    files = {frame: folder / f"{frame}.png" for frame in frames}
-    render_frames(scene, files, True, resume, output.name)
-    encode(scene, list(files.values()), frames.start, output, overwrite)
-    shutil.rmtree(folder)
-
-
-def check_movie_size(scene: Any) -> None:
-    if not bpy.app.build_options.codec_ffmpeg:  # pyright: ignore
-        raise HaloError("This Blender was built without FFmpeg, and cannot write .mp4.")
-    settings = scene.render
-    width, height = (
-        size * settings.resolution_percentage // 100 for size in (settings.resolution_x, settings.resolution_y)
-    )
-    if width % 2 or height % 2:
-        raise HaloError(f"An .mp4 needs an even width and height, not {width}x{height}.")
-
-
-def encode(scene: Any, pictures: Sequence[Path], first_frame: int, output: Path, overwrite: bool) -> None:
-    """Lay the pictures over the scene's own sequencer, so that the movie keeps its sound."""
-    if first_frame < 0:  # Blender renders no animation before frame 0
-        scene.sequence_editor_clear()
-        first_frame = 0
-    strips = compat.strips(scene.sequence_editor_create())
-    for strip in strips:
-        strip.mute = strip.mute or strip.type not in ("SOUND", "META")
-    reel = strips.new_image("Frames", str(pictures[0]), TOP_CHANNEL, first_frame)
-    for picture in pictures[1:]:
-        reel.elements.append(picture.name)
-    scene.frame_start, scene.frame_end, scene.frame_step = first_frame, first_frame + len(pictures) - 1, 1
-    view, settings = scene.view_settings, scene.render
-    view.view_transform, view.look, view.exposure, view.gamma, view.use_curve_mapping = (
-        "Standard",
-        "None",
-        0,
-        1,
-        False,
-    )
-    settings.use_sequencer, settings.use_compositing, settings.use_stamp, settings.dither_intensity = (
-        True,
-        False,
-        False,
-        0,
-    )
-    compat.set_output_format(settings.image_settings, "FFMPEG")
-    settings.ffmpeg.format, settings.ffmpeg.codec, settings.ffmpeg.constant_rate_factor = ("MPEG4", "H264", "HIGH")
-    has_sound = any(strip.type == "SOUND" for strip in compat.all_strips(scene.sequence_editor))
-    settings.ffmpeg.audio_codec = "AAC" if has_sound else "NONE"
-    with runtime.paused(), replacing(output, overwrite) as partial:
-        _render_to(scene, partial, animation=True)
-        _require(movie_is_whole(partial), output)
+def _numbered_files(pattern: Path, views: list[str]) -> list[Path]:
+    """Those that exist, of any frame."""
+    names = (frames.of_view(pattern, view).name for view in views)
+    any_frame = re.compile("|".join(r"-?\d+".join(map(re.escape, _NUMBER.split(name))) for name in names))
+    return [path for path in pattern.parent.glob("*") if any_frame.fullmatch(path.name) and path.is_file()]

@@ -13,17 +13,25 @@ from ..effects import fireworks, shows
 from ..effects.presets import Preset
 from ..model.errors import HaloError, blender_says, brief, unknown
 from ..model.settings import Setting, find
+from . import scenes
 
 
 def is_blend(source: str) -> bool:
     return source.lower().endswith(".blend")
 
 
-def open_shot(source: str, assignments: Sequence[str], size: tuple[int, int] | None = None) -> Any:
+def file_of(source: str) -> Path:
+    """The file that a source names, be it a preset's id or a path."""
+    return library.catalogue().get(source) or links.absolute(source)
+
+
+def open_shot(
+    source: str, assignments: Sequence[str], size: tuple[int, int] | None = None, trusted: bool = False
+) -> Any:
     """The scene, at the frame that a still should show."""
     pairs = [_split(assignment) for assignment in assignments]
     if is_blend(source):
-        scene = from_blend(source)
+        scene = from_blend(source, trusted)
         for name, text in pairs:
             _assign(name, text)
         if size:
@@ -62,7 +70,11 @@ def from_preset(preset: Preset, settings: Mapping[str, Any], size: tuple[int, in
 
 
 def from_show(
-    sources: Sequence[str], sound: str | None, assignments: Sequence[str], size: tuple[int, int] | None
+    sources: Sequence[str],
+    sound: str | None,
+    assignments: Sequence[str],
+    size: tuple[int, int] | None,
+    trusted: bool = False,
 ) -> Any:
     """A show on a stage of its own, or added to the .blend that is among the sources."""
     options, settings = {}, {}
@@ -74,7 +86,7 @@ def from_show(
     if len(blends) > 1:
         raise HaloError("A show can be added to only one .blend.")
     sky = library.load(shows.CLASSICS[0]).stage
-    scene = from_blend(blends[0]) if blends else stage.empty_scene(sky)
+    scene = from_blend(blends[0], trusted) if blends else stage.empty_scene(sky)
     if size:
         set_size(scene, size)
     shells = show.lay_out([source for source in sources if not is_blend(source)], sound, options, settings)
@@ -89,12 +101,14 @@ def from_show(
     return scene
 
 
-def from_blend(source: str) -> Any:
+def from_blend(source: str, trusted: bool) -> Any:
+    """Only a trusted file may run its scripts, and drivers that need Python."""
     path = links.existing_file(source)
     try:
-        bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
+        bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=trusted)
     except RuntimeError as error:
         raise HaloError(f"{path}: {blender_says(error)}") from None
+    scenes.refuse_blocked_scripts()
     return bpy.context.scene
 
 

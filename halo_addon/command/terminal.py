@@ -1,11 +1,12 @@
 """What the command prints: a progress bar, and none of Blender's chatter."""
 
 import ctypes
+import io
 import os
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 WIDTH = 28
@@ -34,17 +35,24 @@ class Progress:
         )
 
 
+def print_lines(lines: Sequence[str]) -> None:
+    """In the encoding of file names, as that of a pipe on Windows cannot hold them all."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=sys.getfilesystemencoding(), errors=sys.getfilesystemencodeerrors())
+    print(*lines, sep="\n", flush=True)
+
+
 @contextmanager
 def hushed() -> Iterator[None]:
     """Discard standard output, where Blender logs every sample."""
     sys.stdout.flush()
     saved = os.dup(1)
     try:
-        with Path(os.devnull).open("w") as nowhere:
+        with Path(os.devnull).open("w", encoding="utf-8", errors="replace") as nowhere:
             os.dup2(nowhere.fileno(), 1)
-        yield
+            with redirect_stdout(nowhere):  # on a Windows console, sys.stdout can write to nothing but a console
+                yield
     finally:
-        sys.stdout.flush()
         ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
         os.dup2(saved, 1)
         os.close(saved)

@@ -16,7 +16,17 @@ def is_whole(data: bytes) -> bool:
     return len(data) > 4 and any(data[:16])
 
 
-def movie_is_whole(path: Path) -> bool:
+def file_is_whole(path: Path) -> bool:
+    return _movie_is_whole(path) if path.suffix.lower() == ".mp4" else is_whole(path.read_bytes())
+
+
+def png_size(path: Path) -> tuple[int, int]:
+    with path.open("rb") as file:
+        head = file.read(24)
+    return int.from_bytes(head[16:20], "big"), int.from_bytes(head[20:], "big")
+
+
+def _movie_is_whole(path: Path) -> bool:
     """An .mp4 is a row of boxes that state their lengths, and its index is written last."""
     kinds, at = set(), 0
     with path.open("rb") as file:

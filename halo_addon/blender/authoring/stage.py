@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -14,6 +15,7 @@ from ..nodes import glow
 from ..nodes.graph import Graph
 
 FPS = 24
+PLAIN_VIEWS = ("Standard", "Un-tone-mapped")  # in Blender's OCIO config, and in those of ACES
 MARGIN = 1.16
 FIT_POINTS = 5_000
 STRAYS = 0.2  # percent of the points, on each side, that may fall outside the picture
@@ -36,10 +38,18 @@ def empty_scene(stage: Mapping[str, Any]) -> Any:
     sky = Graph(compat.use_nodes(scene.world))
     sky.tree.nodes.clear()
     sky.node("ShaderNodeOutputWorld", {0: sky.node("ShaderNodeBackground", {0: (*stage["sky"], 1)})[0]})
-    scene.view_settings.view_transform = "Standard"
+    _use_plain_view(scene.view_settings)
     if stage["glow"]:
         glow.add(scene, stage["glow"])
     return scene
+
+
+def _use_plain_view(settings: bpy.types.ColorManagedViewSettings) -> None:
+    """An OCIO config that has no such view keeps its own default."""
+    for name in PLAIN_VIEWS:
+        with suppress(TypeError):  # Blender does not list a config's views
+            settings.view_transform = name  # pyright: ignore
+            return
 
 
 def add_prop(scene: Any, kind: str) -> Any:

@@ -1,7 +1,7 @@
 """Exports effects to USD and Alembic, with Blender's own exporters."""
 
-import tempfile
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from ...model.errors import HaloError, blender_says
-from ...model.files import refuse_existing, replacing
+from ...model.files import refuse_existing, replacing, scratch_folder
 from .. import compat, runtime, scratch
 from ..drawing import extras
 from ..nodes import modifiers
@@ -61,7 +61,7 @@ class Exporting:
         self._extra = (*extras.NAMES, extras.STEADY) if has_color else ("velocity",)
         frames, self._is_text = range(scene.frame_start, scene.frame_end + 1), path.suffix.lower() == TEXT
         points = sum(len(live.whole_data(live.now()).attributes["position"].data) for live in self._lives)
-        each_frame = (1000 + (48 if has_color else 24) * points) * (AS_TEXT if self._is_text else 1)
+        each_frame = (1000 + (60 if has_color else 24) * points) * (AS_TEXT if self._is_text else 1)
         self.size, self.frames = each_frame * len(frames), len(frames)
         # Alembic streams to disk. USD is held in memory, so it is written a piece at a time.
         self._pieces = (
@@ -69,37 +69,40 @@ class Exporting:
             if self._is_alembic
             else size.in_pieces(frames, each_frame // (1 if self._is_text else BINARY_PIECES))
         )
-        if len(self._pieces) > 1 and not usd.can_append():
+        self._can_edit = not self._is_alembic and usd.can_append()
+        if not (self._is_alembic or self._can_edit):
             self._pieces = [frames]
-            self.notes.append("This Blender lacks USD's Python modules, so it holds the whole export in memory")
+            self.notes.append(
+                "This Blender lacks USD's Python modules, so it writes no displayColor and holds the export in memory"
+            )
 
     def steps(self) -> Iterator[int]:
         """Does the work, and yields the number of frames done in each step."""
         is_joined_as_text = self._is_text and len(self._pieces) > 1
         size.require_room(self._path.parent, self.size + size.PIECE * is_joined_as_text)
-        with (
-            replacing(self._path, self._overwrite) as partial,
-            tempfile.TemporaryDirectory(".halo", ".", partial.parent) as folder,
-        ):
-            yield from (self._join_as_text if is_joined_as_text else self._join)(partial, Path(folder))
+        with replacing(self._path, self._overwrite) as partial, scratch_folder(partial.parent) as folder:
+            joiner = usd_text.Joiner(folder) if is_joined_as_text else None
+            for number, frames in enumerate(self._pieces):
+                if joiner or number:
+                    take = joiner.add if joiner else functools.partial(usd.append_to_file, partial)
+                    self._write(folder / f"{number}.usdc", frames, take)
+                else:
+                    self._write(partial, frames)
+                yield len(frames)
+            if joiner:
+                joiner.write(partial)
 
-    def _join(self, path: Path, folder: Path) -> Iterator[int]:
-        for number, frames in enumerate(self._pieces):
-            with usd.appending_to(path, frames[0]) if number else nullcontext():
-                self._write(folder / f"{number}.usdc" if number else path, frames)
-            yield len(frames)
+    def _write(self, path: Path, frames: range, take: Callable[[Any, int], None] | None = None) -> None:
+        """`take` gets the USD layer and its first frame. The file is then left empty, so nothing is written twice."""
 
-    def _join_as_text(self, path: Path, folder: Path) -> Iterator[int]:
-        joiner = usd_text.Joiner()
-        for number, frames in enumerate(self._pieces):
-            self._write(piece := folder / f"{number}.usdc", frames)
-            joiner.add(piece, frames[0])
-            piece.unlink()
-            yield len(frames)
-        joiner.write(path)
+        def finish(layer: Any) -> None:
+            usd.add_display_colors(layer)
+            if take:
+                take(layer, frames[0])
+                layer.Clear()
 
-    def _write(self, path: Path, frames: range) -> None:
-        with self._staged(frames), runtime.delivering(self._lives, extra=self._extra):
+        editing = usd.editing(finish) if self._can_edit else nullcontext()
+        with editing, self._staged(frames), runtime.delivering(self._lives, extra=self._extra):
             operators: Any = bpy.ops.wm
             try:
                 if self._is_alembic:

@@ -1,12 +1,13 @@
-"""Checks an exported stretch of frames, and adds it to the end of another with the USD library that Blender ships."""
+"""Checks, colours and joins exported stretches of frames, with the USD library that Blender ships."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ...model.errors import HaloError
 
@@ -39,34 +40,53 @@ def is_whole(path: Path) -> bool:
 
 
 @contextmanager
-def appending_to(whole_path: Path, first_frame: int) -> Iterator[None]:
-    """Divert the exporter's frames to the end of a file. Its own is left empty, so nothing is written twice."""
+def editing(edit: Callable[[Any], None]) -> Iterator[None]:
+    """Hand the exporter's layer to `edit`, just before the exporter saves it."""
     outcome: list[Exception | None] = []
 
-    class Divert(bpy.types.USDHook):
-        bl_idname = bl_label = "halo_fx_append"
+    class Hook(bpy.types.USDHook):
+        bl_idname = bl_label = "halo_fx_export"
 
         @staticmethod
         def on_export(context: Any) -> bool:
-            piece = context.get_stage().GetRootLayer()
             try:
-                append(whole := sdf().Layer.FindOrOpen(str(whole_path)), piece, first_frame)
-                if not whole.Save():
-                    raise OSError("the file could not be saved")
+                edit(context.get_stage().GetRootLayer())
                 outcome.append(None)
             except Exception as error:  # Blender would only print it
                 outcome.append(error)
-            piece.Clear()
             return True
 
-    bpy.utils.register_class(Divert)  # pyright: ignore
+    bpy.utils.register_class(Hook)  # pyright: ignore
     try:
         yield
     finally:
-        bpy.utils.unregister_class(Divert)  # pyright: ignore
+        bpy.utils.unregister_class(Hook)  # pyright: ignore
     if outcome != [None]:
-        reason = " ".join(str(outcome[0]).split()) if outcome else "Blender did not hand them over"
-        raise HaloError(f"The frames from {first_frame} on could not be added to the export: {reason}.")
+        reason = " ".join(str(outcome[0]).split()) if outcome else "Blender did not hand over its frames"
+        raise HaloError(f"The export could not be completed: {reason}.")
+
+
+def add_display_colors(layer: Any) -> None:
+    """Other programs show `displayColor`, which ends at 1. Brighter light is dimmed to that, and keeps its hue."""
+
+    def displayed(colors: Any) -> Any:
+        light = np.asarray(colors)[:, :3].clip(0)
+        brightest = np.maximum(np.maximum(light[:, 0], light[:, 1]), np.maximum(light[:, 2], 1))
+        return import_module("pxr.Vt").Vec3fArray.FromNumpy(light / brightest[:, None])
+
+    for color in (each for each in attributes(layer) if each.name == "primvars:color"):
+        shown = sdf().AttributeSpec(color.owner, "primvars:displayColor", sdf().ValueTypeNames.Color3fArray)
+        shown.SetInfo("interpolation", color.GetInfo("interpolation"))
+        if color.HasDefaultValue():
+            shown.default = displayed(color.default)
+        for time in layer.ListTimeSamplesForPath(color.path):
+            layer.SetTimeSample(shown.path, time, displayed(layer.QueryTimeSample(color.path, time)))
+
+
+def append_to_file(path: Path, piece: Any, piece_frame: int) -> None:
+    append(whole := sdf().Layer.FindOrOpen(str(path)), piece, piece_frame)
+    if not whole.Save():
+        raise OSError("the file could not be saved")
 
 
 def attributes(layer: Any) -> list[Any]:

@@ -14,13 +14,14 @@ _OPENING = b".timeSamples = {\n"
 
 
 class Joiner:
-    def __init__(self) -> None:
-        self._sdf = usd.sdf()
+    def __init__(self, folder: Path) -> None:
+        self._sdf, self._folder = usd.sdf(), folder
         self._rest = self._sdf.Layer.CreateAnonymous(".usda")  # all but the frames that have been set aside
         self._aside: dict[Any, list[Path]] = {}  # by attribute
 
-    def add(self, path: Path, first_frame: int) -> None:
-        piece, rest = self._sdf.Layer.OpenAsAnonymous(str(path)), self._rest
+    def add(self, piece: Any, first_frame: int) -> None:
+        """Takes a layer in memory. One from a file would keep that file open, and Windows could not delete it."""
+        rest = self._rest
         if rest.empty:
             rest.TransferContent(piece)
         else:
@@ -28,7 +29,7 @@ class Joiner:
         for number, attribute in enumerate(usd.attributes(rest)):
             # The last frame stays, as the next piece is compared with it.
             if times := rest.ListTimeSamplesForPath(attribute.path)[:-1]:
-                self._set_aside(attribute, times, path.with_suffix(f".{number}.usda"))
+                self._set_aside(attribute, times, self._folder / f"{first_frame}.{number}.usda")
 
     def _set_aside(self, attribute: Any, times: list[float], path: Path) -> None:
         alone, where = self._sdf.Layer.CreateAnonymous(".usda"), attribute.path

@@ -1,0 +1,76 @@
+"""Renders frames to pictures. Every file appears whole, or not at all."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import bpy
+from bpy.types import Scene
+
+from ..blender import compat
+from ..model import marks
+from ..model.errors import HaloError, blender_says
+from ..model.files import put_in_place, scratch_folder
+from ..model.pictures import file_is_whole
+from . import scenes
+from .resume import Policy
+from .terminal import Progress
+
+FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".exr": "OPEN_EXR", ".webp": "WEBP"}
+
+
+def set_format(scene: Scene, suffix: str) -> None:
+    wanted, settings = FORMATS[suffix.lower()], scene.render.image_settings
+    if not settings.file_format.startswith(wanted):  # keeps a file's own multilayer EXR
+        compat.set_output_format(settings, wanted)
+        if scene.render.film_transparent and wanted != "JPEG":
+            settings.color_mode = "RGBA"
+
+
+def view_suffixes(scene: Scene) -> list[str]:
+    """What Blender adds to the name of each file of a frame, such as _L and _R in stereo."""
+    render = scene.render
+    if not render.use_multiview or render.image_settings.views_format != "INDIVIDUAL":
+        return [""]
+    views = render.stereo_views if render.views_format == "STEREO_3D" else render.views
+    suffixes = [view.file_suffix for view in views if view.use]
+    return suffixes if len(suffixes) > 1 else [""]
+
+
+def of_view(path: Path, suffix: str) -> Path:
+    return path.with_stem(path.stem + suffix)
+
+
+def render_frames(scene: Scene, files: Mapping[int, Path], policy: Policy, label: str) -> list[Path]:
+    """Returns the files of every view, in the format that `set_format` chose."""
+    views = view_suffixes(scene)
+    finished = {frame: [policy.is_finished(of_view(path, view)) for view in views] for frame, path in files.items()}
+    if left := [frame for frame in files if not all(finished[frame])]:
+        scene.frame_set(left[0])
+        scenes.check(scene)
+        progress = Progress(label, len(left))
+        for frame in left:
+            scene.frame_set(frame)
+            write(scene, files[frame], views, policy.shot)
+            progress.step()
+    return [of_view(path, view) for path in files.values() for view in views]
+
+
+def write(scene: Scene, path: Path, views: list[str], shot: str) -> None:
+    """Render a picture or a movie out of sight, and give it its name once it has passed every check."""
+    with scratch_folder(path.parent) as folder:
+        partial = folder / f"partial{path.suffix.lower()}"  # not its own name, in which Blender would expand "#"
+        scene.render.filepath, is_movie = compat.literal_output_path(partial), scene.render.is_movie_format
+        try:
+            result = bpy.ops.render.render(scene=scene.name, animation=is_movie, write_still=not is_movie)
+        except RuntimeError as error:
+            raise HaloError(f"Blender could not render: {blender_says(error)}") from None
+        if result != {"FINISHED"}:
+            raise HaloError("Blender cancelled the render.")
+        scenes.check(scene)
+        for written in (of_view(partial, view) for view in views):
+            if not (written.exists() and file_is_whole(written)):  # of which Blender says nothing
+                raise HaloError(f"{path}: Blender could not write the whole file. Is the disk full?")
+            if shot:
+                marks.write(written, shot)
+        for view in views:
+            put_in_place(of_view(partial, view), of_view(path, view))

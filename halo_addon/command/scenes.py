@@ -1,0 +1,47 @@
+"""The scenes that go into a shot, and whether they are right."""
+
+import bpy
+from bpy.types import Scene
+
+from ..blender import compat, runtime
+from ..model.errors import HaloError
+
+
+def strips_of(scene: Scene) -> list["bpy.types.Strip"]:
+    """Those that are not muted."""
+    editor = scene.sequence_editor
+    return [strip for strip in compat.all_strips(editor) if not strip.mute] if editor else []
+
+
+def is_edit(scene: Scene) -> bool:
+    """Whether its picture comes from the sequencer."""
+    return scene.render.use_sequencer and any(strip.type != "SOUND" for strip in strips_of(scene))
+
+
+def _compositor_nodes(scene: Scene) -> list[bpy.types.Node]:
+    tree = scene.compositing_node_group if compat.VERSION >= (5, 0) else scene.use_nodes and scene.node_tree  # pyright: ignore
+    return list(tree.nodes) if tree and scene.render.use_compositing else []
+
+
+def in_shot(scene: Scene) -> list[Scene]:
+    """The scene, and all that it renders through scene strips and Render Layers nodes."""
+    found = [scene]
+    for each in found:
+        users = [*(strips_of(each) if is_edit(each) else ()), *_compositor_nodes(each)]
+        for other in (getattr(user, "scene", None) for user in users if not user.mute):
+            if other and other not in found:
+                found.append(other)
+    return found
+
+
+def refuse_blocked_scripts() -> None:
+    if bpy.app.autoexec_fail:
+        script = " ".join(bpy.app.autoexec_fail_message.split())
+        raise HaloError(f"{script} needs to run Python from the file. If you trust the file, pass --scripts allow.")
+
+
+def check(scene: Scene) -> None:
+    """Raise what went wrong in the frame that was last evaluated. Blender would only print it."""
+    refuse_blocked_scripts()
+    for each in in_shot(scene):
+        runtime.raise_errors(each)
