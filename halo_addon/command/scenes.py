@@ -1,5 +1,7 @@
 """The scenes that go into a shot, and whether they are right."""
 
+from typing import Any
+
 import bpy
 from bpy.types import Scene
 
@@ -18,16 +20,21 @@ def is_edit(scene: Scene) -> bool:
     return scene.render.use_sequencer and any(strip.type != "SOUND" for strip in strips_of(scene))
 
 
-def _compositor_nodes(scene: Scene) -> list[bpy.types.Node]:
-    tree = scene.compositing_node_group if compat.VERSION >= (5, 0) else scene.use_nodes and scene.node_tree  # pyright: ignore
-    return list(tree.nodes) if tree and scene.render.use_compositing else []
+def _compositor_trees(scene: Any) -> list[bpy.types.NodeTree | None]:
+    """Those that a render runs."""
+    if compat.VERSION >= (5, 3):
+        return [effect.node_group for effect in scene.compositor_effects if effect.enable_for_render]
+    if compat.VERSION >= (5, 0):
+        return [scene.compositing_node_group]
+    return [scene.node_tree] if scene.use_nodes else []
 
 
 def in_shot(scene: Scene) -> list[Scene]:
     """The scene, and all that it renders through scene strips and Render Layers nodes."""
     found = [scene]
     for each in found:
-        users = [*(strips_of(each) if is_edit(each) else ()), *_compositor_nodes(each)]
+        trees = _compositor_trees(each) if each.render.use_compositing else []
+        users = [*(strips_of(each) if is_edit(each) else ()), *(node for tree in trees if tree for node in tree.nodes)]
         for other in (getattr(user, "scene", None) for user in users if not user.mute):
             if other and other not in found:
                 found.append(other)
