@@ -4,7 +4,7 @@ import ast
 import math
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -42,15 +42,28 @@ def names_in(text: str) -> set[str]:
     return set(re.findall(r"[A-Za-z_]\w*", text))
 
 
+def is_pure(text: str, variables: Iterable[str]) -> bool:
+    """Whether a Python expression depends on nothing but its variables."""
+    try:
+        nodes = list(ast.walk(ast.parse(text.strip(), mode="eval")))
+    except (SyntaxError, ValueError):
+        return False
+    allowed = {*variables, *_FUNCTIONS, *dir(math), "bool", "float", "sum"}
+    return not any(
+        isinstance(node, ast.Attribute) or (isinstance(node, ast.Name) and node.id not in allowed) for node in nodes
+    )
+
+
 def formula(text: str) -> Callable[[Mapping[str, float]], float]:
     """A function from variables to the expression's value. As in Blender, a maths error gives 0."""
     tree = ast.parse(text.strip(), mode="eval").body
 
     def value(variables: Mapping[str, float]) -> float:
         try:
-            return float(_value(tree, {"pi": math.pi, **variables}))
+            result = float(_value(tree, {"pi": math.pi, **variables}))
         except (ArithmeticError, ValueError):
             return 0.0
+        return result if math.isfinite(result) else 0.0
 
     return value
 

@@ -12,7 +12,7 @@ from .base import EffectOperator
 
 
 class HALO_FX_OT_bake_keys(EffectOperator):
-    """Replace drivers and NLA strips that Halo FX cannot follow through time with keys, over the scene's frames"""
+    """Replace drivers and NLA strips that Halo FX cannot follow through time with keys, up to the scene's end"""
 
     bl_idname = "halo_fx.bake_keys"
     bl_label = "Bake to Keys"

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
+from bpy.types import FCurve
 
 from ...kernels.history import Track
 
@@ -13,19 +15,29 @@ _EASING_FIELDS = ("easing", "back", "amplitude", "period")
 _BEZIER = 2  # interpolation modes above this one are easing equations
 
 
-class Unfollowable(Exception):
-    """A value's past cannot be known without playing the scene. The message says why."""
-
-
-def track(curve: Any) -> Track | None:
+def track(curve: FCurve | None) -> Track | None:
     if curve is None or curve.mute or curve.is_empty or (curve.group and curve.group.mute):
         return None
     endless = curve.modifiers or curve.extrapolation != "CONSTANT"
-    first, last = (-math.inf, math.inf) if endless else curve.range()
-    return Track(curve.evaluate, first, last, stamp(curve))
+    first, last = (-math.inf, math.inf) if endless else curve.range()[:]
+    return Track(curve.evaluate, first, last, stamp(curve), partial(_bounds, curve))
 
 
-def stamp(curve: Any) -> Hashable:
+def _bounds(curve: FCurve) -> tuple[float, float]:
+    """Between two keys, a curve stays within their handles. Easing equations and modifiers may not."""
+    keys = curve.keyframe_points
+    if (
+        curve.modifiers
+        or curve.extrapolation != "CONSTANT"
+        or not keys
+        or max(_read(keys, "interpolation", 1)) > _BEZIER
+    ):
+        return -math.inf, math.inf
+    heights = np.frombuffer(b"".join(_read(keys, *field) for field in _KEY_FIELDS[:3]), np.float32)[1::2]
+    return float(heights.min()), float(heights.max())
+
+
+def stamp(curve: FCurve) -> Hashable:
     keys = curve.keyframe_points
     parts = [_read(keys, name, width) for name, width in _KEY_FIELDS]
     if keys and max(parts[-1]) > _BEZIER:

@@ -1,67 +1,126 @@
 """One channel of the active action, mixed over the NLA strips beneath it."""
 
 import math
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
+
+from bpy.types import Action, AnimData, FCurve, NlaStrip, NlaTrack
 
 from ...kernels.history import Track
 from .. import compat
-from . import curves
-from .curves import Unfollowable
-
-_BLENDS: dict[str, Callable[[float, float, float], float]] = {
-    "REPLACE": lambda below, value, default: value,
-    "ADD": lambda below, value, default: below + value,
-    "SUBTRACT": lambda below, value, default: below - value,
-    "MULTIPLY": lambda below, value, default: below * value,
-    "COMBINE": lambda below, value, default: below + value - default,
-}
+from . import strips
+from .channels import Channel
+from .readings import Reading, Unfollowable, single
+from .strips import Strip
 
 
-class Strip(NamedTuple):
-    start: float
-    end: float
-    extrapolation: str
-    blend: str
-    channel: Track | None
-    action_frame: Callable[[float], float]
-    influence: Callable[[float], float]
-    stamp: tuple[Any, ...]
-
-
-def active_curves(animation: Any) -> Iterable[Any]:
+def active_curves(animation: AnimData) -> Iterable[FCurve]:
     return compat.curves(animation.action, animation) or ()
 
 
-def _channel(user: Any, path: str, index: int) -> Track | None:
-    found = compat.curves(user.action, user)
-    return curves.track(found.find(path, index=index)) if found else None
+def strip_curves(layers: Iterable[NlaTrack]) -> list[FCurve]:
+    found, waiting = [], [strip for layer in layers for strip in layer.strips]
+    for strip in waiting:
+        waiting.extend(strip.strips)
+        found.extend(compat.curves(strip.action, strip) or ())
+    return found
 
 
-def track(animation: Any, path: str, index: int, default: Callable[[], float]) -> Track | None:
-    if not (animation.use_nla and animation.nla_tracks):
-        return _channel(animation, path, index)
-    layers = [[_strip(strip, path, index) for strip in strips] for strips in _playing(animation)]
-    soloed = any(layer.is_solo for layer in animation.nla_tracks)
-    active = None if animation.use_tweak_mode or soloed else _channel(animation, path, index)
-    if not layers:
+def all_curves(animation: AnimData) -> list[FCurve]:
+    """Every key and driver, whether or not it plays."""
+    shelved = _curves_of_every_slot(animation.action_tweak_storage) if animation.use_tweak_mode else ()
+    return [*animation.drivers, *active_curves(animation), *strip_curves(animation.nla_tracks), *shelved]
+
+
+def _curves_of_every_slot(action: Any) -> list[FCurve]:
+    if action is None or compat.VERSION < (4, 4):
+        return list(action.fcurves) if action else []
+    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+    return [curve for bag in bags for curve in bag.fcurves]
+
+
+def _playing(animation: AnimData) -> list[NlaTrack]:
+    soloed = [layer for layer in animation.nla_tracks if layer.is_solo]
+    return soloed or [layer for layer in animation.nla_tracks if not layer.mute and layer.strips]
+
+
+def is_bypassed(animation: AnimData) -> bool:
+    """Whether Blender plays the active action as it is, whatever its blending and influence."""
+    return not (animation.use_nla and animation.nla_tracks and (animation.use_tweak_mode or _playing(animation)))
+
+
+def action_has_last_word(animation: AnimData) -> bool:
+    """Whether a curve in the active action decides its channel at every frame."""
+    if is_bypassed(animation):
+        return True
+    mixing = (animation.action_blend_type, animation.action_influence, animation.action_extrapolation)
+    return mixing == ("REPLACE", 1, "HOLD") and not (animation.use_tweak_mode or _is_soloed(animation))
+
+
+def _is_soloed(animation: AnimData) -> bool:
+    return any(layer.is_solo for layer in animation.nla_tracks)
+
+
+def reading(animation: AnimData, channel: Channel) -> Reading | None:
+    active = strips.keys_of(animation, channel)
+    if is_bypassed(animation):
         return active
-    if active:
-        layers.append([_action_as_strip(animation, active)])
-    layers = [layer for layer in layers if any(strip.channel for strip in layer)]
-    if not layers:
-        return None
-    base = default()
+    try:
+        layers = _tweaked_layers(animation, channel) if animation.use_tweak_mode else _layers(animation, channel)
+    except Unfollowable:
+        if active and action_has_last_word(animation):
+            return active
+        raise
+    if layers := [layer for layer in layers if any(strip.keys for strip in layer)]:
+        return _mixed(layers, channel, None if animation.use_tweak_mode or _is_soloed(animation) else active)
+    # Blender resets a channel that only silent strips have.
+    silent = (curve for curve in (*strip_curves(_playing(animation)), *active_curves(animation)) if not curve.mute)
+    is_reset = any((curve.data_path, curve.array_index) == (channel.path, channel.index) for curve in silent)
+    return channel.default if is_reset and not animation.use_tweak_mode else None
+
+
+def _layers(animation: AnimData, channel: Channel) -> list[list[Strip]]:
+    layers = [strips.read_layer(layer, channel) for layer in _playing(animation)]
+    if not _is_soloed(animation):
+        strips.check_blend(animation, animation.action_blend_type, channel)
+        if active := strips.keys_of(animation, channel):
+            layers.append([_action_as_strip(animation, active)])
+    return layers
+
+
+def _tweaked_layers(animation: AnimData, channel: Channel) -> list[list[Strip]]:
+    """In tweak mode, the strip that is being edited plays alone in its track."""
+    layers = list(animation.nla_tracks)
+    users: list[tuple[int, NlaStrip]] = [
+        (at, strip) for at, layer in enumerate(layers) for strip in layer.strips if strip.action == animation.action
+    ]
+    users = users if len(users) == 1 else [(at, strip) for at, strip in users if strip.active]
+    playing, at = _playing(animation), users[0][0] if len(users) == 1 else -1
+    # Python cannot ask whether the tracks above it play too.
+    above = strip_curves(layer for layer in layers[at + 1 :] if layer in playing)
+    if any(curve.data_path == channel.path for curve in above + _curves_of_every_slot(animation.action_tweak_storage)):
+        raise Unfollowable("it has keys above an NLA strip that is in tweak mode")
+    if at < 0:
+        return []
+    below = [strips.read_layer(layer, channel) for layer in layers[:at] if layer in playing]
+    return [*below, [strips.read_tweaked(users[0][1], channel)]] if layers[at] in playing else below
+
+
+def _mixed(layers: list[list[Strip]], channel: Channel, active: Track | None) -> Track:
+    base, multiplies = channel.default, channel.combines_by == "MULTIPLY"
 
     def at(frame: float) -> float:
         value = base
         for layer in layers:
             strip = _strip_at(layer, frame)
-            if strip and strip.channel:
+            if strip and strip.keys:
                 held = min(max(frame, strip.start), strip.end)
-                blended = _BLENDS[strip.blend](value, strip.channel.at(strip.action_frame(held)), base)
-                value += (blended - value) * strip.influence(held)
-        return value
+                own, influence = strip.keys.at(strip.action_frame(held)), strip.influence(held)
+                if strip.blend == "COMBINE" and multiplies:
+                    value *= _power(own / base, influence)
+                else:
+                    value += (strips.BLENDS[strip.blend](value, own, base) - value) * influence
+        return single(value)
 
     # A strip that does not hold lets go just outside its ends.
     first, last = min(layer[0].start for layer in layers) - 1, max(layer[-1].end for layer in layers) + 1
@@ -71,10 +130,8 @@ def track(animation: Any, path: str, index: int, default: Callable[[], float]) -
     return Track(at, first, last, stamp)
 
 
-def _playing(animation: Any) -> list[list[Any]]:
-    soloed = [layer for layer in animation.nla_tracks if layer.is_solo]
-    layers = soloed or [layer for layer in animation.nla_tracks if not layer.mute]
-    return [strips for layer in layers if (strips := [strip for strip in layer.strips if not strip.mute])]
+def _power(value: float, exponent: float) -> float:
+    return value**exponent if value >= 0 or exponent % 1 == 0 else 0.0  # Blender's own result is not a number
 
 
 def _strip_at(layer: list[Strip], frame: float) -> Strip | None:
@@ -87,54 +144,30 @@ def _strip_at(layer: list[Strip], frame: float) -> Strip | None:
     return None if before.extrapolation == "NOTHING" else before
 
 
-def _action_as_strip(animation: Any, channel: Track) -> Strip:
-    start, end = animation.action.frame_range
+def _action_as_strip(animation: Any, keys: Track) -> Strip:
     influence, extrapolation = animation.action_influence, animation.action_extrapolation
     # The curves of the active action run on past its range wherever it holds.
-    span = (-math.inf if extrapolation == "HOLD" else start, end if extrapolation == "NOTHING" else math.inf)
-    span = (max(span[0], min(start, channel.first)), min(span[1], max(end, channel.last)))
-    stamp = (channel.stamp, influence)
-    blend = animation.action_blend_type
-    return Strip(*span, extrapolation, blend, channel, lambda frame: frame, lambda frame: influence, stamp)
+    start, end = animation.action.frame_range
+    start, end = min(start, keys.first), max(end, keys.last)
+    if extrapolation != "HOLD":
+        start, last = _span(animation.action)
+        end = last if extrapolation == "NOTHING" else max(end, start)
+    blend, stamp = animation.action_blend_type, (keys.stamp, influence)
+    return Strip(start, end, extrapolation, blend, keys, lambda frame: frame, lambda frame: influence, stamp)
 
 
-def _strip(strip: Any, path: str, index: int) -> Strip:
-    if strip.type == "META" and any(_strip(inner, path, index).channel for inner in strip.strips):
-        raise Unfollowable("its keys are inside a meta strip")
-    channel = _channel(strip, path, index) if strip.type == "CLIP" else None
-    if channel and (strip.modifiers or _has_transition(strip)):
-        raise Unfollowable("its NLA strip has a transition or modifiers")
-    start, end, blend_in, blend_out = strip.frame_start, strip.frame_end, strip.blend_in, strip.blend_out
-    first, length = strip.action_frame_start, strip.action_frame_end - strip.action_frame_start or 1.0
-    scale, repeat, reverse = strip.scale, strip.repeat, strip.use_reverse
-
-    def action_frame(frame: float) -> float:
-        played = length if frame == end and repeat % 1 == 0 else (frame - start) % (length * scale) / scale
-        return first + (length - played if reverse else played)
-
-    def influence(frame: float) -> float:
-        if blend_in and frame <= start + blend_in:
-            return (frame - start) / blend_in
-        return (end - frame) / blend_out if blend_out and frame >= end - blend_out else 1.0
-
-    timing = _own_track(strip, "strip_time") if strip.use_animated_time else None
-    weight = _own_track(strip, "influence") if strip.use_animated_influence else None
-    stamp = (blend_in, blend_out, first, length, scale, repeat, reverse)
-    stamp += tuple(each and each.stamp for each in (channel, timing, weight))
-    return Strip(
-        start, end, strip.extrapolation, strip.blend_type, channel,
-        timing.at if timing else action_frame, weight.at if weight else influence, stamp,
-    )  # fmt: skip
-
-
-def _own_track(strip: Any, name: str) -> Track:
-    value = getattr(strip, name)
-    return curves.track(strip.fcurves.find(name)) or Track(lambda frame: value, stamp=value)
-
-
-def _has_transition(strip: Any) -> bool:
-    others = (other for layer in strip.id_data.animation_data.nla_tracks for other in layer.strips)
-    ends = (strip.frame_start, strip.frame_end)
-    return any(
-        other.type == "TRANSITION" and (other.frame_start in ends or other.frame_end in ends) for other in others
-    )
+def _span(action: Action) -> tuple[float, float]:
+    """The frames in which an active action plays: those of its keys and modifiers, never its manual range."""
+    curves = _curves_of_every_slot(action)
+    start, end = strips.key_range(curves)
+    last: Any
+    for last in (curve.modifiers[-1] for curve in curves if curve.modifiers):
+        if last.type == "LIMITS":
+            start, end = (
+                min(start, last.min_x if last.use_min_x else start),
+                max(end, last.max_x if last.use_max_x else end),
+            )
+        else:
+            start = start if last.type == "CYCLES" and last.mode_before == "NONE" else -math.inf
+            end = end if last.type == "CYCLES" and last.mode_after == "NONE" else math.inf
+    return start, end if end > start else start + 1

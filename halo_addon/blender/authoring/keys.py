@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from bpy.types import Object, Scene
+
 from ...model.errors import HaloError
 from ...model.settings import Use
 from .. import animation, compat, properties, runtime
+from ..animation import nla
 
 
 @contextmanager
@@ -98,31 +101,43 @@ def changes(samples: Sequence[tuple[float, float]]) -> list[tuple[float, float]]
     return [sample for at, sample in enumerate(samples) if not at or sample[1] != samples[at - 1][1]]
 
 
-def bake_unfollowable(obj: Any, scene: Any) -> list[str]:
-    """Key every setting whose whole past matters and which a driver or the NLA animates."""
+def bake_unfollowable(obj: Object, scene: Scene) -> list[str]:
+    """Key every setting whose past matters and cannot be followed. What can be followed is left as it is."""
     effect, data = runtime.live_of(obj).effect, obj.animation_data
-    names = [
-        name for name in effect.named(Use.SUMMED) if data and _is_indirect(obj, properties.data_path(effect, name))
-    ]
-    samples: dict[str, list[tuple[float, float]]] = {name: [] for name in names}
+    paths = {name: properties.data_path(effect, name) for name in effect.named(Use.SUMMED, Use.TRACED)}
+    samples: dict[str, list[tuple[float, float]]] = {
+        name: [] for name, path in paths.items() if animation.is_animated(obj, path)
+    }
+    if data is None or not samples:
+        return []
+    frames = scene_frames(scene)
+    # Totals count from the effect's start, which may come before the scene's.
+    frames = [*range(math.floor(getattr(properties.settings_of(obj), effect.cue)), math.ceil(frames[0])), *frames]
     with visiting(scene) as visit:
-        for frame in scene_frames(scene) if names else ():
+        for frame in frames:
             settings = properties.settings_of(obj.evaluated_get(visit(frame)))
-            for name in names:
-                samples[name].append((frame, float(getattr(settings, name))))
+            for name, keys in samples.items():
+                keys.append((frame, float(getattr(settings, name))))
+    samples = {name: keys for name, keys in samples.items() if not _is_followed(obj, paths[name], keys)}
+    if samples and not nla.action_has_last_word(data):
+        raise HaloError(
+            f"The NLA of {obj.name!r} would alter new keys. Leave tweak mode and solo, "
+            "and set the action to Replace and Hold, with an influence of 1."
+        )
     for name, keys in samples.items():
-        path = properties.data_path(effect, name)
-        if driver := data.drivers.find(path):
-            driver.mute = True  # kept, so that it can be switched on again
-        for curve in animation.in_strips(data, path):
-            curve.mute = True
         is_switch = isinstance(getattr(properties.settings_of(obj), name), bool)
-        write(obj, path, changes(keys) if is_switch else keys, "CONSTANT" if is_switch else "LINEAR")
-    return names
+        write(obj, paths[name], changes(keys) if is_switch else keys, "CONSTANT" if is_switch else "LINEAR", frames[-1])
+        curve = curve_for(obj, paths[name])
+        curve.mute = False
+        for overruling in filter(None, (data.drivers.find(paths[name]), *curve.modifiers)):
+            overruling.mute = True  # kept, so that it can be switched on again
+    return list(samples)
 
 
-def _is_indirect(obj: Any, path: str) -> bool:
-    driver = obj.animation_data.drivers.find(path)
-    return bool(driver and not driver.mute) or any(
-        not curve.mute for curve in animation.in_strips(obj.animation_data, path)
-    )
+def _is_followed(obj: Object, path: str, samples: Sequence[tuple[float, float]]) -> bool:
+    try:
+        track = animation.track(obj, path)
+    except animation.Unfollowable:
+        return False
+    ours = [track.at(frame) if track else samples[0][1] for frame, _ in samples]
+    return all(math.isclose(a, b, rel_tol=1e-4, abs_tol=1e-4) for a, (_, b) in zip(ours, samples, strict=True))
