@@ -14,6 +14,7 @@ from . import EFFECTS
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
+BUILT_IN_FONT = "<builtin>"  # what Blender has in place of its path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds the presets inside the package; the extension and a checkout hold them beside it.
@@ -71,8 +72,8 @@ def load(preset: str | os.PathLike[str], more_folders: Iterable[Path] = ()) -> P
         raise HaloError(f"{path}: {error}") from None
 
 
-def dumps(effect: Effect, settings: Mapping[str, Any], description: str = "") -> str:
-    document = {"format": FORMAT, "effect": effect.kind, "description": description, "settings": settings}
+def dumps(effect: Effect, settings: Mapping[str, Any]) -> str:
+    document = {"format": FORMAT, "effect": effect.kind, "description": "", "settings": settings}
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
 
@@ -126,6 +127,8 @@ def _from_document(document: Any, path: Path) -> Preset:
     settings = check_all(effect.settings, _table(document.get("settings", {}), "'settings'"))
     for link in effect.links:
         if link.is_file and settings.get(link.name):
-            settings[link.name] = str(path.parent / settings[link.name])
+            file = settings[link.name].replace("\\", "/")  # as Windows writes it
+            # Halo FX 0.1 saved Blender's own font as if it were a file.
+            settings[link.name] = None if Path(file).name == BUILT_IN_FONT else str(path.parent / file)
     stage = defaults(STAGE) | check_all(STAGE, _table(document.get("stage", {}), "'stage'"), "stage setting")
     return Preset(path.stem, effect, _DESCRIPTION.check(document.get("description", "")), settings, stage)

@@ -3,13 +3,11 @@
 import os
 import re
 from pathlib import Path
-from typing import Any
 
 import bpy
 
 from ...effects import presets
 from ...model.errors import HaloError
-from ...model.files import replacing
 from . import links
 
 _ROOT_PACKAGE = (__package__ or "").rpartition(".halo_addon.")[0]
@@ -50,10 +48,7 @@ def own_path(name: str) -> Path:
     return folder / "mine" / f"{stem}.json"
 
 
-def save(obj: Any, path: str | os.PathLike[str], overwrite: bool) -> None:
-    from .preset_writer import as_preset
+def save(obj: bpy.types.Object, path: str | os.PathLike[str], overwrite: bool) -> None:
+    from . import preset_writer
 
-    target = links.absolute(path)
-    text = as_preset(obj, target)
-    with replacing(target, overwrite) as partial:
-        partial.write_text(text, encoding="utf-8")
+    preset_writer.write(obj, links.absolute(path), overwrite)

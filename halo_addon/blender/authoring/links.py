@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ...effects.presets import BUILT_IN_FONT
 from ...model.errors import HaloError, unknown
 from ...model.settings import Link
 
@@ -48,12 +49,17 @@ def _load(data_type: str, path: Path) -> Any:
         ) from None
 
 
+def is_built_in(block: Any) -> bool:
+    """Whether it is Blender's own font, which a text with no font also gets."""
+    return block.filepath == BUILT_IN_FONT
+
+
 def is_file(block: Any) -> bool:
     file = file_of(block)
     return file is not None and file.is_file() and file.stat().st_size > 0
 
 
 def file_of(block: Any) -> Path | None:
-    if block is None or not block.filepath:
+    if block is None or not block.filepath or is_built_in(block):
         return None
     return Path(bpy.path.abspath(block.filepath, library=block.library)).resolve()

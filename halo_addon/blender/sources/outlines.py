@@ -12,6 +12,7 @@ from ...kernels.canvas import Array
 from ...model.color import to_srgb
 from ...model.errors import HaloError
 from .. import scratch
+from ..authoring import links
 from ..drawing.geometry import triangles_of
 
 SIZE = 1024
@@ -26,7 +27,7 @@ def _flat_triangles(obj: Any) -> Array:
 
 
 def paint_text(text: str, font: Any) -> Array:
-    if font and not (font.packed_file or font.library or font.filepath == "<builtin>"):
+    if font and not (font.packed_file or font.library or links.is_built_in(font)):
         try:
             font.pack()
         except RuntimeError:
