@@ -1,17 +1,22 @@
 """Presets, settings and the errors that they give."""
 
+import errno
 import json
+import shutil
+from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import census, points
+from PIL import Image
+from support import attribute, census, files, points
 
 from halo_addon import api
 from halo_addon.effects import EFFECTS, presets
 from halo_addon.model.errors import HaloError
+from halo_addon.ui import browser, keys, shows
 
 CLEAN = {"format": 1, "effect": "gather", "settings": {"count": 3000, "seed": 4}}
 
@@ -120,3 +125,114 @@ def test_a_saved_preset_gives_the_same_look(scene, tmp_path):
     assert stops[0] == stops[1]
     with pytest.raises(api.HaloError, match="exists"):
         api.save_preset(second, path)
+
+
+SVG = """<svg xmlns="http://www.w3.org/2000/svg" width="90" height="60">
+<circle cx="25" cy="30" r="20" fill="#F06020"/><rect x="50" y="5" width="35" height="30" fill="#2080F0"/></svg>"""
+
+
+def a_picture(path):
+    pixels = np.random.default_rng(1).integers(40, 256, (12, 16, 4), np.uint8)
+    Image.fromarray(pixels if path.suffix == ".png" else pixels[..., :3]).save(path)
+    return path
+
+
+def a_font(path):
+    path.write_bytes(next(Path(bpy.utils.system_resource("DATAFILES", path="fonts")).glob("DejaVu*")).read_bytes())
+    return path
+
+
+def firework_with(case, folder):
+    if "font" in case:
+        font = bpy.data.fonts.load("<builtin>") if case == "built-in font" else a_font(folder / "a.woff2")
+        return api.add("firework/word", text="Hi", font=font, burst_frame=1)
+    if case == "svg":
+        (picture := folder / "a.svg").write_text(SVG)
+    elif case == "generated":
+        picture = bpy.data.images.new("Grid", 64, 32)
+        picture.generated_type = "COLOR_GRID"
+    else:
+        picture = bpy.data.images.load(str(a_picture(folder / ("a.jpg" if case == "painted" else "a.png"))))
+    obj = api.add("firework/picture", picture=picture, columns=16, burst_frame=1)
+    if case == "painted":
+        picture.pixels[: 4 * 40] = (0, 1, 0, 1) * 40
+    elif case == "colour space":
+        picture.colorspace_settings.name = "Non-Color"
+    elif case == "file changed":
+        Image.new("RGB", (4, 4), "red").save(folder / "a.png")
+    return obj
+
+
+def look(obj):
+    api.change(obj, burst_frame=1, extra_attributes=True)
+    return np.hstack([points(obj, 30), attribute(obj, "color")])
+
+
+@pytest.mark.parametrize(
+    "case", ["svg", "file", "file changed", "painted", "generated", "colour space", "font", "built-in font"]
+)
+def test_a_saved_preset_brings_its_picture_or_font(scene, tmp_path, case):
+    (sources := tmp_path / "sources").mkdir()
+    obj = firework_with(case, sources)
+    expected, before = look(obj), census()
+    if case != "file changed":
+        shutil.rmtree(sources)
+    for _ in range(2):
+        api.save_preset(obj, tmp_path / "here" / "光.json", overwrite=True)
+    assert census() == before and len(files(tmp_path / "here")) == (1 if case == "built-in font" else 2)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    again = look(api.add((tmp_path / "here").rename(tmp_path / "moved") / "光.json"))
+    assert len(again) > 20 and np.allclose(again, expected, atol=1e-5)
+
+
+def test_saving_a_preset_overwrites_no_other_file_and_is_all_or_nothing(scene, tmp_path, monkeypatch):
+    obj = firework_with("svg", tmp_path)
+    (theirs := tmp_path / "look-picture.png").write_text("theirs")
+    api.save_preset(obj, tmp_path / "look.json")
+    before = files(tmp_path)
+    assert theirs.read_text() == "theirs" and before == ["a.svg", "look-picture-2.png", "look-picture.png", "look.json"]
+
+    def disk_is_full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", disk_is_full)
+    with pytest.raises(HaloError, match="No space left"):
+        api.save_preset(obj, tmp_path / "other.json")
+    assert files(tmp_path) == before
+
+
+def test_a_preset_that_would_not_load_is_not_saved(scene, tmp_path):
+    halo, word = api.add("halo/gather"), api.add("firework/word")
+    api.settings(halo).inner_radius = 50
+    api.settings(word).font = bpy.data.fonts.load(str(a_font(tmp_path / "gone.woff2")))
+    (tmp_path / "gone.woff2").unlink()
+    for obj, message in ((halo, "at most 'outer_radius'"), (word, "gone.woff2: No such file")):
+        with pytest.raises(HaloError, match=message):
+            api.save_preset(obj, tmp_path / "look.json")
+    assert not files(tmp_path)
+
+
+def test_paths_in_a_preset_work_on_every_system(scene, tmp_path):
+    (tmp_path / "art").mkdir()
+    obj = firework_with("file", tmp_path / "art")
+    api.save_preset(obj, path := tmp_path / "look.json")
+    document = json.loads(path.read_text(encoding="utf-8"))
+    assert document["settings"]["picture"] == "art/a.png" and len(files(tmp_path)) == 2
+    document["settings"] |= {"picture": "art\\a.png", "font": "C:\\Users\\me\\<builtin>"}  # as 0.1.1 wrote them
+    path.write_text(json.dumps(document))
+    assert np.array_equal(look(api.add(path)), look(obj))
+
+
+def test_the_strings_of_dynamic_enums_outlive_later_calls(scene):
+    bpy.context.view_layer.objects.active = api.add("halo/gather")
+    for items in (shows._firework_presets, keys._keyable, browser._presets):
+        first = list(items(None, bpy.context))
+        browser._items.clear()  # as saving a preset does
+        assert first and all(old is new for old, new in zip(first, items(None, bpy.context), strict=True))
+
+
+def test_the_buttons_export_and_import_a_preset(scene, tmp_path):
+    first = bpy.context.view_layer.objects.active = api.add("halo/gather", count=40, seed=5)
+    assert bpy.ops.halo_fx.preset_export(filepath=(path := str(tmp_path / "look.json"))) == {"FINISHED"}
+    assert bpy.ops.halo_fx.preset_import(filepath=path) == {"FINISHED"}
+    assert bpy.context.object != first and np.array_equal(points(bpy.context.object, 9), points(first))

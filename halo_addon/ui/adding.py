@@ -1,5 +1,6 @@
 """Add > Halo FX, and removing an effect."""
 
+from itertools import groupby
 from typing import Any
 
 import bpy
@@ -84,17 +85,18 @@ class HALO_FX_MT_add(bpy.types.Menu):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        row, columns = layout.row(), {}
-        for preset in library.catalogue():
-            family = preset.partition("/")[0]
-            if family not in columns:
-                columns[family] = row.column()
-                columns[family].label(text=family.title())
-                columns[family].separator()
-            columns[family].operator(HALO_FX_OT_add.bl_idname, text=title(preset)).preset = preset
-        columns["firework"].separator()
-        columns["firework"].operator_context = "INVOKE_DEFAULT"
-        columns["firework"].operator("halo_fx.show", text="Show...")
+        row = layout.row()
+        # A menu takes its entries in the order of the calls, so each column is finished before the next.
+        for family, presets in groupby(library.catalogue(), lambda preset: preset.partition("/")[0]):
+            column = row.column()
+            column.label(text=family.title())
+            column.separator()
+            for preset in presets:
+                column.operator(HALO_FX_OT_add.bl_idname, text=title(preset)).preset = preset
+            if family == "firework":
+                column.separator()
+                column.operator_context = "INVOKE_DEFAULT"
+                column.operator("halo_fx.show", text="Show...")
 
 
 def _menu_entry(menu: Any, _context: Any) -> None:

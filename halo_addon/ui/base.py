@@ -1,12 +1,22 @@
 """What the operators share: undo, a reason for being greyed out, and mistakes as messages."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypeVar
 
 import bpy
 
 from ..blender import properties
 from ..blender.authoring import scene_settings
 from ..model.errors import HaloError
+
+Item = TypeVar("Item", bound=tuple[Any, ...])
+
+_shown: dict[tuple[Any, ...], Any] = {}
+
+
+def kept(items: Iterable[Item]) -> list[Item]:
+    """The items of a dynamic enum, kept alive for good. Blender goes on reading their strings, and copies none."""
+    return [_shown.setdefault(item, item) for item in items]
 
 
 class HaloOperator(bpy.types.Operator):

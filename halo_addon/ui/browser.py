@@ -1,6 +1,6 @@
 """The preset browser, and saving, importing and exporting presets."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 import bpy.utils.previews
@@ -11,11 +11,11 @@ from ..blender.authoring import library
 from ..effects.presets import title
 from . import play
 from .adding import add_preset
-from .base import EffectOperator, HaloOperator
+from .base import EffectOperator, HaloOperator, kept
 from .panels import Sidebar
 
 _thumbnails: list[Any] = []
-_items: list[tuple[str, str, str, Any, int]] = []  # Blender needs the strings of dynamic items kept alive
+_items: list[tuple[str, str, str, Any, int]] = []  # until a preset is saved
 
 
 def _presets(_manager: Any, _context: Any) -> list[tuple[str, str, str, Any, int]]:
@@ -27,7 +27,7 @@ def _presets(_manager: Any, _context: Any) -> list[tuple[str, str, str, Any, int
             preview = (loaded.get(name) or loaded.load(name, str(picture), "IMAGE")) if picture.exists() else None
             icon = preview.icon_id if preview and preview.image_size[0] else "PARTICLES"  # asking its size loads it
             label = f"{name.partition('/')[0].title()}: {title(name)}"
-            _items.append((name, label, library.describe(name), icon, number))
+            _items.extend(kept([(name, label, library.describe(name), icon, number)]))
     return _items
 
 
@@ -59,7 +59,9 @@ class HALO_FX_OT_preset_save(EffectOperator):
 
 class PresetFile:
     filename_ext = ".json"
-    filepath: str
+    filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})
+    if TYPE_CHECKING:  # a real annotation would hide the helpers' property
+        filepath: str
 
 
 class HALO_FX_OT_preset_export(EffectOperator, PresetFile, ExportHelper):  # pyright: ignore
@@ -68,8 +70,6 @@ class HALO_FX_OT_preset_export(EffectOperator, PresetFile, ExportHelper):  # pyr
     bl_idname = "halo_fx.preset_export"
     bl_label = "Export Preset"
     edits = False
-
-    filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: Any) -> None:
         api.save_preset(context.object, self.filepath, overwrite=True)  # the file browser has warned
@@ -80,8 +80,6 @@ class HALO_FX_OT_preset_import(HaloOperator, PresetFile, ImportHelper):  # pyrig
 
     bl_idname = "halo_fx.preset_import"
     bl_label = "Import Preset"
-
-    filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: Any) -> None:
         add_preset(self, context, self.filepath)

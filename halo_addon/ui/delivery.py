@@ -17,6 +17,7 @@ class LongOperator(EffectOperator):
     """From the panel it works in steps, with progress, and Esc cancels. From a script it runs straight through."""
 
     from_panel = False
+    _timer = None  # set once the work has begun
 
     def plan(self, context: Any) -> Any:
         raise NotImplementedError
@@ -56,6 +57,8 @@ class LongOperator(EffectOperator):
         return {outcome or "RUNNING_MODAL"}
 
     def cancel(self, context: Any) -> None:
+        if self._timer is None:  # its dialog or file browser was closed
+            return
         self._steps.close()
         context.window_manager.event_timer_remove(self._timer)
         context.window_manager.progress_end()

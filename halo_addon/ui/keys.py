@@ -8,7 +8,7 @@ from .. import api
 from ..blender import properties
 from ..effects import following
 from ..model.settings import Number, Switch
-from .base import EffectOperator
+from .base import EffectOperator, kept
 
 
 class HALO_FX_OT_bake_keys(EffectOperator):
@@ -36,18 +36,13 @@ class HALO_FX_OT_trigger(EffectOperator):
         self.report({"INFO"}, f"Keyed {api.trigger(context.object, context.selected_objects)} flips")
 
 
-_choices: list[tuple[str, str, str]] = []  # Blender needs the strings of dynamic items kept alive
-
-
 def _keyable(_operator: Any, context: Any) -> list[tuple[str, str, str]]:
-    effect = properties.effect_of(context.object)
+    effect = properties.effect_of(context and context.object)
     settings = [
         each for each in (effect.plain if effect else ()) if isinstance(each, Number | Switch) and each.use.keyable
     ]
-    _choices[:] = [
-        (each.name, each.label, each.tip) for each in sorted(settings, key=lambda each: each.name != "brightness")
-    ]
-    return _choices
+    settings.sort(key=lambda each: each.name != "brightness")
+    return kept((each.name, each.label, each.tip) for each in settings)
 
 
 class HALO_FX_OT_follow_sound(EffectOperator):
@@ -57,7 +52,8 @@ class HALO_FX_OT_follow_sound(EffectOperator):
     bl_label = "Follow Sound"
 
     __annotations__ = {
-        "setting": bpy.props.EnumProperty(name="Setting", items=_keyable),
+        # Blender would remember its number, which in another effect is another setting.
+        "setting": bpy.props.EnumProperty(name="Setting", items=_keyable, options={"SKIP_SAVE"}),
         "sound": bpy.props.StringProperty(name="Sound", subtype="FILE_PATH"),
         "quiet": bpy.props.FloatProperty(name="Quiet", description="The setting's value in silence"),
         "loud": bpy.props.FloatProperty(name="Loud", description="Its value where the band is loudest", default=5),

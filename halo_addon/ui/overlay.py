@@ -7,6 +7,7 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ..blender import properties, runtime
+from ..blender.guards import render_guard
 from . import play
 
 FAINT, HOVERED = (1, 1, 1, 0.16), (1, 0.75, 0.3, 0.6)
@@ -77,7 +78,9 @@ def _draw() -> None:
 
 def register() -> None:
     _handle.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+    render_guard.register()
 
 
 def unregister() -> None:
+    render_guard.unregister()
     bpy.types.SpaceView3D.draw_handler_remove(_handle.pop(), "WINDOW")

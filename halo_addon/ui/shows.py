@@ -9,15 +9,12 @@ from ..blender import properties
 from ..blender.authoring import library
 from ..effects import shows
 from ..effects.presets import title
-from .base import EffectOperator, HaloOperator, select_only
-
-_choices: list[tuple[str, str, str, int]] = []  # Blender needs the strings of dynamic items kept alive
+from .base import EffectOperator, HaloOperator, kept, select_only
 
 
 def _firework_presets(_operator: Any, _context: Any) -> list[tuple[str, str, str, int]]:
     names = [name for name in library.catalogue() if name.startswith("firework/")][:31]
-    _choices[:] = [(name, title(name), "", 1 << number) for number, name in enumerate(names)]
-    return _choices
+    return kept((name, title(name), "", 1 << number) for number, name in enumerate(names))
 
 
 class HALO_FX_OT_show(HaloOperator):
@@ -46,7 +43,7 @@ class HALO_FX_OT_show(HaloOperator):
         layout: Any = self.layout
         layout.label(text="Choose shells or pictures. With neither, the six classics are used.")
         layout.grid_flow(columns=3, align=True).prop(self, "presets", expand=True)
-        layout.use_property_split = True
+        layout.use_property_split, layout.use_property_decorate = True, False
         for name in ("folder", "sound", *(option.name for option in shows.OPTIONS)):
             layout.prop(self, name)
 

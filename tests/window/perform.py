@@ -10,8 +10,10 @@ import os
 import random
 import re
 import subprocess
+import sys
 import time
 import traceback
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -25,8 +27,10 @@ api, runtime, play, panels = (
     import_module(f"{ROOT}.halo_addon.{name}") for name in ("api", "blender.runtime", "ui.play", "ui.panels")
 )
 bpy.context.preferences.view.show_splash, bpy.context.preferences.view.smooth_view = False, 0
-bpy.context.preferences.use_preferences_save = False
+bpy.context.preferences.use_preferences_save = bpy.context.preferences.view.show_tooltips = False
 SKY = (30, 0, 0)
+DIALOGS = ("show", "follow_sound", "preset_save", "bake")
+BROWSERS = ("preset_import", "preset_export", "export", "open_picture")
 
 
 def window():
@@ -472,18 +476,118 @@ def check_every_panel_draws():
     assert "mine/My 光" in api.presets() and bpy.context.window_manager.halo_fx_preset == "mine/My 光"
 
 
+def changed_share(before):
+    return (np.abs(on_screen() - before).max(axis=2) > 0.1).mean()
+
+
+def shown_and_steady(name, show):
+    """Opens a pop-up, and sees that it looks the same after Python's free memory has been written over."""
+    hand("mousemove", 600, 250)
+    yield 0.4
+    closed = on_screen()
+    with in_view():
+        show()
+    yield from until(lambda: changed_share(closed) > 0.01, 10)
+    yield from screenshot(name)
+    first = on_screen()
+    hand("key", "Escape")
+    yield from until(lambda: changed_share(closed) < 0.003, 10)
+    litter = ["#" * (number % 60) + str(number) for number in range(200_000)]
+    with in_view():
+        show()
+    yield from until(lambda: changed_share(first) < 0.0003, 10)
+    hand("key", "Escape")
+    yield from until(lambda: changed_share(closed) < 0.003, 10)
+    del litter
+
+
+def show_choices(operator="", enum="halo_fx_preset"):
+    def draw(menu, context):
+        if operator:
+            menu.layout.operator_enum(f"halo_fx.{operator}", enum)
+        else:
+            menu.layout.props_enum(context.window_manager, enum)
+
+    bpy.context.window_manager.popup_menu(draw)
+
+
+def check_the_show_dialog_lays_out_a_show():
+    yield from stage(tool=False)
+    with in_view():
+        bpy.ops.halo_fx.show("INVOKE_DEFAULT", presets={"firework/ring"}, shells=2)
+    yield 0.4
+    hand("key", "Return")
+    yield from until(lambda: [obj.name[:4] for obj in bpy.context.scene.objects] == ["Ring"] * 2, 10)
+
+
+def check_every_dialog_and_menu_opens():
+    yield from stage(tool=False)
+    bpy.context.view_layer.objects.active = halo()
+    for name in DIALOGS:
+        yield from shown_and_steady(f"dialog-{name}", partial(getattr(bpy.ops.halo_fx, name), "INVOKE_DEFAULT"))
+    yield from shown_and_steady("menu-add", partial(bpy.ops.wm.call_menu, name="HALO_FX_MT_add"))
+    for name, enum in (("show", "presets"), ("follow_sound", "setting")):
+        yield from shown_and_steady(f"enum-{name}", partial(show_choices, name, enum))
+    yield from shown_and_steady("enum-presets", show_choices)
+    bpy.context.view_layer.objects.active = api.add("firework/picture", columns=8)
+    manager = bpy.context.window_manager
+    for name in BROWSERS:
+        with in_view():
+            getattr(bpy.ops.halo_fx, name)("INVOKE_DEFAULT")
+        yield from until(lambda: len(manager.windows) == 2, 10)
+        yield 0.6
+        yield from screenshot(f"browser-{name}")
+        browser = manager.windows[1]
+        assert browser.screen.areas[0].spaces[0].active_operator.bl_idname == f"HALO_FX_OT_{name}"
+        with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
+            bpy.ops.file.cancel()
+        yield from until(lambda: len(manager.windows) == 1, 10)
+    modules = [
+        import_module(f"{ROOT}.halo_addon.ui.{name}")
+        for name in ("adding", "browser", "delivery", "hits", "keys", "shows")
+    ]
+    asking = {cls.bl_idname for module in modules for cls in module.classes if hasattr(cls, "invoke")}
+    assert asking == {f"halo_fx.{name}" for name in (*DIALOGS, *BROWSERS)}
+
+
+def check_the_render_guard_ends_when_a_movie_cannot_start():
+    yield from stage(tool=False)
+    scene, usual, begun = bpy.context.scene, sys.getswitchinterval(), []
+    with in_view():
+        bpy.ops.object.camera_add()
+    scene.camera, output = bpy.context.view_layer.objects.active, scene.render
+    bpy.context.preferences.view.render_display_type = "NONE"
+    output.resolution_x, output.resolution_y, output.resolution_percentage = 33, 33, 100  # H.264 needs them even
+    output.image_settings.file_format, output.ffmpeg.format, output.ffmpeg.codec = "FFMPEG", "MPEG4", "H264"
+    output.filepath = str(Path("odd.mp4").absolute())
+    bpy.app.handlers.render_init.append(note := lambda *_: begun.append(sys.getswitchinterval()))
+    try:
+        with in_view():
+            bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
+        yield from until(lambda: begun and not bpy.app.is_job_running("RENDER"), 10)
+        yield from until(lambda: sys.getswitchinterval() == usual < begun[0], 5)
+    finally:
+        bpy.app.handlers.render_init.remove(note)
+        output.image_settings.file_format, output.resolution_x, output.resolution_y = "PNG", 1920, 1080
+        hand("key", "Escape")
+
+
 def run():
     checks = [
         check
         for name, check in globals().items()
         if name.startswith("check_") and re.search(os.environ.get("ONLY", ""), name)
     ]
-    lines = []
+    lines, uncaught = [], []
+    sys.excepthook = lambda _, error, __: uncaught.append(error)  # Blender only prints those of a draw or a cancel
     yield 1.5
     hand("mousemove", 500, 400, "key", "Escape")
     for check in checks:
         try:
+            uncaught.clear()
             yield from check()
+            if uncaught:
+                raise uncaught[0]
             lines.append(f"ok      {check.__name__}")
         except Exception:
             lines.append(f"FAILED  {check.__name__}\n{traceback.format_exc()}")

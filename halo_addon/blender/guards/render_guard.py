@@ -12,6 +12,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 PATIENCE = 2.0  # seconds
+CHECK_EVERY = 0.5  # seconds
 
 _usual: list[float] = []
 
@@ -27,6 +28,24 @@ def _begin(*_: Any) -> None:
 def _end(*_: Any) -> None:
     if _usual:
         sys.setswitchinterval(_usual.pop())
+
+
+def _check() -> float:
+    """A render that cannot start its movie ends with no handler called."""
+    if not bpy.app.is_job_running("RENDER"):
+        _end()
+    return CHECK_EVERY
+
+
+def register() -> None:
+    # Not in `_begin`, which runs in the render's thread, where timers may not be touched.
+    bpy.app.timers.register(_check, persistent=True)
+
+
+def unregister() -> None:
+    if bpy.app.timers.is_registered(_check):
+        bpy.app.timers.unregister(_check)
+    _end()
 
 
 HANDLERS = (("render_init", _begin), ("render_complete", _end), ("render_cancel", _end))
