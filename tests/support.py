@@ -62,6 +62,7 @@ def attribute(obj, name="position", frame=None):
         return np.zeros((0, 3) if name == "position" else 0, np.float32)
     field, width = {
         "FLOAT": ("value", 1),
+        "FLOAT2": ("vector", 2),
         "FLOAT_VECTOR": ("vector", 3),
         "FLOAT_COLOR": ("color", 4),
         "BYTE_COLOR": ("color", 4),

@@ -1,5 +1,7 @@
 """The flight, the quads and the classic shells."""
 
+import weakref
+
 import bpy
 import numpy as np
 import pytest
@@ -7,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Matrix
 from PIL import Image
-from support import ENGINES, Bench, attribute, census, points, render, studio
+from support import ENGINES, Bench, attribute, census, key, points, render, studio
 
 from halo_addon import api
+from halo_addon.blender import runtime
 from halo_addon.effects.shows import CLASSICS
 from halo_addon.kernels import flight
 from halo_addon.model.color import to_linear
@@ -174,3 +177,47 @@ def test_a_model_needs_faces(scene, data, message):
     with pytest.raises(api.HaloError, match=f"'Thing' {message}"):
         api.add("firework/model", model=model)
     assert census() == before
+
+
+@pytest.mark.parametrize("steps", [0, 2])
+def test_a_tilted_firework_sinks_toward_the_ground(scene, steps):
+    def sunk(**settings):
+        falling, floating = (
+            api.add("firework/ring", gravity=gravity, trail_steps=steps, **settings) for gravity in (3, 0)
+        )
+        falling.rotation_euler, falling.scale = (1, 0.5, 2), (1, 2, 3)
+        moved = (points(falling, 40) - points(floating)) @ np.array(falling.matrix_world.to_3x3()).T
+        return moved.sum(axis=0) / np.linalg.norm(moved, axis=1).sum()
+
+    assert sunk() == pytest.approx((0, 0, -1), abs=1e-3)
+    assert sunk(world_gravity=False)[2] > -0.6
+
+
+def test_keyed_jitter_does_not_depend_on_the_frames_before(scene):
+    used, fresh = (api.add("firework/word", text="L", columns=6, burst_frame=1) for _ in range(2))
+    key(used, "jitter", {1: 0, 30: 1})
+    api.change(fresh, jitter=1)
+    points(used, 2)
+    assert np.array_equal(attribute(used, "shade", 30), attribute(fresh, "shade"))
+
+
+def test_a_model_has_the_colour_that_its_material_has_at_the_burst(scene):
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.context.object.data.materials.append(paint := bpy.data.materials.new("Paint"))
+    paint.use_nodes = True
+    color = paint.node_tree.nodes["Principled BSDF"].inputs[0]
+    obj = api.add("firework/model", model=bpy.context.object, count=9, burst_frame=10, launch_height=0)
+    points(obj, 30)
+    color.default_value = 0, 0, 1, 1
+    assert np.sign(attribute(obj, "tint", 31).sum(axis=0)).tolist() == [0, 0, 1]
+    for frame, color.default_value in ((10, (0, 1, 0, 1)), (20, (1, 0, 0, 1))):
+        color.keyframe_insert("default_value", frame=frame)
+    assert np.sign(attribute(obj, "tint", 32).sum(axis=0)).tolist() == [0, 1, 0]
+
+
+def test_pictures_are_forgotten_with_their_file(scene, quarters):
+    obj = api.add("firework/picture", picture=quarters)
+    kept = weakref.ref(runtime.live_of(obj).source._recent)
+    assert kept()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    assert kept() is None

@@ -15,6 +15,7 @@ from ..kernels.moment import Moment
 from ..model.effect import Effect, Values
 from ..model.errors import HaloError
 from . import animation, bodies, properties, renderer, runtime
+from .delivery import baked
 from .delivery.bake_record import RECORD, Inputs
 from .delivery.baked import Bake
 from .drawing import extras, sample
@@ -42,6 +43,7 @@ class Live:
         self.failure = ""  # the first error during that
         self.rehearsal: Any = None  # changes the moment while someone plays with the pointer
         self.awake_during: tuple[float, float] | None = None  # set while idle, and sure to stay so outside it
+        self.spare_points = 0  # that its data holds while a burst is over, yet to come or baked
         self._tracks = animation.TrackReader(effect)
         self._history = History({})
         self.is_halo = effect.has("hover")
@@ -56,6 +58,15 @@ class Live:
         """Assume nothing about what the object holds."""
         self.drawings.forget()
         self._state, self._uniforms, self._steady, self.edited = None, {}, None, True
+
+    def end_if_applied(self) -> bool:
+        """Converting the object, or applying or deleting its modifier, leaves an ordinary object that stands still."""
+        groups = [modifier.node_group for modifier in self.obj.modifiers if modifier.type == "NODES"]
+        if not self.body.is_drawn or any(not group or group.is_missing or gate.MARK in group for group in groups):
+            return False
+        baked.free(self.obj)
+        self.obj.halo_fx.kind = ""
+        return True
 
     def owns_its_data(self) -> bool:
         return self.obj.data.users == 1 or not self.body.is_drawn
@@ -103,6 +114,7 @@ class Live:
                 self.drawings.ready(moment)  # hits may be edited under a bake, which holds only the time
             self._write_uniforms(moment)
             self.show(gate.State.BAKED)
+            self.spare_points = self.drawings.points_held() if self.effect.lifespan else 0
             self.error = ""
         else:
             self.draw(moment, depsgraph.mode == "VIEWPORT")
@@ -179,6 +191,7 @@ class Live:
             self._write_uniforms(moment)
             state = gate.State.BAKED if state == self.body.shown else state
         self.show(state)
+        self.spare_points = self.drawings.points_held() if state == gate.State.IDLE and not self._is_being_edited else 0
         self.error, self.reshaped = "", False
 
     def frames_alive(self, moment: Moment) -> tuple[float, float] | None:

@@ -16,6 +16,8 @@ from .nodes import gate, shading
 if TYPE_CHECKING:
     from .live import Live
 
+MAX_SPARE_POINTS = 100_000
+
 _lives: dict[int, "Live"] = {}  # by session_uid
 _from_the_future: list[str] = []  # objects with a kind of effect that this version lacks
 _counted: list[tuple[int, int]] | None = None
@@ -132,8 +134,8 @@ def _scan() -> None:
     if settled and _counted == _census():
         return
     marked = [obj for obj in bpy.data.objects if properties.kind_of(obj)] if known or gate.groups() else []
-    found = [obj for obj in marked if properties.effect_of(obj)]
     _from_the_future[:] = [obj.name for obj in marked if not properties.effect_of(obj)]
+    found = [obj for obj in marked if properties.effect_of(obj) and not live_of(obj).end_if_applied()]
     for obj in (obj for obj in marked if obj.name in _from_the_future):
         gate.set_input(obj, gate.STATE, int(gate.State.FAILED))
     _lives = {obj.session_uid: known[obj.session_uid] for obj in found if obj.session_uid in known}
@@ -161,6 +163,7 @@ def _refresh(scene: Any, depsgraph: Any, new_frame: bool) -> None:
             _scan()
         # In a render, only the evaluated scene has the sub-frame.
         frame = depsgraph.scene_eval.frame_current_final
+        has_spares = False
         for live in [live for live in _lives.values() if live.delivery] if _delivering else list(_lives.values()):
             awake = live.awake_during
             if live.edited or (awake[0] <= frame <= awake[1] if awake else new_frame or live.is_behind(frame)):
@@ -168,10 +171,24 @@ def _refresh(scene: Any, depsgraph: Any, new_frame: bool) -> None:
                     live.refresh(depsgraph, frame, fps, new_frame)
                 except Exception as error:  # one broken effect must not stop the others
                     _fail(live, scene, error)
-                if not is_in_use and exists(live.obj):
-                    live.replay_keys()
+                has_spares = has_spares or live.spare_points
+        if has_spares and not _delivering and frame % 1 == 0:  # between whole frames, Cycles is gathering motion
+            free_spare_points(list(_lives.values()))
+        for live in () if is_in_use else known():
+            live.replay_keys()
     finally:
         _busy = False
+
+
+def free_spare_points(lives: Sequence["Live"]) -> None:
+    """A few bursts keep their points while they are idle, so that scrubbing over them makes nothing anew."""
+    from .scratch import discard_all
+
+    if sum(live.spare_points for live in lives) > MAX_SPARE_POINTS:
+        idle = [live for live in lives if live.spare_points and exists(live.obj)]
+        discard_all([data for live in idle for data in live.drawings.empty()])
+        for live in idle:
+            live.spare_points = 0
 
 
 @contextmanager

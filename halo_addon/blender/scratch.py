@@ -61,6 +61,12 @@ def discard(block: Any) -> None:
             bpy.data.batch_remove([block])
 
 
+def discard_all(blocks: list[Any]) -> None:
+    """At once, as Blender searches the whole file each time."""
+    if unused := [block for block in blocks if not block.users]:
+        bpy.data.batch_remove(unused)
+
+
 def retire(block: Any, owner: Any) -> None:
     """Discard a data-block that `owner` may have replaced with another.
 

@@ -7,7 +7,7 @@ from ...effects import presets
 from ...model.effect import Effect
 from ...model.errors import HaloError
 from ...model.settings import Link, Use, check_all
-from .. import animation, bodies, properties, renderer, runtime, scratch
+from .. import animation, bodies, properties, renderer, runtime, scratch, working_space
 from ..drawing import sample
 from ..nodes import gate, shading
 from . import links
@@ -20,7 +20,7 @@ def add(preset: presets.Preset, given: Mapping[str, Any], collection: Any = None
         if effect.cue == "start_frame"
         else scene.frame_start + round(preset.stage["cue"] * runtime.fps_of(scene))
     )
-    settings = effect.complete({effect.cue: cue, **preset.settings, **given})
+    settings = working_space.settings_to_scene(effect, effect.complete({effect.cue: cue, **preset.settings, **given}))
     body = bodies.of(effect)
     with scratch.all_or_nothing():
         settings |= {
@@ -78,6 +78,7 @@ def change(obj: Any, given: Mapping[str, Any]) -> None:
     live, group = runtime.live_of(obj), properties.settings_of(obj)
     effect = live.effect
     checked = check_all((*effect.plain, *effect.gradients, *effect.links), given)
+    checked = working_space.settings_to_scene(effect, checked)
     for name in checked.keys() & set(effect.named(Use.NOW, Use.TRACED, Use.SUMMED)):
         if animation.is_animated(obj, properties.data_path(effect, name)):
             raise HaloError(f"'{name}' of {obj.name!r} is animated, so a single value would have no effect.")

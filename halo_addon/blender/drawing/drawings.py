@@ -9,8 +9,10 @@ from ...kernels.moment import Moment
 from ...model.effect import Effect, Values
 from ...model.settings import Use
 from .. import bodies
-from . import extras, sample
+from ..scratch import EDITION, discard_all
+from . import extras, joined, sample
 from .canvas import AttributeCanvas
+from .data_images import STAMP
 
 
 class Drawing:
@@ -33,12 +35,33 @@ class Drawings:
 
     def inspect(self) -> None:
         """Called after any edit to the object."""
+        if self._body.is_drawn and joined.separate(self._obj):
+            discard_all(self.empty(keep_materials=1))
         if whole := self._by_share.get(1.0):
             is_same = whole.data_uid == self._obj.data.session_uid
             if not self._body.fits(self._obj.data, whole.kernel) or (is_same and whole.canvas.was_transformed()):
                 self.forget()  # whatever is done to the points by hand is drawn over
             elif whole.drawn and whole.drawn[1]:
                 whole.drawn = None  # a gradient may have changed its colours
+
+    def points_held(self) -> int:
+        return joined.point_count(self._obj.data)
+
+    def empty(self, keep_materials: int | None = None) -> list[Any]:
+        """Give the object geometry with no points. Returns what it had, which is now unused."""
+        self.forget()
+        replaced = []
+        for holder in filter(None, (self._obj, sample.holder_of(self._obj))):
+            old, name = holder.data, holder.data.name
+            old.name = f".{name}"
+            holder.data, holder[EDITION] = self._body.new_data(name, None), old.session_uid
+            for material in old.materials[:keep_materials]:
+                holder.data.materials.append(material)
+            if STAMP in old:
+                holder.data[STAMP] = old[STAMP]
+            joined.claim(holder.data)
+            replaced.append(old)
+        return replaced
 
     def ready(self, moment: Moment, share: float = 1.0) -> Drawing:
         """The drawing of `share` of the particles."""
@@ -56,6 +79,7 @@ class Drawings:
         if drawing is None or drawing.data_uid != holder.data.session_uid:
             self._by_share = {kept: each for kept, each in self._by_share.items() if kept == 1 != share}
             self._body.fit(holder, kernel := kernels.build(self._effect, values, share, source))
+            joined.claim(holder.data)
             drawing = self._by_share[share] = Drawing(kernel, holder.data)
         return drawing
 

@@ -7,6 +7,7 @@ import numpy as np
 from ...kernels.canvas import Array
 
 _FIELDS = {"FLOAT": ("value", ()), "FLOAT_VECTOR": ("vector", (3,)), "FLOAT_COLOR": ("color", (4,))}
+_NUMBERS = {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": bool}
 
 
 def read_attribute(attribute: Any) -> Array:
@@ -22,6 +23,18 @@ def write_attribute(data: Any, name: str, values: Array) -> None:
     kind = next(kind for kind, (_, shape) in _FIELDS.items() if shape == values.shape[1:])
     attribute = data.attributes.get(name) or data.attributes.new(name, kind, "POINT")
     attribute.data.foreach_set(_FIELDS[kind][0], values.ravel())
+
+
+def copy_attributes(source: Any, target: Any, part: slice) -> None:
+    """Some of a point cloud's points, with attributes of every type."""
+    for attribute in source.attributes:
+        field = next(each for each in attribute.data[0].bl_rna.properties if each.identifier != "rna_type")
+        values = np.empty((len(attribute.data), field.array_length or 1), _NUMBERS[field.type])
+        attribute.data.foreach_get(field.identifier, values.ravel())
+        copy = target.attributes.get(attribute.name) or target.attributes.new(
+            attribute.name, attribute.data_type, "POINT"
+        )
+        copy.data.foreach_set(field.identifier, values[part].ravel())
 
 
 def triangles_of(mesh: Any) -> tuple[Array, Array]:

@@ -12,6 +12,7 @@ from ...kernels import cells
 from ...kernels.canvas import Array
 from ...model.errors import HaloError
 from ...model.pictures import is_whole
+from .. import working_space
 from ..authoring import links
 
 MAX_PIXELS = 200_000_000
@@ -52,6 +53,7 @@ def stamp(image: Any) -> Hashable:
 
 
 def read(image: Any) -> Array:
+    """In Rec.709."""
     if image.source not in ("FILE", "GENERATED"):
         raise HaloError("It is not a still picture")
     if image.source == "FILE" and not image.packed_file and not links.is_file(image):
@@ -69,6 +71,8 @@ def read(image: Any) -> Array:
     image.pixels.foreach_get(pixels.ravel())
     if image.channels != 4:
         pixels = np.dstack([np.broadcast_to(pixels[..., :3], (height, width, 3)), np.ones((height, width), np.float32)])
+    if image.is_float and not image.colorspace_settings.is_data:  # Blender has converted these, and not bytes
+        working_space.pixels_to_scene(pixels, backward=True)
     space = image.colorspace_settings
     is_encoded = not (image.is_float or space.is_data or space.name.startswith("Linear"))
     is_straight = not image.is_float or image.alpha_mode == "CHANNEL_PACKED"

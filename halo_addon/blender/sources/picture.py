@@ -8,7 +8,8 @@ from ...kernels import cells, drawing
 from ...kernels.moment import Moment
 from ...model.effect import Values
 from ...model.errors import HaloError, brief
-from .. import properties
+from .. import properties, working_space
+from ..renderer import Renderer
 from . import images, outlines
 from .source import CachedSource, weighed
 
@@ -26,6 +27,10 @@ class Source(CachedSource):
     def __init__(self) -> None:
         super().__init__()
         self._recent = _shared.setdefault("pictures", _Recent())
+        self._space = working_space.from_rec709()
+
+    def inspect(self, obj: Any, evaluated: Any, renderer: Renderer) -> None:
+        self._space = working_space.from_rec709()
 
     def _picture_stamp(self, obj: Any, values: Values) -> Hashable:
         settings = properties.settings_of(obj)
@@ -35,7 +40,7 @@ class Source(CachedSource):
 
     def stamp(self, obj: Any, moment: Moment) -> Hashable:
         values = moment.values
-        return self._picture_stamp(obj, values), values.columns, values.circle, values.background
+        return self._picture_stamp(obj, values), values.columns, values.circle, values.background, self._space
 
     def digest(self, obj: Any, moment: Moment) -> list[float]:
         return weighed(self.read(obj, moment))
@@ -52,7 +57,9 @@ class Source(CachedSource):
                 self._recent[stamp] = _picture(settings, values)
                 if len(self._recent) > KEPT:
                     del self._recent[next(iter(self._recent))]
-            return cells.cells(self._recent[stamp], values.columns, values.circle, values.background == "AUTO")
+            found = cells.cells(self._recent[stamp], values.columns, values.circle, values.background == "AUTO")
+            working_space.pixels_to_scene(found)
+            return found
         except HaloError as error:
             name = f"The text {brief(values.text)}" if values.text else images.name_of(settings.picture)
             raise HaloError(f"{name}: {error}.") from None
