@@ -12,8 +12,9 @@ from ...kernels.moment import Moment
 from ...kernels.picture import Picture
 from ...model.settings import Use
 from .. import animation, properties
-from ..bodies.quads import CELL_UV, CELLS
+from ..bodies.quads import CELL_UV
 from ..nodes import shading
+from ..nodes.look_groups import CELLS
 from . import bake_record
 from .bake_record import RECORD, Inputs
 
@@ -71,7 +72,7 @@ def _shows_its_picture(inputs: Inputs) -> bool:
         Picture(inputs.moment.values, 1, inputs.source.read(obj, inputs.moment)),
         shading.material_of(obj),
     )
-    node, uv_map = material and material.node_tree.nodes.get(CELLS), obj.data.attributes.get(CELL_UV)
+    node, uv_map = material and material.node_tree.nodes.get(shading.PREFIX + CELLS), obj.data.attributes.get(CELL_UV)
     if not (node and node.image and uv_map and len(uv_map.data) == kernel.count):
         return False
     uvs, colors = np.empty((kernel.count, 2), np.float32), np.array(node.image.pixels[:])

@@ -33,7 +33,7 @@ def shared_group(mark: str, build: Callable[[], Any]) -> Any:
 
 def marked(group: Any, mark: str) -> Any:
     group[mark] = True
-    for item in group.interface.items_tree:
+    for item in list(group.interface.items_tree):  # an edit frees the list that Blender is walking
         item.hide_in_modifier = item.socket_type != "NodeSocketGeometry"
     return group
 
