@@ -49,13 +49,13 @@ tests_on_windows() {
 }
 
 build_zip() {
-    environment oldest 3.11 "bpy==4.4.*"
+    environment oldest 3.11 "bpy==4.4.*" "numpy<2"
     "$CACHE/oldest/bin/python" scripts/build_zip.py "$WORK"
 }
 
 zip_on_4_4() {
     mkdir "$WORK/user-4.4"
-    BLENDER_USER_RESOURCES="$WORK/user-4.4" "$CACHE/oldest/bin/python" -c '
+    BLENDER_USER_RESOURCES="$WORK/user-4.4" "$CACHE/oldest/bin/python" -u -X faulthandler -c '
 import runpy, sys, bpy
 bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
 runpy.run_path("scripts/check_blender.py")' "$WORK"/halo_fx-*.zip
