@@ -144,11 +144,10 @@ def scatter(chance, subject):
     subject.rotation_mode = chance.choice(ROTATIONS)
     names = ["location", "scale", "rotation_euler", "rotation_quaternion", "rotation_axis_angle"]
     names += [f"delta_{name}" for name in names[:4]] if subject == subject.id_data else []
-    low = -1 if subject == subject.id_data else 0.6  # a mirrored bone is at 180 degrees, of either sign
     for name in chance.sample(names, chance.choice((0, 1, 3))):
-        getattr(subject, name)[chance.randrange(3)] = chance.uniform(low, 2)
+        getattr(subject, name)[chance.randrange(3)] = chance.uniform(-1, 2)
     for name in chance.sample(names, chance.choice((0, 1, 2, 4))):
-        add_keys(chance, subject.id_data, subject.path_from_id(name), chance.randrange(3), low, 5)
+        add_keys(chance, subject.id_data, subject.path_from_id(name), chance.randrange(3), -1, 5)
     return subject
 
 
@@ -342,9 +341,9 @@ def test_a_driver_that_reads_something_still_is_a_plain_value(scene):
     plain, driven = twins()
     obj, scene.frame_step = new_object(mesh()), 2
     obj.modifiers.new("Mirror", "MIRROR")
-    obj.keyframe_insert("color", frame=1)
+    add_keys(Chance(1), obj, "color", 0)
     obj.location.x = 2
-    for owner, path in ((scene, "frame_step"), (obj, "location.x"), (obj, "matrix_world[3][0]")):
+    for owner, path in ((scene, "frame_step"), (obj, "dimensions.x"), (obj, "location.x"), (obj, "matrix_world[3][0]")):
         api.settings(driven).driver_remove("speed")
         drive(driven, "speed", "var", owner, path)
         api.settings(plain).speed = 2

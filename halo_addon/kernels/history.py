@@ -21,7 +21,7 @@ class Track:
     first: float = -math.inf
     last: float = math.inf
     stamp: Hashable = None  # equal stamps mean equal values at every frame
-    bounds: Callable[[], tuple[float, float]] = lambda: (-math.inf, math.inf)  # that its values stay within
+    bounds: Callable[[], tuple[float, float]] = lambda: (-math.inf, math.inf)  # of its keys, where they are known
 
 
 class History:

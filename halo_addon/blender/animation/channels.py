@@ -69,9 +69,13 @@ class Channel:
                 low, high = self.struct.slider_min, self.struct.slider_max
         if kind is bool:
             return mapped(lambda value: value > _ALMOST_ONE, raw)
-        fitted = mapped(lambda value: kind(min(max(value, low), high)), raw)
-        if is_editable and isinstance(raw, Track) and isinstance(fitted, Track):
-            least, most = raw.bounds()
-            if least < low or most > high:  # so an edit of the range changes the values
-                return replace(fitted, stamp=(raw.stamp, low, high))
-        return fitted
+
+        def fit(value: float) -> float:
+            return kind(min(max(value, low), high))
+
+        if not isinstance(raw, Track):
+            return fit(raw)
+        at, stamp = raw.at, raw.stamp
+        if is_editable and not low <= raw.bounds()[0] <= raw.bounds()[1] <= high:
+            stamp = stamp, low, high  # an edit of the range changes the values
+        return replace(raw, at=lambda frame: fit(at(frame)), stamp=stamp)

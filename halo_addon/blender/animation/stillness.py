@@ -10,6 +10,7 @@ from . import nla
 from .readings import Follow, moves
 
 _TRANSFORM = ("location", "rotation_", "scale", "delta_")
+_SHAPE = ("pose", "modifiers", "data", "show_only_shape_key", "active_shape_key")
 # Modifiers whose result depends only on their settings and on the objects that they point at.
 _TIMELESS = (
     "ARMATURE", "ARRAY", "BEVEL", "BOOLEAN", "CAST", "CURVE", "DECIMATE", "EDGE_SPLIT", "HOOK", "LATTICE", "MIRROR",
@@ -50,17 +51,17 @@ def stays_put(obj: Any, follow: Follow, bone: str = "", seen: tuple[ID, ...] = (
 
 
 def is_still(block: Any, follow: Follow, seen: tuple[ID, ...] = ()) -> bool:
-    """Whether nothing about a data-block changes, its shape included."""
+    """Whether a data-block never changes. For an object, that means its place and its shape."""
     if block is None or block in seen:
         return True
-    if isinstance(block, bpy.types.Collection | bpy.types.CacheFile | bpy.types.Volume) or _is_keyed(block, follow):
+    if isinstance(block, bpy.types.Collection | bpy.types.CacheFile | bpy.types.Volume):
         return False
     seen = (*seen, block)
     if not isinstance(block, Object):
-        return all(is_still(each, follow, seen) for each in _shapers(block))
+        return not _is_keyed(block, follow) and all(is_still(each, follow, seen) for each in _shapers(block))
     if any(map(is_constrained, block.pose.bones if block.pose else ())) or block.type in ("META", "GREASEPENCIL"):
         return False
-    if any(modifier.type not in _TIMELESS for modifier in block.modifiers):
+    if any(modifier.type not in _TIMELESS for modifier in block.modifiers) or _is_keyed(block, follow, _SHAPE):
         return False
     parts = (block.data, *(each for modifier in block.modifiers for each in _shapers(modifier)))
     return stays_put(block, follow, "", seen) and all(is_still(each, follow, seen) for each in parts)

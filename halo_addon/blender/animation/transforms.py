@@ -46,9 +46,11 @@ class _Basis:
         """Whether it is never mirrored, and never turned, but perhaps by one Euler angle."""
         turns = [self.own(self.rotation, at) for at in range(3) if at != but_about]
         turns += [self.delta(self.rotation, at) for at in range(3)]
-        scales = [read("scale", at) for read in (self.own, self.delta) for at in range(3)]
-        is_mirrored = any(isinstance(each, Track) or each <= 0 for each in scales)
-        return self.mode in _ORDERS and all(each == 0 for each in turns) and not is_mirrored
+        return self.mode in _ORDERS and all(each == 0 for each in turns) and not self.may_be_mirrored()
+
+    def may_be_mirrored(self) -> bool:
+        scales = (read("scale", at) for read in (self.own, self.delta) for at in range(3))
+        return any((each.bounds()[0] if isinstance(each, Track) else each) <= 0 for each in scales)
 
     def parts(self) -> list[Reading]:
         """In the order in which `matrix` takes their values."""
@@ -83,6 +85,8 @@ def channel(target: DriverTarget, follow: Follow) -> Reading | None:
     kind, _, axis = target.transform_type.partition("_")
     if not chain or (kind == "ROT" and target.rotation_mode not in ("AUTO", "QUATERNION", *_ORDERS)):
         return None
+    if kind == "ROT" and any(basis.may_be_mirrored() for basis in chain):
+        return None  # its angles are then half a turn off, in a direction that rounding errors decide
     pick, stamp = _picker(kind, axis, target.rotation_mode, chain[0].mode), (kind, axis, target.rotation_mode)
     is_alone = len(chain) == 1 and axis in "XYZ"
     if target.transform_space == "LOCAL_SPACE" and subject == obj and obj.parent is None:
