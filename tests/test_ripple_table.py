@@ -70,6 +70,12 @@ def test_a_table_too_tall_for_a_graphics_card_is_refused():
         ripple.Tabulator().table(hits, np.zeros(3), np.ones(3), 0.2, 0.1)
 
 
+def test_a_hit_at_no_finite_place_is_refused():
+    hits = ripple.Hits(np.full((1, 3), np.inf), np.zeros(1), np.ones(1), np.ones(1))
+    with pytest.raises(HaloError, match="no finite place"):
+        ripple.Tabulator().table(hits, np.zeros(3), np.ones(3), 0.2, 0.1)
+
+
 @given(st.integers(1, 200))
 def test_an_edited_table_equals_a_fresh_one(count):
     hits, used = random_hits(np.random.default_rng(count), count, 3, 10), ripple.Tabulator()

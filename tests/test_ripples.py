@@ -1,16 +1,20 @@
 """Ripples on real meshes, judged by their pictures."""
 
+import time
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
-from mathutils import Vector
-from support import ENGINES, attribute, census, emitting, flying, go_to, plane, render, reopen, studio
+from mathutils import Matrix, Vector
+from support import ENGINES, attribute, census, emitting, flying, go_to, plane, render, reopen, save, studio
 
+import halo_addon
 from halo_addon import api
 from halo_addon.blender import runtime
 from halo_addon.blender.authoring import library
 from halo_addon.blender.nodes.graph import Graph, new_tree
-from halo_addon.blender.ripples import materials, rings
+from halo_addon.blender.ripples import likeness, rings, tables
 
 PLAIN = {"color": "#FFFFFF", "brightness": 1, "roughness": 0}
 
@@ -64,6 +68,22 @@ def test_a_ring_is_blurred_over_the_shutter(scene, tmp_path, engine, position):
     assert np.abs(render(tmp_path) - expected[..., None]).mean() < 0.1 * expected.mean()
 
 
+def test_a_baked_ripple_follows_the_shutter_without_the_add_on(scene, tmp_path):
+    target = api.add("ripple/classic", target=plane(), reach=2, width=0.1, life=0.4, **PLAIN)
+    api.hit(target, (0, 0, 0), frame=1)
+    studio(2, 32, samples=16).frame_end = 6
+    api.bake(target)
+    sharp, blend = render(tmp_path, 4), save(tmp_path / "a.blend")
+    scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 1
+    blurred = render(tmp_path)
+    target.cycles.use_motion_blur = False
+    assert np.allclose(render(tmp_path), sharp, atol=1e-3) and np.abs(blurred - sharp).max() > 0.2
+    halo_addon.unregister()
+    bpy.ops.wm.open_mainfile(filepath=str(blend), use_scripts=False)
+    bpy.context.scene.render.use_motion_blur, bpy.context.scene.render.motion_blur_shutter = True, 1
+    assert np.allclose(render(tmp_path, 4, running=False), blurred, atol=1e-3)
+
+
 def test_a_texture_limit_loses_no_hit(scene, tmp_path):
     target = api.add("ripple/classic", target=plane(), reach=0.3, rain=40, **PLAIN)
     studio(2, 64, samples=1)
@@ -73,10 +93,22 @@ def test_a_texture_limit_loses_no_hit(scene, tmp_path):
     api.rain(target, rain=900)
     go_to(51)
     assert "texture limit of 128" in runtime.live_of(target).error
-    if hasattr(scene.cycles, "texture_resolution_render"):
-        scene.cycles.texture_resolution_render = 0.5
-        go_to(52)
-        assert "Texture Resolution" in runtime.live_of(target).error
+
+
+@pytest.mark.skipif(bpy.app.version < (5, 2), reason="Simplify has no Texture Resolution")
+def test_a_lower_texture_resolution_loses_no_hit(scene, tmp_path):
+    target = api.add("ripple/classic", target=plane(), reach=0.3, rain=40, **PLAIN)
+    studio(2, 48, samples=1).render.use_simplify = True
+    expected = render(tmp_path, 50)
+    scene.cycles.texture_resolution = 0.3
+    bpy.context.view_layer.update()
+    image = tables.image_in(rings.groups_in(target["halo_fx_ripple"]))
+    assert image.size[0] == 4 * 128  # which is what the viewport would halve twice
+    for scene.cycles.texture_resolution_render in (0.9, 0.3, 0.1):
+        assert np.allclose(render(tmp_path), expected, atol=5e-3) and expected.max() > 0.5
+    scene.cycles.texture_resolution = 0.001
+    go_to(51)
+    assert "Simplify" in runtime.live_of(target).error
 
 
 def test_roughness_frays_the_ring_inward(scene, tmp_path):
@@ -201,6 +233,81 @@ def test_a_hit_stays_on_its_vertex(scene, tmp_path, animate):
         assert centre_of(render(tmp_path, frame), 5) == pytest.approx(vertex(frame)[:2], abs=0.015)
 
 
+def mirror(target):
+    target.modifiers.new("Mirror", "MIRROR").use_axis = (True, True, False)
+
+
+def mirror_about_an_object(target):
+    bpy.ops.object.empty_add(location=(-0.1, 0, 0), rotation=(0, 0, 0.2))
+    modifier = target.modifiers.new("Mirror", "MIRROR")
+    modifier.mirror_object, modifier.use_bisect_axis[0] = bpy.context.object, True
+
+
+def array(target):
+    modifier = target.modifiers.new("Array", "ARRAY")
+    modifier.count, modifier.relative_offset_displace, modifier.use_merge_vertices = 3, (0, -1, 0), True
+
+
+def array_round_an_object(target):
+    bpy.ops.object.empty_add(rotation=(0, 0, 2))
+    modifier = target.modifiers.new("Array", "ARRAY")
+    modifier.count, modifier.use_relative_offset = 3, False
+    modifier.use_object_offset, modifier.offset_object = True, bpy.context.object
+
+
+def mirror_divide_and_array(target):
+    target.modifiers.new("Mirror", "MIRROR")
+    target.modifiers.new("Divide", "SUBSURF").subdivision_type = "SIMPLE"
+    array(target)
+
+
+def array_of_nodes(target):
+    essentials = Path(bpy.utils.system_resource("DATAFILES"), "assets", "nodes", "geometry_nodes_essentials.blend")
+    if bpy.app.version < (5, 2):
+        pytest.skip("Its menus are read by name from 5.2")
+    with bpy.data.libraries.load(str(essentials), link=True) as (_, wanted):
+        wanted.node_groups = ["Array"]
+    target.modifiers.new("Array", "NODES").node_group = wanted.node_groups[0]
+
+
+def corner_of_a_plane():
+    target = plane(7)
+    target.data.transform(Matrix.Translation((0.5, 0.5, 0)) @ Matrix.Scale(0.5, 4))
+    return target
+
+
+@pytest.mark.parametrize("bend", [bend_with_armature, bend_with_shape_key])
+@pytest.mark.parametrize(
+    "copy", [mirror, mirror_about_an_object, array, array_round_an_object, array_of_nodes, mirror_divide_and_array]
+)
+def test_copies_of_a_bent_mesh_rest_where_they_were_before_it_bent(scene, bend, copy):
+    bend(target := corner_of_a_plane())
+    copy(target)
+
+    def corners(name, frame):
+        places = attribute(target, name, frame)
+        return places[[loop.vertex_index for loop in target.evaluated_get(bpy.context.view_layer.depsgraph).data.loops]]
+
+    unbent, bent, theirs = corners("position", 1), corners("position", 20), target.modifiers[:]
+    api.add("ripple/classic", target=target)
+    assert np.abs(bent - unbent).max() > 0.5 and np.array_equal(corners("position", 20), bent)
+    assert all(np.allclose(corners("halo_fx_rest", frame), unbent, atol=1e-4) for frame in (1, 20))
+    api.remove(target)
+    assert target.modifiers[:] == theirs
+
+
+@pytest.mark.parametrize("bend", [bend_with_armature, bend_with_shape_key])
+def test_a_hit_on_a_mirrored_half_shows_there_alone(scene, tmp_path, bend):
+    bend(target := corner_of_a_plane())
+    go_to(1)
+    api.add("ripple/classic", target=target, reach=0.2, width=0.05, life=2, **PLAIN)
+    mirror(target)
+    api.hit(target, (-0.625, 0.5, 0), frame=1)
+    index = int(np.linalg.norm(attribute(target, frame=1) - (-0.625, 0.5, 0), axis=1).argmin())
+    studio(6, 200, samples=2)
+    assert centre_of(render(tmp_path, 20), 6) == pytest.approx(attribute(target)[index][:2], abs=0.02)
+
+
 def test_hits_stay_put_when_a_transform_is_applied(scene, tmp_path):
     target = plane(3)
     target.scale, target.rotation_euler.z = (3, 2, 1), 1
@@ -260,7 +367,7 @@ def test_others_do_not_change_and_removal_puts_everything_back(scene, tmp_path):
             kept,
             len(target.modifiers),
             list(target.keys()),
-            [materials.fingerprint(m) for m in target.data.materials],
+            [(likeness.digest(m), m and len(m.node_tree.nodes)) for m in target.data.materials],
         )
 
     before, unchanged = render(tmp_path, 10), state()
@@ -282,18 +389,6 @@ def test_a_mesh_with_no_material_ripples_and_keeps_no_slot(scene, tmp_path):
     api.hit(target, (0, 0, 1), frame=1)
     studio(2, 32)
     assert render(tmp_path, 9).max() > 0.5 and not target.data.materials
-
-
-def test_edits_to_materials_are_kept(scene, tmp_path):
-    target = api.add("ripple/classic", target=plane(color=(0, 0.5, 0)))
-    studio(1, 8)
-    render(tmp_path)
-    bpy.data.materials["Own"].node_tree.nodes["Emission"].inputs[0].default_value = (0, 0, 0.5, 1)
-    bpy.context.view_layer.update()
-    assert render(tmp_path)[4, 4] == pytest.approx((0, 0, 0.5))
-    target.active_material.node_tree.nodes["Emission"].inputs[0].default_value = (0.5, 0, 0, 1)
-    api.remove(target)
-    assert render(tmp_path)[4, 4] == pytest.approx((0.5, 0, 0))
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -348,6 +443,39 @@ def test_rain_is_seeded_and_replaces_only_itself(scene):
         return [(hit.frame, *hit.place) for hit in api.hits(target)]
 
     assert rain(1) == rain(1) != rain(2)
+
+
+def test_replacing_rain_costs_about_what_making_it_did(scene):
+    target = api.add("ripple/classic", target=plane())
+    api.hit(target, (0.5, 0, 0), frame=7, strength=3)
+    times = []
+    for _ in range(2):
+        start = time.process_time()
+        with runtime.paused():
+            count = api.rain(target, rain=4000)
+        times.append(time.process_time() - start)
+    own = api.hits(target)[0]
+    assert len(api.hits(target)) == count + 1 > 45_000 and (own.name, own.frame, own.strength) == ("", 7, 3)
+    api.hits(target).clear()
+    assert times[1] < 4 * times[0] + 0.5
+
+
+def test_what_would_fill_the_memory_is_refused_at_once(scene):
+    target = api.add("ripple/classic", target=plane(), rain=100)
+    settings = api.settings(target)
+    for attempt in (
+        lambda: api.add("ripple/classic", target=plane(), loop=1e-9),
+        lambda: api.change(target, loop=1e-9),
+    ):
+        with pytest.raises(api.HaloError, match="'loop' of 1e-09 s"):
+            attempt()
+    for settings.loop, settings.life, message in ((1e-9, 1, "'loop' of 1e-09 s"), (0.5, 3600, "so short a 'loop'")):
+        go_to(2)
+        assert message in runtime.live_of(target).error
+    settings.loop, settings.life, scene.render.fps = 0, 0.01, 1
+    api.hits(target)[0].frame = 1e6
+    go_to(3)
+    assert "too far apart" in runtime.live_of(target).error
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -32,7 +32,7 @@ from halo_addon import api
 from halo_addon.blender import properties, runtime
 from halo_addon.blender.nodes import shading
 from halo_addon.blender.play.session import Session
-from halo_addon.blender.ripples import rings, tables
+from halo_addon.blender.ripples import materials, rings, tables
 
 FIXTURES = Path(__file__).parent / "fixtures"
 families = pytest.mark.parametrize("family", FAMILIES)
@@ -46,12 +46,7 @@ def look(obj, frame=None):
         live = runtime.live_of(obj)
         found += [evaluated[shading.PREFIX + name][:] for name in sorted(live.look.uniforms(live.now()))]
     if glow := obj.get("halo_fx_ripple"):
-        assert all(
-            node.node_tree == glow
-            for slot in obj.material_slots
-            for node in slot.material.node_tree.nodes
-            if node.type == "GROUP"
-        )
+        assert all(materials.shows(material.original, glow) for material in evaluated.data.materials)
         image = tables.image_in(rings.groups_in(glow))
         texels = np.empty(len(image.pixels), np.float32)
         image.pixels.foreach_get(texels)

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from ..model.effect import Effect
+from ..model.effect import Effect, Values
+from ..model.errors import HaloError
 from ..model.settings import Choice, Color, Link, Number, Use
 from . import common
 from .common import INTERACTION, LOOK, factor, length, seconds
@@ -14,6 +15,17 @@ LOOKS = (
 USUAL_SIZE = 2.0  # of the target that the default lengths suit
 FITTED = ("reach", "width", "roughness", "hexagon_size")
 MAX_AT_ONCE = 100_000  # hits that one call may make
+MAX_RINGS = 10_000  # that may cross one spot at once
+
+
+def _limit(values: Values) -> None:
+    """In a loop, each hit comes again while its earlier rings still spread."""
+    if 0 < values.loop < values.life / MAX_RINGS:
+        raise HaloError(
+            f"With a 'loop' of {values.loop:g} s and a 'life' of {values.life:g} s, each hit has "
+            f"{values.life / values.loop:,.0f} rings at once; the limit is {MAX_RINGS:,}."
+        )
+
 
 RIPPLE = Effect(
     "ripple",
@@ -50,6 +62,7 @@ RIPPLE = Effect(
     "ripple",
     body="surface",
     source="hits",
+    limit=_limit,
 )
 
 HIT = (

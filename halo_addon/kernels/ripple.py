@@ -30,6 +30,7 @@ BLOCK = 4  # hits whose addresses share a texel
 # rounds it to 1/256 of a texel.
 WIDTH = 128
 MAX_ROWS = 16_384  # in a graphics card's texture
+MAX_HITS = WIDTH * MAX_ROWS // 2  # whose texels alone would fill it
 # (cells in a reach, pages in a life), finest first. More repay their cost only where rings are crowded.
 MORE_DETAIL = ((24, 20), (18, 16), (14, 14), (11, 12))
 DETAIL = ((9, 10), (7, 10), (6, 7), (4, 5), (3, 4), (2, 3), (1.5, 2), *((0.5**n, 1) for n in range(20)))
@@ -83,7 +84,12 @@ class Ripple:
 def looped(hits: Hits, start: float, length: float) -> Hits:
     """Fold the hits into one loop, with earlier copies of those whose rings spill over its start."""
     birth = start + (hits.birth - start) % length
-    copies = np.ceil((1 - (start + length - birth)) / length).clip(0).astype(int) + 1
+    copies = np.ceil((1 - (start + length - birth)) / length).clip(0) + 1
+    if copies.sum() > MAX_HITS:
+        raise HaloError(
+            f"With so short a 'loop', its hits come to {copies.sum():,.0f} rings; the limit is {MAX_HITS:,}."
+        )
+    copies = copies.astype(int)
     which = np.repeat(np.arange(len(birth)), copies)
     earlier = np.arange(len(which)) - np.repeat(np.cumsum(copies) - copies, copies)
     return Hits(hits.place[which], birth[which] - earlier * length, hits.strength[which], hits.scale[which])
@@ -99,6 +105,8 @@ class Tabulator:
         self, hits: Hits, low: Array, high: Array, width: float, roughness: float, most_rows: int = MAX_ROWS
     ) -> Table:
         """`low` and `high` bound the surface."""
+        if not all(np.isfinite(each).all() for each in (*hits, low, high)):
+            raise HaloError("A hit or a point of its mesh is at no finite place or time.")
         order = np.argsort(hits.birth, kind="stable")
         for grid in _grids(hits.birth[order], hits.scale, low, high, width, roughness, WIDTH * most_rows):
             if table := self._table(hits, order, grid, most_rows):
@@ -106,7 +114,7 @@ class Tabulator:
         why = (
             "a graphics card"
             if most_rows == MAX_ROWS
-            else f"the texture limit of {most_rows} in Simplify or the preferences"
+            else f"the texture limit of {most_rows} that Simplify or the preferences leave it"
         )
         raise HaloError(f"Its hits are too many, or too far apart in time for their `life`, for {why}.")
 
@@ -116,7 +124,10 @@ class Tabulator:
         used = _pages_in_use(births, rate, grid.lag)
         first = int(used[0]) - 1 if len(used) else 0
         pages, directory = int(used[-1]) - first + 2 if len(used) else 1, WIDTH + 2 * len(order)
-        page_starts, at = np.full(pages, directory + pages), directory + pages + cells
+        at = directory + pages + cells
+        if at + cells * len(used) > WIDTH * most_rows:
+            return None
+        page_starts = np.full(pages, directory + pages)
 
         rows = np.zeros((directory // 2, 8), F32)
         rows[0, 3], own = NEVER, rows[WIDTH // 2 :]
@@ -132,9 +143,9 @@ class Tabulator:
             texels, most = kept[key] = self._pages.get(key) or _page(grid, page, facts[start:stop])
             page_starts[page - first], at, blocks = at, at + len(texels), max(blocks, most)
             parts.append(texels)
+            if at > WIDTH * most_rows:
+                return None
         self._pages = kept
-        if at > WIDTH * most_rows:
-            return None
         height = min(_rows_for(at), most_rows)
         entries = np.zeros((pages, 4), F32)
         entries[:, 0], entries[:, 1] = (page_starts % WIDTH + 0.5) / WIDTH, (page_starts + 0.5) / (WIDTH * height)

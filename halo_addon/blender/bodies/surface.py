@@ -12,11 +12,9 @@ from ..authoring import keys
 from ..delivery import baked
 from ..drawing import data_images
 from ..nodes import gate, modifiers, shading
-from ..ripples import anchors, hits, layers, materials, repaints, rest, rings, tables
-from ..scratch import discard, retire
+from ..ripples import anchors, dressing, hits, layers, rest, rings
+from ..ripples.dressing import GLOW
 from .body import Body
-
-GLOW = "halo_fx_ripple"  # the object's pointer to its node group
 
 
 class Surface(Body):
@@ -29,8 +27,8 @@ class Surface(Body):
             raise HaloError("A ripple needs a 'target': the mesh object that it spreads over.")
         if target.type != "MESH":
             raise HaloError(f"The target {target.name!r} is not a mesh. Convert it with Object > Convert > Mesh.")
-        if target.library:
-            raise HaloError(f"The target {target.name!r} is linked from another file.")
+        if target.library or target.override_library:  # which would not save the effect
+            raise HaloError(f"The target {target.name!r} is linked from another file. Add the ripple there.")
         if properties.kind_of(target):
             raise HaloError(f"The target {target.name!r} already has an effect.")
         evaluated = target.evaluated_get(runtime.context().evaluated_depsgraph_get())
@@ -46,6 +44,7 @@ class Surface(Body):
             settings[name] *= settings["reach"] / usual if "reach" in fixed and name != "hexagon_size" else fit
 
     def create(self, effect: Effect, name: str, settings: Mapping[str, Any]) -> Any:
+        dressing.sweep()
         return settings["target"]
 
     def furnish(self, obj: Any, scene: Any) -> None:
@@ -56,25 +55,22 @@ class Surface(Body):
         """Slots and modifiers may have come or gone."""
         if obj.library:
             return
+        rest.attach(obj)
         anchors.follow(obj)
         if obj.get(GLOW) is None:
             obj[GLOW] = rings.new_glow()
         is_plain = evaluated.is_evaluated and modifiers.get(obj, gate.MARK, gate.STATE) != self.failed
-        _dress(obj, obj[GLOW], materials.worn_by(evaluated.data) if is_plain else None)
+        dressing.dress(obj, evaluated if is_plain else None, _is_shield(obj))
         modifier, last = gate.attach(obj), len(obj.modifiers) - 1
         if (at := obj.modifiers[:].index(modifier)) != last and not obj.override_library:
             obj.modifiers.move(at, last)  # so that nothing bends or repaints a warning
-        if properties.settings_of(obj).look == "SHIELD":
-            in_slots = (slot.material for slot in obj.material_slots)
-            for material in (rest.bare_material(obj), *repaints.copies(obj), *in_slots):
-                if material and material.surface_render_method != "BLENDED":
-                    material.surface_render_method, material.use_transparency_overlap = "BLENDED", True
 
     def fits(self, data: Any, kernel: Any) -> bool:
         return True
 
     def fit(self, obj: Any, kernel: Any) -> None:
-        layers.keep(obj, obj[GLOW], rings.load(obj[GLOW], kernel.source, kernel.look), kernel.source.size)
+        source = kernel.source
+        layers.keep(obj, obj[GLOW], rings.load(obj[GLOW], source, kernel.look), source.size, source.points)
         if baked.RECORD in obj:  # a script may write the file in a way that tells no handler
             data_images.pack_all()
 
@@ -88,37 +84,20 @@ class Surface(Body):
         taken.update(block.session_uid for block in self.owned(obj))
 
     def remove(self, obj: Any) -> None:
-        glow, bare = obj.get(GLOW), rest.bare_material(obj)
-        for slot in obj.material_slots:
-            materials.undress(slot)
+        dressing.undress(obj, _is_shield(obj))
         rest.detach(obj)
-        repaints.keep(obj, glow, [])
         baked.free(obj)
-        layers.keep(obj, glow, 0, 0)
+        layers.keep(obj, obj.get(GLOW), 0, 0, 0)
         modifiers.detach(obj, gate.MARK)
         keys.clear(obj, ("halo_fx.", f'["{shading.PREFIX}'))
         obj.property_unset("halo_fx")
         for key in [key for key in obj.keys() if key.startswith(shading.PREFIX)]:  # noqa: SIM118
             del obj[key]
-        groups = rings.groups_in(glow) if glow else []
-        for block in (bare, glow, *groups, tables.image_in(groups)):
-            discard(block)
+        dressing.sweep()
 
 
-def _dress(obj: Any, glow: Any, found: list[Any] | None) -> None:
-    """Add the glow to every material. Those `found` are from after the user's modifiers, which may bring their own."""
-    bare = rest.bare_material(obj)
-    worn = [materials.without_glow(each) for each in found or () if not (bare and each == bare)]
-    for index, slot in enumerate(obj.material_slots):
-        materials.dress(slot, glow, worn[index : index + 1])
-    brought = repaints.originals(obj) if found is None else worn[len(obj.material_slots) :]
-    if obj.material_slots or any(brought):
-        rest.attach(obj, None)
-    else:
-        brought = []
-        rest.attach(obj, bare if materials.has(bare, glow) else materials.with_glow(None, "OBJECT", glow))
-    retire(bare, obj)
-    repaints.keep(obj, glow, brought)
+def _is_shield(obj: Any) -> bool:
+    return properties.settings_of(obj).look == "SHIELD"
 
 
 BODY = Surface()

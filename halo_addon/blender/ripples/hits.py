@@ -29,7 +29,10 @@ MAX_STEPS = 400  # that an object is moved between two frames
 def of(obj: Any) -> Any:
     if runtime.live_of(obj).effect.kind != "ripple":
         raise HaloError(f"{obj.name!r} is not a ripple, and so has no hits.")
-    anchors.follow(obj)  # before any hit is placed on a mesh that a script has just transformed
+    # A script may have just transformed the mesh or given it a modifier, and be about to place a hit.
+    anchors.follow(obj)
+    if not obj.library:
+        rest.attach(obj)
     return properties.settings_of(obj).hits
 
 
@@ -70,8 +73,21 @@ def append(hits: Any, rows: Any, origins: Sequence[str] = ()) -> None:
 
 
 def drop(hits: Any, origins: set[str]) -> None:
-    for index in reversed([index for index, hit in enumerate(hits) if hit.name in origins]):
-        hits.remove(index)
+    """By starting again, as Blender takes the longer to remove one hit the more there are."""
+    obj, names = hits.id_data, [hit.name for hit in hits]
+    gone = np.array([name in origins for name in names], bool)
+    # An override's first hits are its library's, and stay.
+    fixed = len(properties.settings_of(obj.override_library.reference).hits) if _overrides_a_ripple(obj) else 0
+    if gone[:fixed].any():
+        raise HaloError(f"Those hits of {obj.name!r} are linked from another file. Replace them there.")
+    if gone.any():
+        rows, kept = read(hits), fixed + np.flatnonzero(~gone[fixed:])
+        hits.clear()
+        append(hits, rows[kept], [names[index] for index in kept])
+
+
+def _overrides_a_ripple(obj: Any) -> bool:
+    return bool(obj.override_library) and properties.kind_of(obj.override_library.reference) == "ripple"
 
 
 def _evaluated(obj: Any, depsgraph: Any) -> Any:

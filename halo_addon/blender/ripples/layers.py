@@ -7,18 +7,25 @@ from typing import Any
 
 import bpy
 
+from ...model.errors import HaloError
 from .. import compat
-from ..nodes import modifiers, shading
+from ..nodes import modifiers
 from ..nodes.graph import Graph, new_tree
 from ..scratch import retire
 
 MARK = ATTRIBUTE = "halo_fx_layer"  # 0 on the surface; 1, 2, ... above it; -1, -2, ... below
 COUNT, GAP, MATERIAL = "Socket_1", "Socket_2", "Socket_3"
 THIN = 1e-4  # gap between copies, as a share of the surface's size
+MAX_POINTS = 50_000_000  # in all the copies
 
 
-def keep(obj: Any, glow: Any, count: int, size: float) -> None:
-    """Give the object this many layers, perhaps none."""
+def keep(obj: Any, glow: Any, count: int, size: float, points: int) -> None:
+    """Give the object this many layers on each side, perhaps none. Its surface has `points` points."""
+    if 2 * count * points > MAX_POINTS:
+        raise HaloError(
+            f"So many rings cross one spot that they need {2 * count} copies of the mesh, "
+            f"or {2 * count * points:,} points; the limit is {MAX_POINTS:,}."
+        )
     old = modifiers.get(obj, MARK, MATERIAL)
     if count:
         suits = old and any(getattr(node, "node_tree", None) == glow for node in old.node_tree.nodes)
@@ -29,10 +36,14 @@ def keep(obj: Any, glow: Any, count: int, size: float) -> None:
     retire(old, obj)
 
 
+def material_of(obj: Any) -> list[Any]:
+    """One, or none."""
+    return [material] if (material := modifiers.get(obj, MARK, MATERIAL)) else []
+
+
 def _clear_material(glow: Any) -> Any:
     material: Any = bpy.data.materials.new(".Halo FX Layer")
     material.surface_render_method, material.use_transparency_overlap = "BLENDED", True
-    shading.sample_as_lamp(material, False)
     graph = Graph(compat.use_nodes(material))
     graph.tree.nodes.clear()
     lit = graph.node("ShaderNodeGroup", {0: graph.node("ShaderNodeBsdfTransparent")[0]}, node_tree=glow)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from bpy.types import Modifier
 from mathutils import Vector
 from mathutils.interpolate import poly_3d_calc
 
@@ -12,61 +13,66 @@ from .. import animation
 from ..drawing.geometry import read_attribute
 from ..nodes import modifiers
 from ..nodes.graph import Graph, new_tree
+from . import copiers, stack
 
-ATTRIBUTE = "halo_fx_rest"
+ATTRIBUTE = copiers.REST
 MARK = "halo_fx_rest"
 HAD_REST_POSITION = "halo_fx_had_rest_position"
 METRIC = "halo_fx_metric"
-USE_REST, BARE, MATERIAL = "Socket_1", "Socket_2", "Socket_3"
+USE_REST = "Socket_1"
 
-_COPYING = {"MIRROR", "ARRAY", "SCREW"}
-_STILL = _COPYING | {
+_STILL = {
     "BEVEL", "BOOLEAN", "DECIMATE", "EDGE_SPLIT", "MASK", "MULTIRES", "REMESH", "SKIN", "SOLIDIFY", "SUBSURF",
     "TRIANGULATE", "WEIGHTED_NORMAL", "WELD", "WIREFRAME", "COLLISION", "PARTICLE_SYSTEM", "UV_PROJECT", "UV_WARP",
+    "SCREW",
 }  # fmt: skip
 
 
-def attach(obj: Any, bare_material: Any) -> None:
-    """Keep the modifier where the shape is built but not yet bent. It also dresses a mesh that has no slots."""
+def attach(obj: Any) -> None:
     modifier = modifiers.attach(obj, MARK, _build)
+    if stack.is_fixed(modifier):
+        order = [each for each in obj.modifiers if stack.is_fixed(each) or not modifiers.is_ours(each)]
+    else:
+        order = _order(obj, modifier)
+    late = [each for each in order[order.index(modifier) :] if copiers.is_one(each) and not stack.is_fixed(each)]
+    for copier, (before, after) in zip(late, copiers.keep(obj, late), strict=True):
+        order[order.index(copier) : order.index(copier) + 1] = before, copier, after
+    stack.arrange(obj, order)
+
+
+def _order(obj: Any, modifier: Modifier) -> list[Modifier]:
+    """The user's modifiers, with ours where the shape is built but not yet bent, or else reading the rest position."""
     if HAD_REST_POSITION not in obj:
         obj[HAD_REST_POSITION] = obj.add_rest_position_attribute
     theirs = [each for each in obj.modifiers if not modifiers.is_ours(each)]
-    still = next((at for at, each in enumerate(theirs) if each.type not in _STILL), len(theirs))
-    # Blender's rest position is from before all modifiers, so a mirror would give both halves the same one.
-    use_rest = (
-        not any(each.type in _COPYING for each in theirs[:still]) if obj.data.shape_keys else still == 0 < len(theirs)
-    )
-    order = obj.modifiers[:]
-    follows = theirs[-1] if use_rest and theirs else theirs[still - 1] if still else None
-    if follows and not obj.override_library:
-        now, after = order.index(modifier), order.index(follows)
-        if now < after or any(not modifiers.is_ours(each) for each in order[after + 1 : now]):
-            obj.modifiers.move(now, after if now < after else after + 1)
+    at = next((at for at, each in enumerate(theirs) if _bends(each)), len(theirs))
+    # Blender's rest position is from before all modifiers, so a screw would give every turn the same one.
+    use_rest = not any(each.type == "SCREW" for each in theirs[:at]) if obj.data.shape_keys else at == 0 < len(theirs)
+    if use_rest:
+        at = next((at for at, each in enumerate(theirs) if copiers.is_one(each)), len(theirs))
     if use_rest and not obj.add_rest_position_attribute:
         obj.add_rest_position_attribute = True
-    modifiers.update(modifier, {USE_REST: use_rest, BARE: bare_material is not None, MATERIAL: bare_material})
+    modifiers.update(modifier, {USE_REST: use_rest})
+    return [*theirs[:at], modifier, *theirs[at:]]
 
 
 def may_bend(obj: Any) -> bool:
-    return bool(obj.data.shape_keys) or any(
-        each.type not in _STILL and not modifiers.is_ours(each) for each in obj.modifiers
-    )
+    return bool(obj.data.shape_keys) or any(_bends(each) and not modifiers.is_ours(each) for each in obj.modifiers)
 
 
-def bare_material(obj: Any) -> Any | None:
-    return modifiers.get(obj, MARK, MATERIAL)
+def _bends(modifier: Modifier) -> bool:
+    return modifier.type not in _STILL and not copiers.is_one(modifier)
 
 
 def detach(obj: Any) -> None:
     modifiers.detach(obj, MARK)
+    copiers.keep(obj, [])
     obj.add_rest_position_attribute = bool(obj.get(HAD_REST_POSITION, obj.add_rest_position_attribute))
 
 
 def _build() -> Any:
     graph = Graph(new_tree("Halo FX Rest", "Geometry"))
-    sockets = {"Geometry": "Geometry", "Use Rest": "Bool", "Bare": "Bool", "Material": "Material"}
-    given, output = graph.interface(sockets, {"Geometry": "Geometry"})
+    given, output = graph.interface({"Geometry": "Geometry", "Use Rest": "Bool"}, {"Geometry": "Geometry"})
     position = graph.node("GeometryNodeInputPosition")[0]
     rest = graph.node("GeometryNodeInputNamedAttribute", {"Name": "rest_position"}, data_type="FLOAT_VECTOR")
     place = graph.either(
@@ -75,12 +81,7 @@ def _build() -> Any:
     stored = graph.node(
         "GeometryNodeStoreNamedAttribute", {0: given[0], "Name": ATTRIBUTE, "Value": place}, data_type="FLOAT_VECTOR"
     )[0]
-    graph.feed(
-        output.inputs[0],
-        graph.either(
-            given["Bare"], graph.node("GeometryNodeSetMaterial", {0: stored, "Material": given["Material"]})[0], stored
-        ),
-    )
+    graph.feed(output.inputs[0], stored)
     graph.arrange()
     return graph.tree
 

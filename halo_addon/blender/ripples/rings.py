@@ -5,16 +5,19 @@ Cycles interprets nodes one by one, and a vector node costs as much as three pla
 
 from typing import Any, NamedTuple
 
+from ...effects.ripple import MAX_RINGS
 from ...kernels.ripple import BLOCK, WIDTH, Table
 from ...model.errors import HaloError
 from ..nodes.graph import Graph, Wire, new_tree
 from ..nodes.shading import NodeShading
 from ..scratch import retire
-from . import layers, rest, shield, sums, tables
+from . import layers, rest, shield, shutter, sums, tables
 
 BLOCKS, VARIANT = "halo_fx_blocks", "halo_fx_variant"
 MAX_BLOCKS = 10  # in one shader; layers.py draws the rest
-MAX_LAYERS = 250  # well inside the transparent bounces that Cycles allows
+# Cycles makes a lamp of every surface whose material seems to emit, and judges that by the numbers that are not
+# linked. With the light multiplied by this and then mixed in by its inverse, the user's material is judged as before.
+DISGUISE = 2**16
 
 
 class Tabulated(NamedTuple):
@@ -22,7 +25,9 @@ class Tabulated(NamedTuple):
     scale: tuple[float, ...]  # from rest places to reaches
     ball: tuple[float, ...]
     size: float  # of the rest shape
-    shutter: float  # in lives
+    points: int  # and how many it has
+    life: float  # in frames
+    zoom: int  # pixels a side for each texel
 
 
 class Variant(NamedTuple):
@@ -31,12 +36,15 @@ class Variant(NamedTuple):
     layered: bool
     alike: bool
     lags: bool
+    edition: int = 2  # of the nodes
 
 
 def new_glow() -> Any:
     """A group that adds rings to a surface shader. `load` fills it."""
     graph = Graph(new_tree("Halo FX Ripple", "Shader"))
-    graph.interface({"Surface": "Shader"}, {"Surface": "Shader"})
+    given, output = graph.interface({"Surface": "Shader"}, {"Surface": "Shader"})
+    graph.feed(output.inputs[0], given[0])
+    graph.tree[BLOCKS] = 0
     return graph.tree
 
 
@@ -51,9 +59,8 @@ def load(glow: Any, source: Tabulated, look: str) -> int:
     """Point the glow at a table, and return how many layers it needs. It compiles anew only if it must change."""
     table, ball = source.table, source.ball
     count = max(table.blocks - 1, 0) // MAX_BLOCKS
-    if count > MAX_LAYERS:
-        most = BLOCK * MAX_BLOCKS * MAX_LAYERS
-        raise HaloError(f"Up to {BLOCK * table.blocks:,} rings cross one spot at once; the limit is {most:,}.")
+    if BLOCK * table.blocks > MAX_RINGS:
+        raise HaloError(f"Up to {BLOCK * table.blocks:,} rings cross one spot at once; the limit is {MAX_RINGS:,}.")
     groups, is_shield = groups_in(glow), look == "SHIELD"
     variant = Variant(is_shield, is_shield and bool(ball[3]), count > 0, table.alike, table.grid.lag > 0)
     old, needed = tables.image_in(groups), min(max(table.blocks, 1), MAX_BLOCKS)
@@ -61,7 +68,7 @@ def load(glow: Any, source: Tabulated, look: str) -> int:
         glow[BLOCKS], glow[VARIANT] = min(needed + max(needed // 2, 2), MAX_BLOCKS), repr(variant)
         _build(glow, glow[BLOCKS], variant)
         groups = groups_in(glow)
-    tables.fill(groups, old, table)
+    tables.fill(groups, old, table, source.zoom)
     retire(old, glow)
 
     _describe(glow, source)
@@ -69,7 +76,7 @@ def load(glow: Any, source: Tabulated, look: str) -> int:
 
 
 def _describe(glow: Any, source: Tabulated) -> None:
-    table, scale, ball, _, shutter = source
+    table, scale, ball = source.table, source.scale, source.ball
     grid, rows = table.grid, len(table.texels)
     strides = grid.shape[1] * grid.shape[2], grid.shape[2], 1
     axes = list(zip(grid.low, grid.cell, grid.shape, strides, scale, strict=True))
@@ -85,7 +92,7 @@ def _describe(glow: Any, source: Tabulated) -> None:
         "First Entry": tables.coordinates(table.directory + 0.5, rows),
         "Last Entry": tables.coordinates(table.directory + table.pages - 0.5, rows),
         "Row": tables.coordinates(WIDTH, rows),
-        "Shutter": [shutter] * 3,
+        "Frame": [1 / source.life] * 3,
         "Radius": [ball[3]] * 3,
         "Centre": ball[:3],
     }
@@ -95,6 +102,7 @@ def _describe(glow: Any, source: Tabulated) -> None:
 
 def _build(glow: Any, blocks: int, variant: Variant) -> None:
     old = groups_in(glow)
+    glow.animation_data_clear()
     glow.nodes.clear()
     for group in old:
         retire(group, glow)
@@ -116,7 +124,7 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
     noise = graph.node("ShaderNodeTexNoise", {"Vector": place, "Scale": grain, "Detail": 2.0, "Roughness": 0.5})[0]
     fray = noise * roughness
     # Motion blur: each sample takes a time of its own. With no shutter, Cycles leaves these nodes out.
-    now += (graph.node("ShaderNodeTexWhiteNoise", {0: at_rest})[0] - 0.5) * graph.as_number(constant("Shutter"))
+    now += shutter.offset(graph, at_rest, graph.as_number(constant("Frame")))
 
     time = now - fray if variant.lags else now
     page, _ = reader.at(graph, stepped(time, "Earliest", "Latest", "First Entry", "Last Entry", "Last Page"))
@@ -129,7 +137,8 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
         4: graph.uniform_vector("light")[0],
         5: graph.uniform_vector("unbleached")[0],
     }
-    light = graph.node("ShaderNodeMix", lights, data_type="VECTOR")[1]
+    light = graph.node("ShaderNodeMix", lights, data_type="VECTOR")[1] * DISGUISE
+    has_ripple = graph.math("GREATER_THAN", width, 0)  # other objects may share the material
     is_surface: Any = 1.0
     if variant.layered:  # each side of the surface sees only the layers on that side
         layer = graph.math("ROUND", graph.attribute(layers.ATTRIBUTE))
@@ -141,12 +150,19 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
         )
         is_surface = graph.math("LESS_THAN", skipped, 1)
     if variant.shield:
-        surface, light = shield.dress(graph, surface, light, is_surface, place, ball if variant.ball else None)
+        surface = shield.clear(graph, surface, has_ripple)
+        rim, light = shield.lights(graph, light, is_surface, place, ball if variant.ball else None)
+    else:
+        rim = None
     inputs = {
         "Place": place, "Twice Now": now + now, "Twice Width": width + width,
         "Twice Fray + 1": graph.math("MULTIPLY_ADD", fray, 2, 1),
         "Light": light, "Start": start, "Row": row, "Hits": hits,
     }  # fmt: skip
     rings = sums.of_blocks(graph, reader, inputs, blocks, variant.alike)
+    if rim:
+        rings = graph.node("ShaderNodeAddShader", {0: rim, 1: rings})[0]
+    for share in (1 / DISGUISE, has_ripple):
+        rings = graph.node("ShaderNodeMixShader", {0: share, 2: rings})[0]
     graph.feed(output.inputs[0], graph.node("ShaderNodeAddShader", {0: surface, 1: rings})[0])
     graph.arrange()

@@ -16,11 +16,17 @@ _MIRROR, _FACE = (-0.5, -_COS, _SIN), Vector((0, _SIN, _COS)).normalized()
 _CORNER, _MIDDLE = (point / point.dot(_FACE) for point in (Vector((_SIN, 0, 0.5)), Vector((0, 0, 1))))
 
 
-def dress(
-    graph: NodeShading, surface: Wire, light: Wire, has_rim: Any, place: Wire, ball: tuple[Wire, Wire] | None
+def clear(graph: NodeShading, surface: Wire, is_shield: Wire) -> Wire:
+    """As much of the object's own surface as shows."""
+    hidden = (1 - graph.uniform("shield")[0]) * is_shield
+    return graph.node("ShaderNodeMixShader", {0: hidden, 1: surface, 2: graph.node("ShaderNodeBsdfTransparent")[0]})[0]
+
+
+def lights(
+    graph: NodeShading, light: Wire, has_rim: Any, place: Wire, ball: tuple[Wire, Wire] | None
 ) -> tuple[Wire, Wire]:
-    """The shield's own shader, and the light with which rings are drawn on it."""
-    shown, rim, hexagons, per_hexagon = graph.uniform("shield")
+    """The rim's shader, and the light with which rings are drawn."""
+    _, rim, hexagons, per_hexagon = graph.uniform("shield")
     edges = (
         _on_ball(graph, place - ball[0], ball[1] * per_hexagon) if ball else _on_any_shape(graph, place * per_hexagon)
     )
@@ -28,9 +34,8 @@ def dress(
     grazing = graph.node("ShaderNodeLayerWeight", {0: 0.5})["Facing"]
     outline = graph.math("POWER", grazing, 5) * 0.7 + (grazing * grazing * 0.09 + 0.004) * pattern
     far_side = 1 - graph.node("ShaderNodeNewGeometry")["Backfacing"] * (0.8 if ball else 0)
-    clear = graph.node("ShaderNodeMixShader", {0: shown, 1: graph.node("ShaderNodeBsdfTransparent")[0], 2: surface})[0]
     glow = graph.node("ShaderNodeEmission", {0: light, 1: outline * rim * far_side * has_rim})[0]
-    return graph.node("ShaderNodeAddShader", {0: clear, 1: glow})[0], light * (pattern * far_side)
+    return glow, light * (pattern * far_side)
 
 
 def _edges(graph: Graph, flat: Wire) -> Wire:

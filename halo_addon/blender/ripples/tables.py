@@ -1,11 +1,12 @@
 """The image that holds a ripple's table of hits, and the nodes that read it."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import bpy
 
-from ...kernels.ripple import WIDTH, Table
+from ...kernels.ripple import MAX_ROWS, WIDTH, Table
 from .. import runtime
 from ..drawing import data_images
 from ..nodes.graph import Graph, Wire, new_tree
@@ -14,6 +15,7 @@ from ..scratch import EDITION
 TEXEL = "halo_fx_table"  # the name of the nodes that read the image
 AFTER = "halo_fx_after"  # on a group: how many texels after the address it reads
 COORDINATES = -1  # in place of that, on a group that is given coordinates
+MAX_PIXELS = 2**23
 
 
 class Reader:
@@ -59,18 +61,30 @@ def image_in(groups: Sequence[Any]) -> Any | None:
     return next((group.nodes[TEXEL].image for group in groups if AFTER in group), None)
 
 
-def fill(groups: Sequence[Any], image: Any, table: Table) -> None:
+def zoom() -> int:
+    """How many pixels a side a texel needs, to outlast the halvings of Simplify's Texture Resolution in any scene."""
+    shares = [
+        getattr(scene.cycles, name, 1.0)
+        for scene in bpy.data.scenes
+        if scene.render.engine == "CYCLES" and scene.render.use_simplify
+        for name in ("texture_resolution", "texture_resolution_render")
+    ]
+    return 2 ** math.ceil(-math.log2(min(shares, default=1)))
+
+
+def most_rows(texture_limit: int | None, zoom: int) -> int:
+    return min((texture_limit or MAX_ROWS) // zoom, MAX_PIXELS // (WIDTH * zoom**2))
+
+
+def fill(groups: Sequence[Any], image: Any, table: Table, zoom: int) -> None:
     """Have the readers among the groups read this table, from the image that they had if it will do."""
-    if not data_images.holds(image, table.stamp):
-        if (
-            image
-            and not image.packed_file
-            and image.size[:] == (WIDTH, len(table.texels))
-            and not _cycles_keeps_images()
-        ):
-            data_images.write(image, table.texels, table.stamp)  # a new image has all dependencies worked out again
+    stamp = table.stamp ^ (zoom - 1)
+    if not data_images.holds(image, stamp):
+        pixels = table.texels.repeat(zoom, 0).repeat(zoom, 1) if zoom > 1 else table.texels
+        if image and not image.packed_file and image.size[:] == pixels.shape[1::-1] and not _cycles_keeps_images():
+            data_images.write(image, pixels, stamp)  # a new image has all dependencies worked out again
         else:
-            image = data_images.new(".Halo FX Hits", table.texels, table.stamp)
+            image = data_images.new(".Halo FX Hits", pixels, stamp)
     for group in groups:
         if AFTER in group and group.nodes[TEXEL].image != image:
             _point(group, image, len(table.texels))

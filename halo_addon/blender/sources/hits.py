@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from ...effects.ripple import RIPPLE
 from ...kernels import ripple, surface
 from ...kernels.moment import Moment
-from ...model.errors import HaloError
 from .. import properties
 from ..renderer import Renderer
 from ..ripples import hits as listed
-from ..ripples import rest, rings
+from ..ripples import rest, rings, tables
 from .source import CachedSource
 
 
@@ -20,27 +20,25 @@ class Source(CachedSource):
         super().__init__()
         self.rehearsed = np.zeros((0, 6), np.float32)  # hits that are being tried out, and are not scene data
         self._tabulator = ripple.Tabulator()
-        self._hits = b""
+        self._hits, self._zoom = b"", 1
         self._measured: Hashable = None
 
     def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
         if obj.data.session_uid in changed and rest.may_bend(obj):  # a still shape is known by its bounds
             self._measured = None
-        return any(update.id.id_type == "MATERIAL" for update in changed.values())
+        kinds = {update.id.id_type for update in changed.values()}
+        return "MATERIAL" in kinds or ("SCENE" in kinds and tables.zoom() != self._zoom)
 
     def inspect(self, obj: Any, evaluated: Any, renderer: Renderer) -> None:
-        if renderer.shrinks_textures:
-            raise HaloError(
-                "Its hits are in an image, which Simplify would ruin. Set Texture Resolution to 1 for renders."
-            )
         self._read_hits(obj)
-        self._most_rows = renderer.texture_limit or ripple.MAX_ROWS
-        self._shutter = renderer.shutter and renderer.shutter * obj.cycles.use_motion_blur
+        self._zoom = tables.zoom()
+        self._most_rows = tables.most_rows(renderer.texture_limit, self._zoom)
         self._metric, mesh = rest.metric(obj, evaluated), evaluated.data
         size = None if rest.may_bend(obj) else (evaluated.bound_box[0][:], evaluated.bound_box[6][:])
         measured = (obj.data.session_uid, len(mesh.vertices), size, rest.ATTRIBUTE in mesh.attributes)
         if measured != self._measured and (obj.mode != "EDIT" or not hasattr(self, "_shape")):
             points = rest.points(obj.data if obj.mode == "EDIT" and evaluated.is_evaluated else mesh)
+            self._points = len(points)
             columns = np.ascontiguousarray(points.T)
             self._measured, self._sample = measured, points[:: len(points) // 2000 | 1].copy()
             self._shape = tuple(columns.min(axis=1).tolist()), tuple(columns.max(axis=1).tolist())
@@ -70,7 +68,7 @@ class Source(CachedSource):
             self._metric,
             self._shape,
             timing,
-            self._shutter,
+            self._zoom,
             self._most_rows,
             values.reach,
             values.width,
@@ -79,6 +77,7 @@ class Source(CachedSource):
 
     def load(self, obj: Any, moment: Moment) -> rings.Tabulated:
         values, life = moment.values, moment.values.life * moment.fps
+        RIPPLE.check(values)
         rows = np.concatenate([np.frombuffer(self._hits, np.float32).reshape(-1, 6), self.rehearsed]).astype(np.float64)
         scale = np.array(self._metric) / values.reach
         hits = ripple.Hits(rows[:, :3] * scale, rows[:, 3] / life, rows[:, 4], rows[:, 5].clip(0.01))
@@ -89,4 +88,4 @@ class Source(CachedSource):
         ring = values.width / values.reach, values.roughness / values.reach
         table, ball = self._tabulator.table(hits, low, high, *ring, self._most_rows), surface.ball(self._sample * scale)
         size = float(np.ptp(self._shape, axis=0).max())
-        return rings.Tabulated(table, tuple(scale.tolist()), ball, size, self._shutter / life)
+        return rings.Tabulated(table, tuple(scale.tolist()), ball, size, self._points, life, self._zoom)
