@@ -202,6 +202,30 @@ def test_convert_to_mesh_undo_and_delete(scene, tmp_path, look):
     assert shows(render(tmp_path), GREEN) and glows() == 1
 
 
+def test_a_volume_stays_clear(scene, tmp_path):
+    plane(color=GREEN).location.z = -1
+    tree = (target := plane()).active_material.node_tree
+    tree.nodes.remove(tree.nodes["Emission"])
+    fog = tree.nodes.new("ShaderNodeVolumeAbsorption")
+    fog.inputs["Density"].default_value = 0
+    tree.links.new(fog.outputs[0], tree.nodes["Material Output"].inputs["Volume"])
+    ripple(target), stage()
+    assert shows(render(tmp_path), GREEN)
+
+
+def test_the_glow_comes_last_and_once_however_the_nodes_are_rewired(scene, tmp_path):
+    tree = ripple(plane(color=GREEN)).active_material.node_tree
+    stage()
+    before = render(tmp_path)
+    (glow,), mix = materials.glow_nodes(tree), tree.nodes.new("ShaderNodeMixShader")
+    tree.links.new(glow.outputs[0], mix.inputs[1])
+    tree.links.new(mix.outputs[0], tree.nodes["Material Output"].inputs[0])
+    assert np.allclose(render(tmp_path), before * (1, 0.5, 1), atol=1e-3) and glows() == 1
+    tree.nodes.remove(glow)
+    tree.links.new(tree.nodes["Emission"].outputs[0], tree.nodes["Material Output"].inputs[0])
+    assert np.allclose(render(tmp_path), before, atol=1e-3)
+
+
 def test_a_stand_in_that_was_edited_is_kept(scene, tmp_path):
     target = ripple(plane(color=GREEN), "SHIELD")
     bpy.data.materials[".Own + Ripple"].pass_index = 7

@@ -22,8 +22,8 @@ def _limit(values: Values) -> None:
     """In a loop, each hit comes again while its earlier rings still spread."""
     if 0 < values.loop < values.life / MAX_RINGS:
         raise HaloError(
-            f"With a 'loop' of {values.loop:g} s and a 'life' of {values.life:g} s, each hit has "
-            f"{values.life / values.loop:,.0f} rings at once; the limit is {MAX_RINGS:,}."
+            f"A 'loop' of {values.loop:g} s is too short for a 'life' of {values.life:g} s: "
+            f"each hit would have more than {MAX_RINGS:,} rings at once."
         )
 
 

@@ -58,6 +58,8 @@ def add_glow(material: Any, glow: NodeTree) -> None:
         node, surface = spare.pop() if spare else _new_node(graph, glow, output), output.inputs["Surface"]
         for link in surface.links:
             tree.links.new(link.from_socket, node.inputs[0])
+        if output.inputs["Volume"].links and not surface.links:  # light alone would make it opaque
+            graph.feed(node.inputs[0], graph.node("ShaderNodeBsdfTransparent")[0])
         tree.links.new(node.outputs[0], surface)
 
 
