@@ -65,4 +65,4 @@ install_windows_bpy() {
 }
 
 # Python cannot start on the handles that Wine makes of files, so it gets pipes.
-windows_python() { : | in_wine "$WINDOWS/python/python.exe" "$@" 2>&1 | cat; }
+windows_python() { : | in_wine "$WINDOWS/python/python.exe" "$@" 2>&1 | sed -z 's/wine: Read access[^\n]*\n//g'; }

@@ -66,6 +66,17 @@ def test_text_that_is_joined_from_pieces_is_what_blender_writes_whole(scene, tmp
     )
 
 
+def test_joining_text_holds_no_file_open(scene, tmp_path, monkeypatch):
+    """Windows keeps the name of a deleted file that is still open, and then cannot delete its folder."""
+    monkeypatch.setattr(size, "PIECE", 1000)
+    scene.frame_end = 6
+    for _ in Exporting([api.add("halo/gather", count=3000)], scene, tmp_path / "a.usda").steps():
+        for piece in tmp_path.glob("*/*.usdc"):
+            piece.unlink()
+        assert not list(tmp_path.glob("*/*.usdc"))
+    assert [path.name for path in tmp_path.iterdir()] == ["a.usda"]
+
+
 @pytest.mark.parametrize("family", ["halo", "picture"])
 def test_an_exports_extents_hold_its_points(scene, tmp_path, family):
     scene.frame_end = 50

@@ -9,7 +9,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from halo_addon.command.standalone import main
 from halo_addon.command.terminal import hushed
 
-assert type(sys.stdout.buffer.raw).__name__ == "_WindowsConsoleIO"
+assert type(getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)).__name__ == "_WindowsConsoleIO"
 with hushed():
     print("This is thrown away, as what a file's script prints would be.", flush=True)
 with tempfile.TemporaryDirectory() as folder:
