@@ -8,13 +8,13 @@ from typing import Any
 import bpy
 
 from .blender import properties, runtime
-from .blender.guards import housekeeping, render_guard, undo
+from .blender.guards import housekeeping, render_guard, scene_guard, undo
 from .blender.nodes import gate
 from .ui import adding, browser, delivery, handles, hits, keys, overlay, panels, play, shows
 
 _WITH_CLASSES: tuple[Any, ...] = (adding, keys, shows, play, handles, browser, panels, hits, delivery)
 _PARTS: tuple[Any, ...] = (properties, gate, runtime, adding, browser, play, overlay)
-_WITH_HANDLERS: tuple[Any, ...] = (undo, play, runtime, housekeeping, render_guard)
+_WITH_HANDLERS: tuple[Any, ...] = (undo, play, runtime, housekeeping, render_guard, scene_guard)
 _teardown: list[Callable[[], None]] = []
 
 

@@ -14,6 +14,9 @@ EEVEE = "BLENDER_EEVEE" if VERSION >= (5, 0) else "BLENDER_EEVEE_NEXT"
 GATES_GO_WITHOUT_DRIVERS = VERSION[:2] == (5, 3)
 SAVE_AS_KEEPS_BAKES = VERSION >= (5, 1)  # by changing their relative paths
 EXPORTS_USD_POINTS = VERSION >= (4, 4)
+COMPOSITOR_MATH = "ShaderNodeMath" if VERSION >= (5, 0) else "CompositorNodeMath"
+_COMPOSITOR_OUTPUT = "NodeGroupOutput" if VERSION >= (5, 0) else "CompositorNodeComposite"
+_VIEW_SPACES = {"AgX": "AgX Base sRGB", "Filmic": "Filmic sRGB", "Khronos PBR Neutral": "Khronos PBR Neutral sRGB"}
 
 
 def curves(action: Any, user: Any) -> Any:
@@ -115,26 +118,67 @@ def all_strips(editor: Any) -> Any:
     return editor.strips_all if VERSION >= (4, 4) else editor.sequences_all
 
 
+def compositing_tree(scene: Any) -> Any:
+    """The scene's compositing tree, switched on or not, or None."""
+    return scene.compositing_node_group if VERSION >= (5, 0) else scene.node_tree
+
+
+def is_compositing(scene: Any) -> bool:
+    return compositing_tree(scene) is not None and (VERSION >= (5, 0) or scene.use_nodes)
+
+
+def compositor_output(tree: Any) -> Any | None:
+    outputs = (node for node in tree.nodes if node.bl_idname == _COMPOSITOR_OUTPUT and not node.mute)
+    return next((node for node in outputs if getattr(node, "is_active_output", True)), None)
+
+
 def compositor(scene: Any) -> tuple[Any, Any]:
     """The scene's compositing tree, switched on, and its output node."""
     tree: Any
     if VERSION < (5, 0):
         dormant = scene.node_tree is not None and not scene.use_nodes
         scene.use_nodes = True
-        tree, kind = scene.node_tree, "CompositorNodeComposite"
+        tree = scene.node_tree
         if dormant:  # nodes that the user had switched off stay out of the picture
             for node in tree.nodes:
                 node.mute = node.mute or node.type != "R_LAYERS"
     else:
-        tree, kind = scene.compositing_node_group, "NodeGroupOutput"
+        tree = scene.compositing_node_group
         if tree is None:
             tree = scene.compositing_node_group = new_tree("Compositing", "Compositor")
         if not any(getattr(item, "in_out", "") == "OUTPUT" for item in tree.interface.items_tree):
             tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
-    outputs = (node for node in tree.nodes if node.bl_idname == kind and not node.mute)
-    output = next((node for node in outputs if getattr(node, "is_active_output", True)), None) or tree.nodes.new(kind)
-    tree.nodes.active = output
+    output = tree.nodes.active = compositor_output(tree) or tree.nodes.new(_COMPOSITOR_OUTPUT)
     return tree, output
+
+
+def stop_compositing(scene: Any) -> None:
+    """Take back `compositor`, for a scene that had no compositing."""
+    if VERSION >= (5, 0):
+        bpy.data.node_groups.remove(scene.compositing_node_group)
+    else:
+        scene.use_nodes = False
+
+
+def view_transform_node(tree: Any, scene: Any, inverse: bool) -> Any:
+    """A compositor node that turns light into what the scene's view transform shows, or back."""
+    view = scene.view_settings
+    if VERSION >= (5, 0):
+        node = tree.nodes.new("CompositorNodeConvertToDisplay")
+        node.display_settings.display_device = scene.display_settings.display_device
+        node.view_settings.view_transform, node.view_settings.look = view.view_transform, view.look
+        node.inputs["Invert"].default_value = inverse
+        return node
+    node = tree.nodes.new("CompositorNodeConvertColorSpace")
+    spaces = bpy.types.ColorManagedInputColorspaceSettings.bl_rna.properties["name"].enum_items.keys()  # pyright: ignore
+    shown = _VIEW_SPACES.get(view.view_transform, "sRGB")
+    if {"Linear Rec.709", shown} <= set(spaces):  # another OCIO config names its own
+        node.from_color_space, node.to_color_space = (shown, "Linear Rec.709") if inverse else ("Linear Rec.709", shown)
+        return node
+    tree.nodes.remove(node)
+    node = tree.nodes.new("CompositorNodeGamma")
+    node.inputs[1].default_value = 2.2 if inverse else 1 / 2.2
+    return node
 
 
 def set_bloom(glare: Any, threshold: float, strength: float) -> None:

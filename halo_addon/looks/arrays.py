@@ -1,12 +1,15 @@
 """Works a look out with numpy, for the `color` attribute. What a setting has turned off is never computed."""
 
+import colorsys
 from collections.abc import Callable, Mapping
+from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from ..kernels.canvas import Array, Canvas
-from .shading import Uniforms
+from .shading import Table, Uniforms
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     "SQRT": np.sqrt,
@@ -103,6 +106,22 @@ class ArrayShading:
 
     def mean(self, color: Any) -> Any:
         return Later(lambda rows: rows.mean(axis=0), color)
+
+    def power(self, color: Any, exponent: float) -> Any:
+        return Later(np.power, color, exponent)
+
+    def to_hsv(self, color: Any) -> tuple[Any, Any, Any]:
+        hsv = Later(lambda rows: np.vectorize(colorsys.rgb_to_hsv)(*rows), color)
+        hue, saturation, value = (Later(itemgetter(index), hsv) for index in range(3))
+        return hue, saturation, value
+
+    def from_hsv(self, hue: Any, saturation: Any, value: Any) -> Any:
+        return Later(lambda *hsv: np.array(np.vectorize(colorsys.hsv_to_rgb)(*hsv)), hue, saturation, value)
+
+    def table(self, rows: Table, place: Any) -> tuple[Any, Any, Any, Any]:
+        places = np.linspace(0, 1, len(rows))
+        x, y, z, w = (Later(partial(np.interp, xp=places, fp=column), place) for column in np.transpose(rows))
+        return x, y, z, w
 
     def uniform(self, name: str) -> tuple[Any, Any, Any, Any]:
         return self._uniforms[name]

@@ -11,10 +11,10 @@ from .shading import Uniforms
 
 
 @lru_cache(64)
-def _unbleached(light: RGB) -> tuple[float, float, float, float]:
+def _unbleached(light: RGB, is_filmic: bool) -> tuple[float, float, float, float]:
     """Worked out here, as it is the same at every pixel."""
     shading = ArrayShading(Canvas(1), {}, {})
-    red, green, blue = value_of(view.unbleached(shading, shading.color(light), 1.0)).ravel().tolist()
+    red, green, blue = value_of(view.unbleached(shading, shading.color(light), is_filmic)).ravel().tolist()
     return red, green, blue, 0
 
 
@@ -31,6 +31,7 @@ def uniforms(moment: Moment) -> Uniforms:
             frame / (values.life * moment.fps),
         ),
         "light": (red, green, blue, 0),
-        "unbleached": _unbleached((red, green, blue)),
+        "unbleached": _unbleached((red, green, blue), is_filmic=False),
+        "filmic": _unbleached((red, green, blue), is_filmic=True),
         "shield": (values.surface, values.rim, values.hexagons, values.reach / values.hexagon_size),
     }

@@ -3,6 +3,7 @@
 from typing import Any, Protocol
 
 Uniforms = dict[str, tuple[float, float, float, float]]
+Table = tuple[tuple[float, float, float, float], ...]  # at most 32 rows, and no negative number
 
 
 class Shading(Protocol):
@@ -21,6 +22,16 @@ class Shading(Protocol):
     def color(self, rgb: tuple[float, float, float]) -> Any: ...
 
     def mean(self, color: Any) -> Any: ...
+
+    def power(self, color: Any, exponent: float) -> Any: ...
+
+    def to_hsv(self, color: Any) -> tuple[Any, Any, Any]: ...
+
+    def from_hsv(self, hue: Any, saturation: Any, value: Any) -> Any: ...
+
+    def table(self, rows: Table, place: Any) -> tuple[Any, Any, Any, Any]:
+        """A blend of the rows on either side of `place`, which is 0 at the first row and 1 at the last."""
+        ...
 
     def uniform(self, name: str) -> tuple[Any, Any, Any, Any]: ...
 

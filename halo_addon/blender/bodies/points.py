@@ -8,6 +8,7 @@ from ...kernels.canvas import Kernel
 from .. import compat
 from ..nodes.graph import Wire
 from ..nodes.look_groups import GroupShading
+from . import flattening
 from .body import Body
 
 # EEVEE draws a point as a diamond. A dot that fits inside it is the same in both engines.
@@ -20,6 +21,10 @@ class Points(Body):
 
     def fits(self, data: Any, kernel: Kernel) -> bool:
         return len(data.points) == kernel.count
+
+    def inspect(self, obj: Any, evaluated: Any) -> None:
+        super().inspect(obj, evaluated)
+        flattening.guard(obj)
 
     def coverage(self, graph: GroupShading) -> Wire:
         surface, centre = graph.node("ShaderNodeNewGeometry"), graph.point()["Position"]

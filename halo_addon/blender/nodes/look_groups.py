@@ -5,6 +5,7 @@ A gradient belongs to one effect, so its ramp is in the material, between the tw
     places group ──► ramps, and a picture's cells ──► light group ──► output
 """
 
+import zlib
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ import bpy
 from ... import looks
 from ...looks import view
 from ...model.effect import Effect
-from .. import compat
+from .. import compat, working_space
 from . import added_light, modifiers
 from .graph import Wire, new_tree, upstream
 from .shading import LIGHT, PREFIX, NodeShading
@@ -79,7 +80,21 @@ class GroupShading(NodeShading):
 
 def edition(obj: bpy.types.Object) -> str:
     """Names the nodes that this release builds for this object in this Blender."""
-    return f"{VERSION}" if compat.shaders_see_properties_of(obj) else f"{VERSION}_driven"
+    space = working_space.from_rec709()
+    facts = VERSION, compat.shaders_see_properties_of(obj), space and [round(part, 3) for part in space[0][:]]
+    return f"{zlib.crc32(repr(facts).encode()):x}"
+
+
+def _unbleached(graph: GroupShading, color: Wire, is_filmic: Wire) -> Wire:
+    """Hues are measured in Rec.709, whatever space the scene works in."""
+    space = working_space.from_rec709()
+    if space is None:
+        return view.unbleached(graph, color, is_filmic)
+
+    def times(matrix: Any, color: Wire) -> Wire:
+        return graph.math("MAXIMUM", graph.join(*(graph.vector("DOT_PRODUCT", color, row[:]) for row in matrix)), 0)
+
+    return times(space, view.unbleached(graph, times(space.inverted(), color), is_filmic))
 
 
 def shared(obj: bpy.types.Object, effect: Effect, kind: type[GroupShading], coverage: Callable[[Any], Wire]) -> Groups:
@@ -90,8 +105,15 @@ def shared(obj: bpy.types.Object, effect: Effect, kind: type[GroupShading], cove
         return graph.places
 
     def light(graph: GroupShading) -> dict[str, Wire]:
-        color = view.unbleached(graph, look.light(graph), graph.uniform("view")[3]) * coverage(graph)
-        return {"Shader": added_light.shader(graph, graph.node("ShaderNodeEmission", {0: color, 1: 1.0})[0])}
+        _, _, is_filmic, bleaches = graph.uniform("view")
+        color, strength = graph.math("MAXIMUM", look.light(graph), 0), coverage(graph)
+        plain, unbleached = (
+            graph.node("ShaderNodeEmission", {0: each, 1: strength})[0]
+            for each in (color, _unbleached(graph, color, is_filmic))
+        )
+        # Cycles skips the side of a Mix Shader that is not used.
+        emission = graph.node("ShaderNodeMixShader", {0: bleaches, 1: plain, 2: unbleached})[0]
+        return {"Shader": added_light.shader(graph, emission)}
 
     family = f"{effect.look} {effect.body}"
     return Groups(_shared(obj, f"{family} places", kind, places), _shared(obj, f"{family} light", kind, light))

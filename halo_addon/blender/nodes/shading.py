@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from ...looks.shading import Table
 from ...model.color import RGB
 from .graph import Graph, Wire
 
@@ -47,6 +48,23 @@ class NodeShading(Graph):
 
     def mean(self, color: Wire) -> Wire:
         return self.vector("DOT_PRODUCT", color, 1 / 3)
+
+    def power(self, color: Wire, exponent: float) -> Wire:
+        return self.node("ShaderNodeGamma", {0: color, 1: exponent})[0]
+
+    def to_hsv(self, color: Wire) -> tuple[Wire, Wire, Wire]:
+        parts = self.node("ShaderNodeSeparateColor", {0: color}, mode="HSV")
+        return parts[0], parts[1], parts[2]
+
+    def from_hsv(self, hue: Wire, saturation: Wire, value: Wire) -> Wire:
+        return self.node("ShaderNodeCombineColor", {0: hue, 1: saturation, 2: value}, mode="HSV")[0]
+
+    def table(self, rows: Table, place: Wire) -> tuple[Wire, Wire, Wire, Wire]:
+        ramp = self.node("ShaderNodeValToRGB", {0: place})
+        write_stops(ramp.node.color_ramp, tuple((at / (len(rows) - 1), row[:3]) for at, row in enumerate(rows)))
+        for stop, row in zip(ramp.node.color_ramp.elements, rows, strict=True):
+            stop.alpha = row[3]
+        return (*self.split(ramp[0]), ramp[1])
 
     def uniform_vector(self, name: str) -> tuple[Wire, Wire]:
         """A uniform's first three numbers as a vector, and its fourth."""

@@ -1,0 +1,65 @@
+"""Keeps a point cloud safe from a scale of 0, on which Cycles crashes, as it cannot invert the object's matrix.
+
+The object's own scale is kept a hair above flat, so the points still show. Whatever else collapses it, a parent
+or a driver, is met by a modifier that hides the points for that frame, and needs no Python.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+from .. import compat
+from ..nodes import modifiers
+from ..nodes.graph import Graph, new_tree
+
+MARK = "halo_fx_collapsed"
+FLAT, THIN = 2e-5, 1e-3  # of the longest axis: rays begin to miss the points at the first, so it becomes the second
+
+
+def guard(obj: Any) -> None:
+    animation = obj.animation_data
+    keyed = _of_scale(compat.curves(animation.action, animation) or ()) if animation else {}
+    driven = _of_scale(animation.drivers) if animation else {}
+    has_strips = bool(animation and animation.nla_tracks)
+    for axis in {0, 1, 2} - driven.keys():
+        longest = max(map(abs, obj.scale))
+        if axis in keyed:
+            _limit(keyed[axis], obj, keyed)
+        elif abs(obj.scale[axis]) < FLAT * longest and not has_strips:
+            obj.scale[axis] = THIN * longest
+    may_change = keyed or driven or has_strips or obj.parent or obj.constraints
+    if may_change or abs(obj.matrix_basis.determinant()) < 1e-12:
+        modifiers.attach(obj, MARK, _build)
+    else:
+        modifiers.detach(obj, MARK)
+
+
+def _of_scale(curves: Iterable[bpy.types.FCurve]) -> dict[int, bpy.types.FCurve]:
+    """By axis. Those of the delta scale come after the first three."""
+    first = {"scale": 0, "delta_scale": 3}
+    return {first[curve.data_path] + curve.array_index: curve for curve in curves if curve.data_path in first}
+
+
+def _limit(curve: bpy.types.FCurve, obj: bpy.types.Object, keyed: dict[int, bpy.types.FCurve]) -> None:
+    """A curve that is keyed flat gets a Limits modifier, which leaves its keys as they are."""
+    keys = [point.co[:] for point in curve.keyframe_points]
+    frame, lowest = min(keys, key=lambda key: key[1], default=(0, 1))
+    longest = max(abs(keyed[axis].evaluate(frame) if axis in keyed else obj.scale[axis]) for axis in range(3))
+    if 0 <= lowest < FLAT * longest and not any(modifier.type == "LIMITS" for modifier in curve.modifiers):
+        limits: Any = curve.modifiers.new("LIMITS")
+        limits.use_min_y, limits.min_y = True, THIN * longest
+
+
+def _build() -> bpy.types.NodeTree:
+    graph = Graph(new_tree("Halo FX Zero Scale", "Geometry"))
+    given, output = graph.interface({"Geometry": "Geometry"}, {"Geometry": "Geometry"})
+    placed = graph.node("GeometryNodeObjectInfo", {"Object": graph.node("GeometryNodeSelfObject")[0]})
+    volume = graph.math("ABSOLUTE", graph.node("FunctionNodeMatrixDeterminant", {0: placed["Transform"]})[0])
+    x, y, z = graph.split(placed["Scale"])
+    # Under a flat parent, a turned object has three axes of some length, all in one plane.
+    has_volume = graph.math("GREATER_THAN", volume, graph.math("ABSOLUTE", x * y * z) * 1e-6 + 1e-24)
+    switch = graph.node("GeometryNodeSwitch", {"Switch": has_volume, "True": given[0]}, input_type="GEOMETRY")
+    graph.feed(output.inputs[0], switch[0])
+    graph.arrange()
+    return graph.tree

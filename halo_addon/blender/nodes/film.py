@@ -1,0 +1,160 @@
+"""Gives added light an alpha under Film > Transparent, in the formats that cannot hold light without one.
+
+EXR keeps colour where alpha is 0, and is left as it is. A PNG's colour is multiplied by its alpha after the view
+transform. So each pixel gets the least alpha with which it looks, over black, as it would on opaque film.
+"""
+
+import zlib
+from typing import Any
+
+import bpy
+
+from .. import compat
+from ..scratch import discard
+from . import modifiers
+from .graph import Graph, Wire, follow_scene, new_tree
+
+NODE = "halo_fx_film"
+BEFORE = "halo_fx_before_film"  # on a scene whose compositor we switched on: how to switch it off again
+VERSION = 1
+TINY = 1e-6
+# How far below white a view transform can still show a pure colour. Any other is taken to be like AgX.
+BLEACHING = {"Standard": 0.0, "Filmic": 0.15, "AgX": 0.45}
+
+
+class _Compositing(Graph):
+    def math(self, operation: str, *operands: Any, clamp: bool = False) -> Wire:
+        return self.node(compat.COMPOSITOR_MATH, dict(enumerate(operands)), operation=operation, use_clamp=clamp)[0]
+
+    def of_scene(self, path: str) -> Wire:
+        value = self.math("ADD", 0, 0)
+        follow_scene(value.socket.node.inputs[0], path)
+        return value
+
+    def is_format(self, name: str, choice: str) -> Wire:
+        choices: Any = bpy.types.ImageFormatSettings.bl_rna.properties[name]
+        return self.math(
+            "COMPARE", self.of_scene(f"render.image_settings.{name}"), choices.enum_items[choice].value, 0.5
+        )
+
+    def channels(self, color: Wire) -> list[Wire]:
+        parts = self.node("CompositorNodeSeparateColor", {0: color})
+        return [parts[index] for index in range(4)]
+
+    def color(self, channels: list[Wire]) -> Wire:
+        return self.node("CompositorNodeCombineColor", dict(enumerate(channels)))[0]
+
+    def extreme(self, operation: str, rgb: list[Wire]) -> Wire:
+        return self.math(operation, self.math(operation, rgb[0], rgb[1]), rgb[2])
+
+    def viewed(self, scene: bpy.types.Scene, rgb: list[Wire], inverse: bool = False) -> list[Wire]:
+        node = compat.view_transform_node(self.tree, scene, inverse)
+        self.feed(node.inputs[0], self.color(rgb))
+        return [self.math("MAXIMUM", part, 0) for part in self.channels(Wire(self, node.outputs[0]))[:3]]
+
+
+def _build(scene: Any) -> bpy.types.NodeTree:
+    graph = _Compositing(new_tree("Halo FX Film", "Compositor"))
+    given, output = graph.interface({"Image": "Color"}, {"Image": "Color"})
+    *rgb, old_alpha = graph.channels(given[0])
+    exposure = graph.math("POWER", 2, graph.of_scene("view_settings.exposure"))
+    light = [part * exposure for part in rgb]
+    wanted = graph.viewed(scene, light)
+    peak = graph.extreme("MAXIMUM", wanted) + TINY
+    purity = 1 - graph.extreme("MINIMUM", wanted) / peak
+    brightest = 1 - purity * BLEACHING.get(scene.view_settings.view_transform, BLEACHING["AgX"])
+    alpha = graph.math("MAXIMUM", peak / brightest, old_alpha, clamp=True)
+    brightened = graph.viewed(scene, [part / alpha for part in wanted], inverse=True)
+    is_clear = graph.math("LESS_THAN", alpha, 1)
+    straight = [own + (other - own) * is_clear for own, other in zip(light, brightened, strict=True)]
+    # The view transform may fall short of the colour that was asked of it.
+    reached = graph.extreme("MAXIMUM", graph.viewed(scene, straight)) + TINY
+    alpha = graph.math("MAXIMUM", peak / reached, old_alpha, clamp=True)
+
+    is_exr = graph.is_format("file_format", "OPEN_EXR") + graph.is_format("file_format", "OPEN_EXR_MULTILAYER")
+    is_on = graph.of_scene("render.film_transparent") * graph.is_format("color_mode", "RGBA") * (1 - is_exr)
+    # Colour that its alpha can carry is a surface's, whose edges and shadows must stay as they are.
+    strongest = graph.extreme("MAXIMUM", rgb)
+    added = graph.math("DIVIDE", strongest - old_alpha, graph.math("MAXIMUM", strongest, TINY), clamp=True)
+    share = added * is_on * graph.math("LESS_THAN", old_alpha, 1)
+    new = [*(part * (alpha / exposure) for part in straight), alpha]
+    mixed = [old + (other - old) * share for old, other in zip([*rgb, old_alpha], new, strict=True)]
+    graph.feed(output.inputs[0], graph.color(mixed))
+    graph.arrange()
+    return graph.tree
+
+
+def _group(scene: Any) -> bpy.types.NodeTree:
+    view = (
+        VERSION,
+        scene.display_settings.display_device,
+        scene.view_settings.view_transform,
+        scene.view_settings.look,
+    )
+    return modifiers.shared_group(f"{NODE}_{zlib.crc32(repr(view).encode()):x}", lambda: _build(scene))
+
+
+def add(scene: Any) -> None:
+    """Have the group come last in the scene's compositing. Changes nothing if it does."""
+    if not compat.is_compositing(scene):
+        _switch_on(scene)
+    tree = compat.compositing_tree(scene)
+    output = compat.compositor_output(tree)
+    if not (output and output.inputs[0].links):  # the user is still wiring it
+        return
+    node, group = tree.nodes.get(NODE), _group(scene)
+    if node and node.node_tree == group and output.inputs[0].links[0].from_node == node:
+        return
+    _take_out(tree, keep=group)
+    for link in output.inputs[0].links:
+        graph = Graph(tree)
+        inputs = {0: Wire(graph, link.from_socket)}
+        film = graph.node("CompositorNodeGroup", inputs, node_tree=group, name=NODE, label="Halo FX Film")
+        graph.feed(output.inputs[0], film[0])
+        film.node.location, film.node.select = (output.location.x, output.location.y + 160), False
+
+
+def remove(scene: Any) -> None:
+    tree = compat.compositing_tree(scene)
+    if tree and NODE in tree.nodes and tree.users <= 1:  # another scene that shares the tree may need it
+        _take_out(tree)
+        if before := scene.get(BEFORE):
+            _switch_off(scene, before.to_dict())
+            del scene[BEFORE]
+
+
+def _take_out(tree: Any, keep: bpy.types.NodeTree | None = None) -> None:
+    if node := tree.nodes.get(NODE):
+        sources = [link.from_socket for socket in node.inputs for link in socket.links]
+        takers = [link.to_socket for socket in node.outputs for link in socket.links]
+        group = node.node_tree
+        tree.nodes.remove(node)
+        for socket in takers if sources else ():
+            tree.links.new(sources[0], socket)
+        if group != keep:
+            discard(group)
+
+
+def _switch_on(scene: Any) -> None:
+    dormant = compat.compositing_tree(scene)
+    was_muted = {node.name: node.mute for node in dormant.nodes} if dormant else {}
+    tree, output = compat.compositor(scene)
+    if not output.inputs[0].links:
+        graph = Graph(tree)
+        graph.feed(output.inputs[0], graph.node("CompositorNodeRLayers", scene=scene, location=(-400, 0))[0])
+    names = [node.name for node in tree.nodes if node.name != NODE]
+    scene[BEFORE] = {"device": scene.render.compositor_device, "muted": was_muted, "nodes": names}
+    scene.render.compositor_device = "CPU"  # a farm may have no GPU
+
+
+def _switch_off(scene: Any, before: dict[str, Any]) -> None:
+    tree = compat.compositing_tree(scene)
+    if set(tree.nodes.keys()) != set(before["nodes"]):  # the user has put it to use since
+        return
+    for node in tree.nodes[:]:
+        if node.name in before["muted"]:
+            node.mute = before["muted"][node.name]
+        elif before["muted"]:
+            tree.nodes.remove(node)
+    scene.render.compositor_device = before["device"]
+    compat.stop_compositing(scene)
