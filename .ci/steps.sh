@@ -38,11 +38,11 @@ tests_on_5_3() {
         --ignore tests/test_halo_rules.py --ignore tests/test_ripple_table.py  # those need no Blender
 }
 
-# The command, files, bakes and exports. Wine has no graphics here, so EEVEE is left out.
+# The command, files, bakes and exports. The tests of streaks are left out, as they need EEVEE.
 tests_on_windows() {
     install_windows_bpy
-    windows_python -m pytest -p no:cacheprovider -k "not EEVEE and not streak" \
-        tests/test_{command,unattended,farm,delivery,export,presets}.py
+    windows_python -m pytest -p no:cacheprovider -k "not streak" \
+        tests/test_{command,unattended,farm,delivery,bake_records,export,presets}.py
     # `script` gives it a terminal, of which Wine makes a real console.
     export WINDOWS && export -f in_wine
     SHELL=/bin/bash script -qec 'in_wine "$WINDOWS/python/python.exe" tests/windows/console.py' /dev/null </dev/null
@@ -100,6 +100,6 @@ logged() {
     {
         flock 9
         printf '\n== %s (took %d s, ended at %d s)\n' "$1" $((SECONDS - began)) "$SECONDS"
-        grep -avE '^ *(Collecting|Requirement|I: |Using|Downloading|Obtaining|WARNING: Location|Freeing memory)' "$WORK/$1.log"
+        grep -avE '^ *(Collecting|Requirement|I: |Using|Downloading|Processing|━|Obtaining|WARNING: Location|Freeing memory)' "$WORK/$1.log"
     } 9>"$WORK/printing"
 }
