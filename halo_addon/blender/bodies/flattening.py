@@ -14,7 +14,8 @@ from ..nodes import modifiers
 from ..nodes.graph import Graph, new_tree
 
 MARK = "halo_fx_collapsed"
-FLAT, THIN = 2e-5, 1e-3  # of the longest axis: rays begin to miss the points at the first, so it becomes the second
+# Of the longest axis. Rays miss the points below the first, and without Embree some do even at the second.
+FLAT, THIN = 2e-5, 0.02
 
 
 def guard(obj: Any) -> None:
