@@ -170,10 +170,11 @@ def test_hues_hold_through_the_view_transform(scene, tmp_path, view, space):
     assert render(tmp_path).min() >= 0
 
 
-def test_a_ripples_hue_holds_under_agx(scene, tmp_path):
+@pytest.mark.parametrize("view", ["AgX", "Filmic"])
+def test_a_ripples_hue_holds(scene, tmp_path, view):
     obj = add_family("ripple")
     api.change(obj, color="#FF5A1F")
-    studio(20, 48, samples=1).view_settings.view_transform = "AgX"
+    studio(20, 48, samples=1).view_settings.view_transform = view
     assert render(tmp_path, FRAME).min() >= 0
     pixels = png(tmp_path).reshape(-1, 4)
     assert hue_error(pixels[pixels[:, 0].argmax()], (1, 90 / 255, 31 / 255)) < 6
@@ -342,7 +343,7 @@ def test_a_flattened_halo_still_shows(scene, tmp_path, keyed):
 def test_any_scale_renders(scene, tmp_path, family):
     obj = add_family(family)
     studio(24, 19, samples=1).render.use_motion_blur = True
-    for obj.scale in ((1, 1, 0), (0, 1, 0), (0, 0, 0), (1e-20,) * 3, (1, 1, 1)):
+    for obj.scale in ((1, 1, 0), (0, 1, 0), (0, 0, 0), (1e-20,) * 3):
         assert np.isfinite(render(tmp_path, FRAME)).all()
     for frame, obj.scale, obj.location.x in (
         (FRAME - 1, (1, 1, 1), 0),

@@ -111,7 +111,10 @@ def metric(obj: Any, evaluated: Any) -> tuple[float, ...]:
     """The scale under which rings are round. It follows the object's, unless that is animated."""
     stored = obj.get(METRIC)
     if stored is None or not _scale_may_change(obj):
-        scale = [max(abs(part), 1e-9) for part in evaluated.matrix_world.to_scale()]
+        scale = [  # an axis that has collapsed keeps its last length, as keys may open it again
+            abs(part) if abs(part) > 1e-6 else last
+            for part, last in zip(evaluated.matrix_world.to_scale(), stored or (1.0, 1.0, 1.0), strict=True)
+        ]
         if stored is None or not np.allclose(stored[:], scale, rtol=1e-4, atol=0):
             obj[METRIC] = scale
     return tuple(obj[METRIC])

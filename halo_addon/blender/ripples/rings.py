@@ -132,11 +132,10 @@ def _build(glow: Any, blocks: int, variant: Variant) -> None:
     offset, hits = reader.at(graph, graph.vector("MULTIPLY_ADD", cell, row, page))
     start = graph.vector("MULTIPLY_ADD", offset, row, page)
 
-    lights = {
-        0: graph.uniform("view")[3],
-        4: graph.uniform_vector("light")[0],
-        5: graph.uniform_vector("unbleached")[0],
-    }
+    _, _, is_filmic, bleaches = graph.uniform("view")
+    plain, for_agx, for_filmic = (graph.uniform_vector(name)[0] for name in ("light", "unbleached", "filmic"))
+    unbleached = graph.node("ShaderNodeMix", {0: is_filmic, 4: for_agx, 5: for_filmic}, data_type="VECTOR")[1]
+    lights = {0: bleaches, 4: plain, 5: unbleached}
     light = graph.node("ShaderNodeMix", lights, data_type="VECTOR")[1] * DISGUISE
     has_ripple = graph.math("GREATER_THAN", width, 0)  # other objects may share the material
     is_surface: Any = 1.0
