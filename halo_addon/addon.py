@@ -7,14 +7,16 @@ from typing import Any
 
 import bpy
 
-from .blender import properties, runtime
+from .blender import handlers, properties
 from .blender.guards import housekeeping, render_guard, scene_guard, undo
-from .blender.nodes import gate
-from .ui import adding, browser, delivery, handles, hits, keys, overlay, panels, play, shows
+from .blender.nodes import display
+from .ripple import handlers as ripple_handlers
+from .ripple import panel as ripple_panel
+from .ui import adding, browser, delivery, handles, keys, overlay, panels, play, shows
 
-_WITH_CLASSES: tuple[Any, ...] = (adding, keys, shows, play, handles, browser, panels, hits, delivery)
-_PARTS: tuple[Any, ...] = (properties, gate, runtime, adding, browser, play, overlay)
-_WITH_HANDLERS: tuple[Any, ...] = (undo, play, runtime, housekeeping, render_guard, scene_guard)
+_WITH_CLASSES: tuple[Any, ...] = (adding, keys, shows, play, handles, browser, panels, ripple_panel, delivery)
+_PARTS: tuple[Any, ...] = (properties, display, handlers, render_guard, adding, browser, play, overlay)
+_WITH_HANDLERS: tuple[Any, ...] = (undo, play, handlers, ripple_handlers, housekeeping, render_guard, scene_guard)
 _teardown: list[Callable[[], None]] = []
 
 
@@ -32,13 +34,18 @@ def register() -> None:
         _teardown.append(partial(_remove_handler, name, handler))
     _teardown.append(partial(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("halo", _run_command)))
     if not bpy.app.binary_path:  # as a Python module, Blender can hang if it exits with handlers in place
-        atexit.register(unregister)
+        atexit.register(_exit)
 
 
 def unregister() -> None:
-    atexit.unregister(unregister)
+    atexit.unregister(_exit)
     while _teardown:
         _teardown.pop()()
+
+
+def _exit() -> None:
+    unregister()
+    bpy.app.driver_namespace.clear()  # or 4.5 hangs, once a driver has run Python
 
 
 def _remove_handler(name: str, handler: Any) -> None:

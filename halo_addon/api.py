@@ -7,13 +7,14 @@ from typing import Any
 
 import bpy
 
-from .blender import properties, runtime
-from .blender.authoring import library, links, scene_settings
+from .blender import paths, properties, runtime
+from .blender.authoring import library, scene_settings
+from .blender.context import current_context
 from .blender.nodes import shading
+from .core.errors import HaloError as HaloError
+from .core.settings import find
 from .effects import shows
 from .effects.presets import STAGE
-from .model.errors import HaloError as HaloError
-from .model.settings import find
 
 PathLike = str | os.PathLike[str]
 
@@ -74,7 +75,7 @@ def hit(
     ripple: bpy.types.Object, location: Any, frame: float | None = None, *, strength: float = 1.0, scale: float = 1.0
 ) -> int:
     """Add a hit where the surface is at `location`, in world space, at `frame`. Returns its index in `hits`."""
-    frame = runtime.context().scene.frame_current_final if frame is None else frame
+    frame = current_context().scene.frame_current_final if frame is None else frame
     return _hits().add(ripple, location, frame=frame, strength=strength, scale=scale)
 
 
@@ -125,17 +126,19 @@ def follow_sound(
 
 def bake(effect: bpy.types.Object, folder: PathLike | None = None) -> None:
     """Bake the scene's frames, into the .blend or a folder. The saved file then needs no add-on."""
-    from .blender.delivery.baking import Baking
+    from .blender.delivery.baking import plan as plan_bake
 
-    _deliver(Baking(effect, bpy.context.scene, links.absolute(folder) if folder else None), f"Baking {effect.name}")
+    _deliver(
+        plan_bake(effect, current_context().scene, paths.absolute(folder) if folder else None), f"Baking {effect.name}"
+    )
 
 
 def is_baked(effect: bpy.types.Object) -> bool:
     """Whether the effect has a bake that still matches its settings."""
     live = runtime.live_of(effect)
-    runtime.redraw(live)
-    runtime.context().view_layer.update()
-    return bool(live.bake and live.bake.is_current)
+    live.redraw()
+    current_context().view_layer.update()
+    return live.is_baked
 
 
 def free_bake(effect: bpy.types.Object) -> None:
@@ -144,14 +147,14 @@ def free_bake(effect: bpy.types.Object) -> None:
     live = runtime.live_of(effect)
     baked.free(effect)
     live.forget()
-    runtime.redraw(live)
+    live.redraw()
 
 
 def export(effects: bpy.types.Object | Iterable[bpy.types.Object], path: PathLike, *, overwrite: bool = False) -> None:
     """Write the scene's frames to .usdc, .usd, .usda or .abc. Warns first of whatever the file cannot carry."""
     from .blender.delivery.exporting import Exporting
 
-    job = Exporting(_objects(effects), bpy.context.scene, links.absolute(path), overwrite)
+    job = Exporting(_objects(effects), bpy.context.scene, paths.absolute(path), overwrite)
     for note in job.notes:
         warnings.warn(f"Halo FX: {note}.", stacklevel=2)
     _deliver(job, f"Exporting {os.fspath(path)}")
@@ -162,7 +165,7 @@ def _deliver(job: Any, what: str) -> None:
 
     print(f"Halo FX: {what}: {job.frames} frames, about {in_words(job.size)}.")
     sum(job.steps())
-    runtime.context().view_layer.update()
+    current_context().view_layer.update()
 
 
 def glow(strength: float = 0.5) -> None:
@@ -180,16 +183,16 @@ def _objects(given: Any) -> list[Any]:
 
 
 def _hits() -> Any:
-    from .blender.ripples import hits
+    from .ripple import hits
 
     return hits
 
 
-def remove(effect: bpy.types.Object) -> None:
-    """Delete an effect and its data. A ripple's target stays, as it was before."""
+def remove(effect: bpy.types.Object | Iterable[bpy.types.Object]) -> None:
+    """Delete an effect and its data, or several. A ripple's target stays, as it was before."""
     from .blender.authoring import create
 
-    create.remove(effect)
+    create.remove(_objects(effect))
 
 
 def save_preset(effect: bpy.types.Object, path: PathLike, *, overwrite: bool = False) -> None:

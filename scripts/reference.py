@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
-from halo_addon.effects import EFFECTS, following, presets, shows
-from halo_addon.model.settings import Choice, Gradient, Link, Number, Section, Setting
+from halo_addon.core.settings import Choice, Gradient, Link, Number, Section, Setting
+from halo_addon.effects import following, presets, shows
+from halo_addon.effects.catalogue import EFFECTS
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 NOTICE = "<!-- Written by `python -m scripts.reference`. Edit the declarations or the presets instead. -->"

@@ -9,12 +9,13 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from halo_addon import api, kernels
+from halo_addon import api
 from halo_addon.blender import compat, runtime
-from halo_addon.effects import EFFECTS
+from halo_addon.effects.catalogue import EFFECTS
+from halo_addon.kernels import compose
 from halo_addon.kernels.canvas import Canvas
-from halo_addon.kernels.history import History, Track
-from halo_addon.kernels.moment import Moment
+from halo_addon.timeline.history import History, Track
+from halo_addon.timeline.moment import Moment
 
 ROOT = Path(__file__).resolve().parents[1]
 FPS = 24
@@ -26,9 +27,10 @@ class Bench:
     """A kernel with no Blender, asked for by the second."""
 
     def __init__(self, kind, flips=(), source=None, share=1.0, tracks=None, **settings):
-        effect = EFFECTS[kind]
+        self.effect = effect = EFFECTS[kind]
         self.values = effect.values(effect.complete(settings))
-        self.kernel = kernels.build(effect, self.values, share, source)
+        self.kernel = compose.build(effect, self.values, share, source)
+        self.own = getattr(self.kernel, "kernel", self.kernel)  # the effect's own, inside the one for its motions
         self.canvas = Canvas(self.kernel.count)
         frames = [seconds * FPS for seconds in flips]
         hover = Track(
@@ -39,7 +41,7 @@ class Bench:
         self.history = History(({"hover": hover} if flips else {}) | (tracks or {}))
 
     def moment(self, seconds):
-        return Moment(self.values, 0, 0, FPS, self.history).at(seconds * FPS)
+        return Moment.of(self.effect, self.values, 0, FPS, self.history)._replace(start=0).at(seconds * FPS)
 
     def at(self, seconds, name="position"):
         self.kernel.draw(self.moment(seconds), self.canvas)

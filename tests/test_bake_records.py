@@ -22,17 +22,17 @@ from support import (
 )
 
 from halo_addon import api
-from halo_addon.blender import runtime
+from halo_addon.blender.context import paused
 
 FIXTURE = ROOT / "tests" / "fixtures" / "format1-baked.blend"
 
 # A later release, in which every effect has one more setting.
 LATER_RELEASE = """
 import dataclasses, sys, bpy
-from halo_addon.effects import EFFECTS
-from halo_addon.model.settings import Number
+from halo_addon.effects.catalogue import EFFECTS
+from halo_addon.core.settings import Number
 for kind, effect in EFFECTS.items():
-    EFFECTS[kind] = dataclasses.replace(effect, settings=(Number("later", 0.5, "New"), *effect.settings))
+    EFFECTS[kind] = dataclasses.replace(effect, own_settings=(Number("later", 0.5, "New"), *effect.own_settings))
 import halo_addon
 from halo_addon import api
 halo_addon.register()
@@ -65,7 +65,7 @@ def test_bakes_of_0_1_1_open_whole_and_are_mended(scene, tmp_path):
         obj.location.xy = (np.array(divmod(number, 3)) - 1) * 30
     studio(90, 96, samples=2)
     mended = save(tmp_path / "mended.blend")
-    with runtime.paused():
+    with paused():
         assert all(np.array_equal(attribute(obj, frame=32), expected[obj.name]) for obj in objects)
     for obj in objects:
         api.free_bake(obj)

@@ -10,7 +10,7 @@ from support import SMALL, files, halo, save, studio
 
 from halo_addon import api
 from halo_addon.command import system
-from halo_addon.kernels.gather import Gather
+from halo_addon.kernels.halos.gather import Gather
 
 
 def test_list_in_a_fresh_process(scene):

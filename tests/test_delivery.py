@@ -30,8 +30,8 @@ from support import (
 )
 
 from halo_addon import api
-from halo_addon.blender import runtime
-from halo_addon.blender.delivery import baking, size
+from halo_addon.blender.context import paused
+from halo_addon.blender.delivery import bake_node, baking, size
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -117,14 +117,14 @@ def test_a_bake_is_exact_small_and_can_be_freed(scene, tmp_path, monkeypatch):
     scene.frame_end = 40
     obj = api.add("halo/gaussian", count=20_000, viewport_amount=10)
     twin = api.add("halo/gaussian", count=20_000)
-    job = baking.Baking(obj, scene, tmp_path / "bake")
+    job = baking.plan(obj, scene, tmp_path / "bake")
     assert len(list(job.steps())) > 1
     written = sum(file.stat().st_size for file in tmp_path.rglob("*.*"))
     assert written == pytest.approx(job.size, rel=0.05) and written < 1.1 * 42 * 20_000 * 12
     for frame in (1, 40, 19, 20, 21):
         expected = points(twin, frame)
         go_to(3)
-        with runtime.paused():
+        with paused():
             found = attribute(obj, frame=frame)
         assert np.array_equal(found, expected)
     assert len(points(obj, 90)) == pytest.approx(2000, abs=2)
@@ -162,7 +162,7 @@ def test_a_bake_that_fails_leaves_the_earlier_one_whole(scene, tmp_path, monkeyp
     api.bake(obj, tmp_path)
     expected, before, files = points(obj, 7), census(), sorted(tmp_path.rglob("*"))
     monkeypatch.setattr(size, "PIECE", 50_000)
-    call = baking._call
+    call = bake_node._call
 
     def cut_short(*arguments):
         call(*arguments)
@@ -170,11 +170,11 @@ def test_a_bake_that_fails_leaves_the_earlier_one_whole(scene, tmp_path, monkeyp
             blob.write_bytes(blob.read_bytes()[:100])
 
     if mishap == "cancelled":
-        steps = baking.Baking(obj, scene, tmp_path).steps()
+        steps = baking.plan(obj, scene, tmp_path).steps()
         next(steps)
         steps.close()
     else:
-        monkeypatch.setattr(baking, "_call", cut_short)
+        monkeypatch.setattr(bake_node, "_call", cut_short)
         if mishap == "no room":
             usage = shutil.disk_usage(tmp_path)._replace(free=9)
             monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
@@ -247,7 +247,7 @@ def test_a_killed_bake_leaves_the_source_and_the_earlier_bake_whole(scene, tmp_p
     assert {path: path.read_bytes() for path in before} == before
     bpy.ops.wm.open_mainfile(filepath=str(output))
     assert api.is_baked(obj := bpy.data.objects["Gather"])
-    with runtime.paused():
+    with paused():
         assert np.array_equal(attribute(obj, frame=3), expected)
 
 

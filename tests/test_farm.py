@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 from support import ROOT, SMALL, add_family, files, halo, key, read_picture, save, studio
 
-from halo_addon.kernels.gather import Gather
+from halo_addon.kernels.halos.gather import Gather
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="its stand-in for the command is a shell script")

@@ -13,9 +13,9 @@ from support import ENGINES, Bench, attribute, census, key, points, render, stud
 
 from halo_addon import api
 from halo_addon.blender import runtime
+from halo_addon.core.color import to_linear
 from halo_addon.effects.shows import CLASSICS
 from halo_addon.kernels import flight
-from halo_addon.model.color import to_linear
 
 COLORS = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (200, 128, 64)]], np.uint8)
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import FPS, HALOS, Bench
 
-from halo_addon.kernels import checkpoints
+from halo_addon.kernels.halos import checkpoints
 
 RATE = 2400  # steps a second
 flip_lists = st.lists(st.integers(1, 4 * FPS), max_size=6, unique=True).map(
@@ -33,9 +33,9 @@ def distance(bench, seconds, radius, angle):
 @given(flip_lists, st.integers(0, 99))
 def test_gaussian_follows_its_rules(flips, seed):
     bench = Bench("gaussian", flips, count=400, seed=seed)
-    i = bench.kernel.index
+    i = bench.own.index
     radius, angle = polar(bench, 0)
-    partner = np.maximum(10 + 1.5 * bench.kernel._normals[1], 0)
+    partner = np.maximum(10 + 1.5 * bench.own._normals[1], 0)
     assert np.allclose(np.sort(partner), np.sort(radius), atol=1e-4)
     rest = np.minimum(radius, partner), np.maximum(radius, partner)
     tier, heading = i % 5 + 1, np.where(i % 2, -1.0, 1.0)
@@ -53,9 +53,9 @@ def test_gaussian_follows_its_rules(flips, seed):
 def test_drift_follows_its_rules(flips, count):
     bench, some = Bench("drift", flips, count=count), slice(0, None, count // 300 | 1)
     rest = Bench("drift", count=count, wander=0).radii(0)[some]
-    i = bench.kernel.index[some]
-    assert np.array_equal(np.sort(bench.kernel.index), np.arange(count))
-    phase = np.resize(bench.kernel._wander_phase, count)[some].astype(float)
+    i = bench.own.index[some]
+    assert np.array_equal(np.sort(bench.own.index), np.arange(count))
+    phase = np.resize(bench.own._wander_phase, count)[some].astype(float)
     centre, wander = rest.copy(), bench.radii(0)[some] - rest
     for hover in steps(flips, 4.5):
         reach = (0.54 if hover else 0.06) / RATE
@@ -72,7 +72,7 @@ def test_drift_follows_its_rules(flips, count):
 @given(flip_lists, st.integers(0, 99))
 def test_gather_follows_its_rules(flips, seed):
     bench = Bench("gather", flips, count=400, seed=seed)
-    i = bench.kernel.index
+    i = bench.own.index
     rest, angle = polar(bench, 0)
     gathered = Bench("gather", count=400, seed=seed, hover=True).radii(0)
     far = 0.7 * rest >= 5.5
@@ -119,7 +119,7 @@ def test_gather_figures():
 def test_the_ring_draws_itself_in_order(kind, count, share):
     bench = Bench(kind, count=count, share=share, sweep_time=4)
     for seconds, shown in ((2, 0.5), (-1, 0), (9, 1), (1, 0.25), (1.5, 0.375)):
-        assert np.array_equal(bench.at(seconds, "radius") > 0, bench.kernel.index < shown * count)
+        assert np.array_equal(bench.at(seconds, "radius") > 0, bench.own.index < shown * count)
 
 
 @given(st.floats(0, 30))
@@ -170,7 +170,7 @@ def test_thinned_checkpoints_give_the_same_points(monkeypatch):
     monkeypatch.setattr(checkpoints, "BUDGET", 5 * 400)
     bench = Bench("gaussian", flips, count=100)
     assert all(np.array_equal(bench.at(seconds), each) for seconds, each in zip((6, 1.3, 4.1), expected, strict=True))
-    assert len(bench.kernel._checkpoints._states) <= 7
+    assert len(bench.own._checkpoints._states) <= 7
 
 
 @given(

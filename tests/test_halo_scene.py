@@ -22,7 +22,7 @@ from support import (
 
 from halo_addon import api
 from halo_addon.blender import compat, runtime
-from halo_addon.effects import EFFECTS
+from halo_addon.effects.catalogue import EFFECTS
 
 
 @pytest.mark.parametrize("kind", HALOS)

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from support import FAMILIES, FRAME, add_family, attribute, emitting, go_to, points, select
+from support import FAMILIES, FRAME, add_family, attribute, emitting, go_to, points, save, select
 
 from halo_addon import api
 from halo_addon.blender import properties, runtime
@@ -49,10 +49,11 @@ def test_points_that_are_joined_in_become_a_child(scene):
     assert np.array_equal(points(obj), expected) and np.allclose(attribute(obj.children[0]), theirs)
 
 
-def test_idle_shells_let_go_of_their_points(scene):
+def test_idle_shells_let_go_of_their_points(scene, tmp_path):
     shells = api.show("firework/willow", shells=12, interval=20)
     expected = points(shells[5], 2450)
     for frame in range(30, 5400, 480):
         go_to(frame)
-    assert sum(len(shell.data.points) for shell in shells) <= 5 * len(expected)
+    save(tmp_path / "a.blend")
+    assert sum(len(shell.data.points) for shell in shells) <= 3 * len(expected)
     assert np.array_equal(points(shells[5], 2450), expected)

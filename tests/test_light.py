@@ -12,16 +12,18 @@ from support import FRAME, ROOT, add_family, curves, go_to, plane, python, rende
 
 from halo_addon import api
 from halo_addon.blender import compat, runtime
+from halo_addon.blender.context import paused
 from halo_addon.blender.nodes import film, shading
 from halo_addon.blender.nodes.graph import Graph
-from halo_addon.looks import ripple
+from halo_addon.blender.particles import own_material
+from halo_addon.ripple import look
 
 OLD = str(ROOT / "tests" / "fixtures" / "format1.blend")
 
 
 def from_old_file(name, link=False):
     """In full view at frame 30, and not yet seen by the add-on."""
-    with runtime.paused():
+    with paused():
         with bpy.data.libraries.load(OLD, link=link) as (_, wanted):
             wanted.objects = [name]
         bpy.context.scene.collection.objects.link(wanted.objects[0])
@@ -42,7 +44,7 @@ def test_an_old_material_is_rebuilt_and_looks_the_same(scene, tmp_path, monkeypa
     obj = from_old_file(name, link)
     studio(24, 48, "TOP" if name == "Gather" else "FRONT", samples=2)
     with monkeypatch.context() as patch:
-        patch.setattr(type(runtime.live_of(obj).body), "inspect", lambda *_: None)
+        patch.setattr(own_material, "keep_current", lambda *_: None)
         before = render(tmp_path, 30)
         assert len(obj.active_material.node_tree.nodes) > 90 and before.max() > 0.05
     for _ in range(2):
@@ -80,7 +82,7 @@ def test_rebuilding_keeps_the_users_nodes_and_keys(scene, tmp_path, monkeypatch,
         splice(tree, by_type["OUTPUT_MATERIAL"].inputs[0], "ShaderNodeMixShader")
     tree.nodes.new("ShaderNodeMath").name = "Loose"
     with monkeypatch.context() as patch:
-        patch.setattr(type(runtime.live_of(obj).body), "inspect", lambda *_: None)
+        patch.setattr(own_material, "keep_current", lambda *_: None)
         before = render(tmp_path, 30)
     assert before.max() > 0.05 and np.allclose(render(tmp_path, 30), before, atol=2e-3)
     assert {"Mine", "Loose", shading.LIGHT} <= set(tree.nodes.keys())
@@ -182,7 +184,7 @@ def test_a_ripples_hue_holds(scene, tmp_path, view):
 
 @given(st.tuples(*[st.floats(0, 1000, width=32)] * 3), st.booleans())
 def test_unbleached_light_is_never_negative_or_brighter(light, is_filmic):
-    found = ripple._unbleached(light, is_filmic)[:3]
+    found = look._unbleached(light, is_filmic)[:3]
     assert min(found) >= 0 and 0.44 * max(light) - 1e-12 <= max(found) <= max(light) * 1.001
 
 

@@ -25,7 +25,7 @@ from support import (
 
 from halo_addon import api
 from halo_addon.blender import compat
-from halo_addon.kernels.expression import formula
+from halo_addon.timeline.expression import formula
 
 SMALL = {"sea": {"rows": 30, "columns": 30}} | {kind: {"count": 1000, "turbulence": 0.5} for kind in HALOS}
 

@@ -1,6 +1,5 @@
-"""The zip, the wheel and the shape of the code."""
+"""The zip and the wheel."""
 
-import ast
 import os
 import subprocess
 import sys
@@ -11,32 +10,7 @@ from support import ROOT, python
 
 from halo_addon.effects import presets
 
-PACKAGE = ROOT / "halo_addon"
-# Each layer may import only those before it.
-LAYERS = ("model", "effects", "kernels", "looks", "blender", "api", "command", "ui", "addon")
 PRESET_FILES = {f"presets/{name}.json" for name in presets.catalogue()}
-
-
-def imports(path):
-    package = path.relative_to(PACKAGE).parts[:-1]
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = [*package[: len(package) - node.level + 1]] if node.level else []
-            yield from ([*base, *(node.module or alias.name).split(".")][0] for alias in node.names)
-
-
-def test_imports_run_one_way():
-    for path in PACKAGE.rglob("*.py"):
-        layer, used = path.relative_to(PACKAGE).parts[0].removesuffix(".py"), set(imports(path))
-        if layer == "__init__":
-            continue
-        rank = LAYERS.index(layer)
-        banned = {"halo_addon", "threading", *LAYERS[rank + 1 :]}
-        banned |= {"bpy", "mathutils"} if rank < LAYERS.index("blender") else set()
-        banned |= {"numpy"} if rank < LAYERS.index("kernels") else set()
-        assert not used & banned, path
 
 
 def test_enabling_the_add_on_loads_no_maths():

@@ -14,8 +14,8 @@ from support import census, points, reopen
 
 from halo_addon import api
 from halo_addon.blender import runtime
-from halo_addon.kernels import cells, drawing
-from halo_addon.model.color import to_linear
+from halo_addon.core.color import to_linear
+from halo_addon.pictures import cells, raster
 
 QUARTERS = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (200, 128, 64)]], np.uint8)
 PICTURE = QUARTERS.repeat(16, axis=0).repeat(24, axis=1)
@@ -26,7 +26,7 @@ def cells_of(obj):
     """Rows from the top, as in a file."""
     points(obj, 40)
     live = runtime.live_of(obj)
-    return live.source.read(obj, live.now())[::-1]
+    return live.source.read(obj, live.reader.now())[::-1]
 
 
 def cells_from(path, **settings):
@@ -246,5 +246,5 @@ def test_a_filled_triangle_has_its_area(numbers):
     triangle = np.reshape(numbers, (1, 3, 2))
     frame = np.array([[(0, 0), (1, 1), (1, 1)]], float)
     (ax, ay), (bx, by) = triangle[0, 1:] - triangle[0, 0]
-    covered = drawing.paint([(frame, (1, 1, 1)), (triangle, (1, 1, 1))], 200)[..., 3].mean()
+    covered = raster.paint([(frame, (1, 1, 1)), (triangle, (1, 1, 1))], 200)[..., 3].mean()
     assert covered == pytest.approx(abs(ax * by - ay * bx) / 2, abs=0.006)

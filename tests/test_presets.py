@@ -14,8 +14,9 @@ from PIL import Image
 from support import attribute, census, files, points
 
 from halo_addon import api
-from halo_addon.effects import EFFECTS, presets
-from halo_addon.model.errors import HaloError
+from halo_addon.core.errors import HaloError
+from halo_addon.effects import presets
+from halo_addon.effects.catalogue import EFFECTS
 from halo_addon.ui import browser, keys, shows
 
 CLEAN = {"format": 1, "effect": "gather", "settings": {"count": 3000, "seed": 4}}

@@ -21,7 +21,7 @@ from support import (
 import halo_addon
 from halo_addon import api
 from halo_addon.blender import compat, runtime
-from halo_addon.blender.ripples import dressing, materials
+from halo_addon.ripple.materials import dressing, glow_node
 
 GREEN, BLUE = (0, 0.5, 0), (0, 0, 0.5)
 # A ring goes into the material itself, and a shield into a stand-in.
@@ -62,7 +62,7 @@ def slots(obj):
 
 
 def glows():
-    return sum(len(materials.glow_nodes(material.node_tree)) for material in bpy.data.materials)
+    return sum(len(glow_node.glow_nodes(material.node_tree)) for material in bpy.data.materials)
 
 
 def copy_of(obj, x):
@@ -217,7 +217,7 @@ def test_the_glow_comes_last_and_once_however_the_nodes_are_rewired(scene, tmp_p
     tree = ripple(plane(color=GREEN)).active_material.node_tree
     stage()
     before = render(tmp_path)
-    (glow,), mix = materials.glow_nodes(tree), tree.nodes.new("ShaderNodeMixShader")
+    (glow,), mix = glow_node.glow_nodes(tree), tree.nodes.new("ShaderNodeMixShader")
     tree.links.new(glow.outputs[0], mix.inputs[1])
     tree.links.new(mix.outputs[0], tree.nodes["Material Output"].inputs[0])
     assert np.allclose(render(tmp_path), before * (1, 0.5, 1), atol=1e-3) and glows() == 1

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from halo_addon.kernels import ripple, surface
-from halo_addon.model.errors import HaloError
+from halo_addon.core.errors import HaloError
+from halo_addon.ripple import point_maths
+from halo_addon.ripple import table as ripple
 
 
 def read(table, across, down):
@@ -96,7 +97,7 @@ def test_a_loop_holds_every_ring_that_is_alive(length, share):
 
 def test_rain_falls_evenly_by_area():
     corners = np.array([[(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(5, 0, 0), (6, 0, 0), (5, 0, 1)]], float)
-    drops = surface.rain(corners, 20_000, np.random.default_rng(0), np.array([1, 1, 3]))
+    drops = point_maths.rain(corners, 20_000, np.random.default_rng(0), np.array([1, 1, 3]))
     assert abs((drops[:, 0] > 4).mean() - 0.75) < 0.01 and np.allclose(
         drops[drops[:, 0] < 4].mean(axis=0), (1 / 3, 1 / 3, 0), atol=0.01
     )
@@ -107,6 +108,6 @@ def test_points_are_carried_by_a_transform_and_by_nothing_else(seed, is_flat):
     random = np.random.default_rng(seed)
     points = random.normal(size=(20, 3)) * (1, 1, not is_flat)
     moved = points @ random.normal(size=(3, 3)) + random.normal(size=3)
-    assert np.allclose(surface.carried(points[9:], points[:9], moved[:9]), moved[9:])
+    assert np.allclose(point_maths.carried(points[9:], points[:9], moved[:9]), moved[9:])
     moved[0] += 0.1
-    assert surface.carried(points[9:], points[:9], moved[:9]) is None
+    assert point_maths.carried(points[9:], points[:9], moved[:9]) is None

@@ -13,8 +13,10 @@ import halo_addon
 from halo_addon import api
 from halo_addon.blender import runtime
 from halo_addon.blender.authoring import library
+from halo_addon.blender.context import paused
 from halo_addon.blender.nodes.graph import Graph, new_tree
-from halo_addon.blender.ripples import likeness, rings, tables
+from halo_addon.ripple.materials import likeness
+from halo_addon.ripple.shader import rings, table_image
 
 PLAIN = {"color": "#FFFFFF", "brightness": 1, "roughness": 0}
 
@@ -102,7 +104,7 @@ def test_a_lower_texture_resolution_loses_no_hit(scene, tmp_path):
     expected = render(tmp_path, 50)
     scene.cycles.texture_resolution = 0.3
     bpy.context.view_layer.update()
-    image = tables.image_in(rings.groups_in(target["halo_fx_ripple"]))
+    image = table_image.image_in(rings.groups_in(target["halo_fx_ripple"]))
     assert image.size[0] == 4 * 128  # which is what the viewport would halve twice
     for scene.cycles.texture_resolution_render in (0.9, 0.3, 0.1):
         assert np.allclose(render(tmp_path), expected, atol=5e-3) and expected.max() > 0.5
@@ -154,7 +156,7 @@ def test_256_hits_at_once_and_5120_in_a_shot(scene, tmp_path, engine):
     assert count_rings(render(tmp_path, 9)) == 255
     api.hit(target, (*spots[-1], 0), frame=1)
     assert count_rings(render(tmp_path, 9)) == 256
-    with runtime.paused():
+    with paused():
         for wave in range(1, 20):
             for x, y in spots:
                 hit = api.hits(target).add()
@@ -451,7 +453,7 @@ def test_replacing_rain_costs_about_what_making_it_did(scene):
     times = []
     for _ in range(2):
         start = time.process_time()
-        with runtime.paused():
+        with paused():
             count = api.rain(target, rain=4000)
         times.append(time.process_time() - start)
     own = api.hits(target)[0]

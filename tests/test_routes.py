@@ -10,8 +10,9 @@ from halo_addon import api
 from halo_addon.blender import runtime
 from halo_addon.blender.authoring import library
 from halo_addon.command import cli
-from halo_addon.effects import EFFECTS, presets
-from halo_addon.model import settings as declared
+from halo_addon.core import settings as declared
+from halo_addon.effects import presets
+from halo_addon.effects.catalogue import EFFECTS
 
 FRAMES = (60, 62)
 TILE, ACROSS, WIDTH = 16, 6, 26  # pixels for each preset, presets in a row, and the units that each may fill
@@ -167,7 +168,7 @@ def test_changing_any_setting_gives_what_a_fresh_effect_gives(scene, tmp_path, k
     name = next(name for name in presets.catalogue() if library.load(name).effect is effect)
     start = {"burst_frame": 1, "trail_steps": 2, "extra_attributes": True, "turbulence": 0.5, "twinkle": 0.5}
     start |= {"count": 60, "rows": 5, "columns": 5, "sparks": 9, "life": 2, "hold_time": 0, "spread_time": 0.4}
-    start = {setting: value for setting, value in start.items() if effect.has(setting)}
+    start = {setting: value for setting, value in start.items() if effect.accepts(setting)}
     studio(1, view="FRONT").camera.rotation_euler.z = 1
 
     def add(**settings):

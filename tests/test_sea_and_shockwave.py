@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from support import ENGINES, Bench, attribute, key, points, render, studio
 
 from halo_addon import api
+from halo_addon.core.color import from_hex
 from halo_addon.kernels import sea
-from halo_addon.model.color import from_hex
 
 
 def perlin(gradients, x, y):
@@ -29,7 +29,7 @@ def test_the_sea_is_perlin_noise_that_slides(rows, columns, wave_size, octaves, 
     for x, y, z in bench.at(seconds)[::7].astype(float):
         u, v = round(x / 0.025) / 2 / wave_size + 0.125 * seconds, round(y / 0.025) / 2 / wave_size + 0.075 * seconds
         layers = [
-            perlin(bench.kernel.gradients, u * 2**n + n * sea.OCTAVE_SHIFT, v * 2**n + n * sea.OCTAVE_SHIFT)
+            perlin(bench.own.gradients, u * 2**n + n * sea.OCTAVE_SHIFT, v * 2**n + n * sea.OCTAVE_SHIFT)
             for n in range(octaves)
         ]
         assert z == pytest.approx(0.5 + np.average(layers, weights=0.5 ** np.arange(octaves)) / math.sqrt(2), abs=1e-5)

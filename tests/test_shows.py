@@ -11,7 +11,7 @@ from PIL import Image
 from support import census, drum_track, halo, points, write_sound
 
 from halo_addon import api
-from halo_addon.kernels.beats import beats
+from halo_addon.sound.beats import beats
 
 
 def bursts(shells):

@@ -32,7 +32,8 @@ from halo_addon import api
 from halo_addon.blender import properties, runtime
 from halo_addon.blender.nodes import shading
 from halo_addon.blender.play.session import Session
-from halo_addon.blender.ripples import materials, rings, tables
+from halo_addon.ripple.materials import glow_node
+from halo_addon.ripple.shader import rings, table_image
 
 FIXTURES = Path(__file__).parent / "fixtures"
 families = pytest.mark.parametrize("family", FAMILIES)
@@ -44,10 +45,10 @@ def look(obj, frame=None):
     evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
     if len(found[0]):
         live = runtime.live_of(obj)
-        found += [evaluated[shading.PREFIX + name][:] for name in sorted(live.look.uniforms(live.now()))]
+        found += [evaluated[shading.PREFIX + name][:] for name in sorted(live.uniforms(live.reader.now()))]
     if glow := obj.get("halo_fx_ripple"):
-        assert all(materials.shows(material.original, glow) for material in evaluated.data.materials)
-        image = tables.image_in(rings.groups_in(glow))
+        assert all(glow_node.shows(material.original, glow) for material in evaluated.data.materials)
+        image = table_image.image_in(rings.groups_in(glow))
         texels = np.empty(len(image.pixels), np.float32)
         image.pixels.foreach_get(texels)
         found.append([zlib.crc32(texels) % 9973])
@@ -60,7 +61,7 @@ def same(one, other):
 
 def fresh_look(obj):
     effect, settings = properties.effect_of(obj), api.settings(obj)
-    given = runtime.live_of(obj).read(obj)._asdict()
+    given = runtime.live_of(obj).reader.read(obj)._asdict()
     if effect.kind == "ripple":
         given["target"] = target = bpy.data.objects.new("Fresh", obj.data)
         bpy.context.scene.collection.objects.link(target)
@@ -75,6 +76,7 @@ def fresh_look(obj):
         }[effect.kind],
         **given,
     )
+    twin.rotation_euler = obj.rotation_euler  # which tells a firework where the ground is
     for hit in getattr(settings, "hits", ()):
         copy = api.hits(twin).add()
         copy.place, copy.frame = hit.place, hit.frame
@@ -113,9 +115,10 @@ def test_saving_renaming_and_disabling_the_add_on(scene, tmp_path, family):
 
 @pytest.mark.parametrize("family", FAMILIES[:-1])
 def test_an_applied_transform_and_deleted_properties_are_drawn_over(scene, family):
-    expected = look(obj := add_family(family), FRAME)
+    (obj := add_family(family)).rotation_euler.x = 0
+    expected = look(obj, FRAME)
     select(obj)
-    obj.scale = (3, 3, 3)
+    obj.scale, obj.rotation_euler.x = (3, 3, 3), 1
     bpy.ops.object.transform_apply()
     assert same(look(obj), expected)
     del obj[shading.PREFIX + "glow"]
@@ -344,7 +347,7 @@ def test_a_ripple_of_format_1_draws_the_same_rings(scene, tmp_path, link):
     pictures.append(render(tmp_path, 30))
     old.hide_render = True
     bpy.ops.mesh.primitive_plane_add()
-    given = runtime.live_of(old).read(old)._asdict()
+    given = runtime.live_of(old).reader.read(old)._asdict()
     api.hit(api.add("ripple/classic", target=bpy.context.object, **given), (0, 0, 0), frame=20)
     fresh = render(tmp_path, 30)
     assert fresh.max() > 1 and all(np.allclose(picture, fresh, atol=1e-3) for picture in pictures)
@@ -435,7 +438,7 @@ def test_2000_random_actions(scene, tmp_path):
             go_to(FRAME)
             for obj in effects():
                 assert same(look(obj), fresh_look(obj)), (step, obj.name)
-            runtime._on_new_data()
+            runtime.start_afresh()
             gc.collect()
             held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()

@@ -61,7 +61,7 @@ def assert_alike(found, expected):
 INTERRUPTED = """
 import signal, sys, bpy
 from halo_addon.command.standalone import main
-from halo_addon.kernels.gather import Gather
+from halo_addon.kernels.halos.gather import Gather
 draw = Gather.draw
 def interrupted(self, moment, canvas):
     assert moment.frame < 3.5

@@ -13,6 +13,9 @@ EEVEE = "BLENDER_EEVEE" if VERSION >= (5, 0) else "BLENDER_EEVEE_NEXT"
 # `presence.by_node` has been tested in them: it is only slower.
 GATES_GO_WITHOUT_DRIVERS = VERSION[:2] == (5, 3)
 SAVE_AS_KEEPS_BAKES = VERSION >= (5, 1)  # by changing their relative paths
+READS_PACKED_BAKES = VERSION >= (4, 5)  # earlier ones lose their order, and read freed memory
+RESIZES_POINT_CLOUDS = VERSION >= (5, 1)
+VIEW_TRANSFORMS_DATA = VERSION < (5, 0)
 EXPORTS_USD_POINTS = VERSION >= (4, 4)
 COMPOSITOR_MATH = "ShaderNodeMath" if VERSION >= (5, 0) else "CompositorNodeMath"
 _COMPOSITOR_OUTPUT = "NodeGroupOutput" if VERSION >= (5, 0) else "CompositorNodeComposite"
@@ -30,6 +33,13 @@ def curves(action: Any, user: Any) -> Any:
         return None
     bag = action.layers[0].strips[0].channelbag(slot)
     return bag.fcurves if bag else None
+
+
+def curves_of_every_slot(action: Any) -> list[bpy.types.FCurve]:
+    if action is None or VERSION < (4, 4):
+        return list(action.fcurves) if action else []
+    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+    return [curve for bag in bags for curve in bag.fcurves]
 
 
 def use_nodes(owner: Any) -> Any:
@@ -69,7 +79,7 @@ def modifier_input_path(modifier: Any, identifier: str) -> str:
 def new_cloud(name: str, count: int) -> Any:
     """A point cloud of `count` points."""
     cloud: Any = bpy.data.pointclouds.new(name)
-    if VERSION >= (5, 1):
+    if RESIZES_POINT_CLOUDS:
         cloud.resize(count)
         return cloud
     # No API sizes a point cloud, so let a Points node make one, in a scene of its own.
@@ -121,6 +131,15 @@ def all_strips(editor: Any) -> Any:
 def compositing_tree(scene: Any) -> Any:
     """The scene's compositing tree, switched on or not, or None."""
     return scene.compositing_node_group if VERSION >= (5, 0) else scene.node_tree
+
+
+def compositor_trees(scene: Any) -> list[bpy.types.NodeTree | None]:
+    """Those that a render runs."""
+    if VERSION >= (5, 3):
+        return [effect.node_group for effect in scene.compositor_effects if effect.enable_for_render]
+    if VERSION >= (5, 0):
+        return [scene.compositing_node_group]
+    return [scene.node_tree] if scene.use_nodes else []
 
 
 def is_compositing(scene: Any) -> bool:
@@ -201,8 +220,3 @@ def literal_output_path(path: Any) -> str:
 
 def strip_start(strip: Any) -> float:
     return strip.content_start if hasattr(strip, "content_start") else strip.frame_start
-
-
-def texture_resolution(scene: Any) -> float:
-    """The share of their size at which Simplify has Cycles render images."""
-    return getattr(scene.cycles, "texture_resolution_render", 1.0)

@@ -1,251 +1,199 @@
-"""One effect in one object: reads its settings, runs its kernel, and writes the result.
+"""One effect in one object. At each update it decides what shows: the bake, a preview, or the effect as it is.
 
 All that is kept here can be thrown away at any time without changing a frame.
 """
 
-import math
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-from mathutils import Vector
+from bpy.types import ID, Collection, Depsgraph, DepsgraphUpdate, Object, Scene
+from mathutils import Matrix
 
-from .. import looks
-from ..kernels.history import History
-from ..kernels.moment import Moment
-from ..model.effect import Effect, Values
-from ..model.errors import HaloError
-from . import animation, bodies, properties, renderer, runtime
-from .delivery import baked
+from ..core.effect import Effect
+from ..core.errors import HaloError
+from ..effects.presets import Preset
+from ..looks import view
+from ..looks.shading import Uniforms
+from ..timeline.moment import Moment
+from . import properties, renderer
+from .context import is_paused, paused
 from .delivery.bake_record import RECORD, Inputs
 from .delivery.baked import Bake
-from .drawing import extras, sample
-from .drawing.drawings import Drawings
-from .nodes import gate, modifiers, shading
+from .moments import MomentReader
+from .nodes import display
+from .play.preview import Preview
+from .sources.source import Source
+from .uniforms import UniformWriter
 
-MARGIN = 1.0  # frames around a lifespan in which the geometry stays, for motion blur
-TOLERANCE = 1e-3
+Circle = tuple[Matrix, tuple[float, ...]]  # from a circle of radius 1 to the world, and its colour and alpha
 
 
-class Live:
-    def __init__(self, obj: Any, effect: Effect) -> None:
-        self.obj, self.effect = obj, effect
-        self.body, self.look = bodies.of(effect), looks.of(effect)
-        self.source = import_module(f".sources.{effect.source}", __package__).Source() if effect.source else None
-        self.drawings = Drawings(obj, effect, self.source)
-        self.read = properties.reader(effect)
-        self.error, self.scene_uid = "", 0  # why it could not update, and in which scene
-        self.edited = True  # False while nothing but the time has changed since the last refresh
-        self.reshaped = False  # its settings or its source were edited since the last refresh
-        self.values: Values = None  # as last read
-        self.linked: set[str] = set()  # the links that point at something
+class Delivery(NamedTuple):
+    """A bake or an export that is under way."""
+
+    on_moment: Callable[[Moment], None] | None
+    attributes: tuple[str, ...]  # that an export needs besides the effect's own
+    errors: list[str]
+
+
+class LiveEffect:
+    SHOWN, FAILED = display.State.PLAIN, display.State.FAILED
+
+    def __init__(self, obj: Object, effect: Effect, source: Source | None) -> None:
+        self.obj, self.effect, self.source = obj, effect, source
+        self.reader = MomentReader(obj, effect)
+        self.error = ""  # why it could not update
         self.bake: Bake | None = None
-        self.delivery: runtime.Delivery | None = None  # set while it is being baked or exported
-        self.failure = ""  # the first error during that
-        self.rehearsal: Any = None  # changes the moment while someone plays with the pointer
-        self.awake_during: tuple[float, float] | None = None  # set while idle, and sure to stay so outside it
-        self.spare_points = 0  # that its data holds while a burst is over, yet to come or baked
-        self._tracks = animation.TrackReader(effect)
-        self._history = History({})
-        self.is_halo = effect.has("hover")
-        self._view: dict[str, Any] = {}
-        self._frame = math.nan
-        self._state: gate.State | None = None
-        self._is_being_edited = self._has_modifiers = False
-        self._uniforms: dict[str, Any] = {}
-        self._steady: Values = None  # values whose uniforms are written, and the same at every frame
+        self.preview: Preview | None = None  # while someone plays with the pointer
+        self.delivery: Delivery | None = None
+        self._is_edited = True  # False while nothing but the time has changed since the last update
+        self._uniforms = UniformWriter(obj)
+        self._view: Uniforms = {}
+        self._state: display.State | None = None
+
+    # What each kind of effect fills in.
+
+    @classmethod
+    def new_object(cls, preset: Preset, given: Mapping[str, object], settings: dict[str, Any]) -> Object:
+        """The object that is to hold a new effect. It may adjust the settings."""
+        raise NotImplementedError
+
+    def finish_adding(self, scene: Scene, collection: Collection) -> None:
+        raise NotImplementedError
+
+    def detach(self) -> list[ID]:
+        """Take the effect away. Returns the objects that are to be deleted."""
+        raise NotImplementedError
+
+    def stop_sharing(self, taken: set[int]) -> None:
+        """Give a duplicate data of its own. `taken` holds what other effects use, by session_uid, and grows."""
+        raise NotImplementedError
+
+    def uniforms(self, moment: Moment) -> Uniforms:
+        raise NotImplementedError
+
+    def draw(self, moment: Moment, in_viewport: bool) -> display.State:
+        raise NotImplementedError
+
+    def draw_under_bake(self, moment: Moment) -> None:
+        """Keep up whatever a bake does not hold."""
+
+    def inspect(self, evaluated: Object, scene: Scene) -> None:
+        """Notice what only an edit can change."""
+
+    def circles(self, evaluated: Object) -> list[Circle]:
+        """Stand for it in Solid mode, which draws no materials."""
+        return []
+
+    # What all of them share.
+
+    def mark_edited(self) -> None:
+        self._is_edited = True
+
+    def redraw(self) -> None:
+        self.mark_edited()
+        self.obj.update_tag(refresh={"OBJECT"})
 
     def forget(self) -> None:
         """Assume nothing about what the object holds."""
-        self.drawings.forget()
-        self._state, self._uniforms, self._steady, self.edited = None, {}, None, True
+        self._uniforms, self._state, self._is_edited = UniformWriter(self.obj), None, True
+
+    def shares_data(self) -> bool:
+        """Whether it may have become a linked duplicate."""
+        return False
 
     def end_if_applied(self) -> bool:
-        """Converting the object, or applying or deleting its modifier, leaves an ordinary object that stands still."""
-        groups = [modifier.node_group for modifier in self.obj.modifiers if modifier.type == "NODES"]
-        if not self.body.is_drawn or any(not group or group.is_missing or gate.MARK in group for group in groups):
-            return False
-        baked.free(self.obj)
-        self.obj.halo_fx.kind = ""
-        return True
+        """Whether the user has just turned it into an ordinary object."""
+        return False
 
-    def owns_its_data(self) -> bool:
-        return self.obj.data.users == 1 or not self.body.is_drawn
+    def on_setting_changed(self, name: str) -> None:
+        """By a person or a script. Keys never call this."""
+        self.mark_edited()
+        if self.source and any(link.name == name for link in self.effect.links):
+            with paused(), suppress(HaloError):  # the update that follows reports it
+                self.source.prepare(self.obj)
+        self.obj.update_tag(refresh={"DATA"})
 
-    def stop_sharing(self, taken: set[int]) -> None:
-        self.body.stop_sharing(self.obj, taken)
-        sample.stop_sharing(self.obj, taken)
+    def on_blocks_changed(self, changed: Mapping[int, DepsgraphUpdate]) -> None:
+        """Blender's updates, by session_uid."""
+        if self.obj.session_uid in changed or (self.bake and not self.bake.depends_on.isdisjoint(changed)):
+            self.mark_edited()
+        if self.source and not is_paused() and self.source.notice(self.obj, changed):
+            self.on_source_changed()
 
-    def moment(self, evaluated: Any, frame: float, fps: float) -> Moment:
-        self.values = values = self.read(evaluated)
-        self._history = self._history.updated(self._tracks.read(self.obj))
-        return Moment(values, frame, getattr(values, self.effect.cue), fps, self._history)
+    def on_source_changed(self) -> None:
+        self.mark_edited()
 
-    def refresh(self, depsgraph: Any, frame: float, fps: float, new_frame: bool) -> None:
-        obj = self.obj
-        evaluated = obj.evaluated_get(depsgraph)
+    def deliver(self, delivery: Delivery | None) -> None:
+        self.delivery, self.reader.needs_velocities = delivery, bool(delivery and delivery.attributes)
+        self.redraw()
+
+    def is_due(self, frame: float, is_new_frame: bool) -> bool:
+        return self._is_edited or is_new_frame or frame != self.reader.last.frame or self.reader.faces_camera
+
+    def update(self, depsgraph: Depsgraph, frame: float, fps: float, is_new_frame: bool) -> None:
+        evaluated = self.obj.evaluated_get(depsgraph)
         if not evaluated.is_evaluated:  # hidden, or in another scene
             return
-        animated, self._frame = obj.animation_data, frame
-        if self.edited or (animated and animated.drivers):
-            moment = self.moment(evaluated, frame, fps)
-            if self.edited:
-                self.inspect(evaluated, depsgraph.scene)
-                inputs = self.bake_inputs(depsgraph.scene, moment)
-                self.bake = Bake(inputs, not self.delivery) if RECORD in obj else None
-        else:
-            keyed = self._read_keyed(evaluated) if animated else None
-            if keyed != self._keyed:
-                self.values, self._keyed = self.read(evaluated), keyed
-            moment = Moment(self.values, frame, getattr(self.values, self.effect.cue), fps, self._history)
-        if new_frame and animated and (animated.drivers or animated.nla_tracks):
-            self._check_tracks(moment)
-        if self._faces_camera() and (camera := depsgraph.scene_eval.camera):
-            eye = evaluated.matrix_world.inverted_safe() @ camera.matrix_world
-            moment = moment._replace(eye=tuple(row[:] for row in eye))
-        if getattr(moment.values, "world_gravity", False):
-            down = evaluated.matrix_world.to_3x3().inverted_safe() @ Vector((0, 0, -1))
-            moment = moment._replace(down=down.normalized()[:])
-        if self.delivery:
-            self._deliver(self.delivery, moment)
-        elif self.rehearsal and depsgraph.mode == "VIEWPORT" and not (self.bake and self.bake.is_current):
-            self.draw(self.rehearsal.alter(moment), in_viewport=True)
-        elif self.bake and self.bake.covers(moment):
-            if not self.body.is_drawn:
-                self.drawings.ready(moment)  # hits may be edited under a bake, which holds only the time
-            self._write_uniforms(moment)
-            self.show(gate.State.BAKED)
-            self.spare_points = self.drawings.points_held() if self.effect.lifespan else 0
-            self.error = ""
-        else:
-            self.draw(moment, depsgraph.mode == "VIEWPORT")
+        moment = self.reader.at(evaluated, depsgraph, frame, fps, self._is_edited)
+        if self._is_edited:
+            scene: Any = depsgraph.scene
+            self._after_edit(evaluated, scene)
+            self.bake = Bake(self.bake_inputs(scene, moment), not self.delivery) if RECORD in self.obj else None
+        if is_new_frame:
+            self.reader.check(moment)
+        if self.delivery and self.delivery.on_moment:
+            self.delivery.on_moment(moment)
+        self._present(moment, depsgraph.mode == "VIEWPORT")
 
-    def bake_inputs(self, scene: Any, moment: Moment) -> Inputs:
-        return Inputs(self.obj, self.effect, self.source, scene, moment)
+    def update_now(self, scene: Scene) -> None:
+        """For a new effect, so that bad input fails at once and not in a handler."""
+        self._after_edit(self.obj, scene)
+        self._present(self.reader.now(), in_viewport=False)
+        self.mark_edited()
 
-    def _deliver(self, delivery: runtime.Delivery, moment: Moment) -> None:
-        """A bake or an export gets every particle, live. An export also keeps them while they are unseen."""
-        if delivery.watch:
-            delivery.watch(self, moment)
-        changes = {"viewport_amount": 100} if self.body.is_drawn else {}
-        if delivery.extra:
-            changes["extra_attributes"] = True
-        self.draw(moment._replace(values=moment.values._replace(**changes)), may_idle=not delivery.extra)
-
-    def whole_data(self, moment: Moment) -> Any:
-        """The geometry of every particle, with all its attributes."""
-        with runtime.paused():
-            self.drawings.draw(moment, 1.0, self._extra(moment), exact_bounds=True)
-        return self.obj.data
-
-    def _extra(self, moment: Moment) -> tuple[str, ...]:
-        if not getattr(moment.values, "extra_attributes", False):
-            return ()
-        return (self.delivery and self.delivery.extra) or extras.NAMES
-
-    def now(self) -> Moment:
-        """The present moment, for callers outside the handlers."""
-        scene = runtime.context().scene
-        return self.moment(self.obj, scene.frame_current_final, runtime.fps_of(scene))
-
-    def is_behind(self, frame: float) -> bool:
-        """Whether an update that did not touch the object could still change what it shows."""
-        return frame != self._frame or self._faces_camera()
-
-    def _faces_camera(self) -> bool:
-        return getattr(self.values, "face_camera", False)
-
-    def inspect(self, evaluated: Any, scene: Any) -> None:
-        """Notice what only an edit can change."""
-        obj = self.obj
-        if obj.halo_fx.format > properties.FORMAT:
-            raise HaloError(f"It was saved by a newer Halo FX (format {obj.halo_fx.format}). Update the extension.")
-        self.linked = {link.name for link in self.effect.links if getattr(properties.settings_of(obj), link.name)}
-        self.body.inspect(obj, evaluated)
-        drawn_by = renderer.of(scene)
-        self._view = drawn_by.uniforms()
+    def _after_edit(self, evaluated: Object, scene: Scene) -> None:
+        if (version := properties.format_of(self.obj)) > properties.FORMAT:
+            raise HaloError(f"It was saved by a newer Halo FX (format {version}). Update the extension.")
+        self.inspect(evaluated, scene)
         if self.source:
-            self.source.inspect(obj, evaluated, drawn_by)
-        self._is_being_edited = obj.mode == "EDIT" and self.body.is_drawn
-        self._has_modifiers = not all(map(modifiers.is_ours, obj.modifiers))
-        if self._is_being_edited:
-            self.drawings.forget()
-        self.drawings.inspect()
-        self._uniforms = {name: each for name, each in self._uniforms.items() if shading.PREFIX + name in obj}
-        self._read_keyed, self._keyed = animation.reader_of_keyed(obj, self.effect), ()
-        self._state, self._steady, self.edited = None, None, False
+            self.source.inspect(self.obj, evaluated, scene)
+        self._uniforms.forget_deleted()
+        self._view, self._state, self._is_edited = view.uniforms(renderer.of(scene).view_transform), None, False
 
-    def draw(self, moment: Moment, in_viewport: bool = False, may_idle: bool = True) -> None:
-        share = getattr(moment.values, "viewport_amount", 100) / 100
-        if self._is_idle(moment) and may_idle:
-            state = gate.State.IDLE
-            if self.reshaped:  # now, and not at the burst, which may come in the middle of a render
-                self.drawings.ready(moment)
+    def _present(self, moment: Moment, in_viewport: bool) -> None:
+        if self.bake and self.bake.covers(moment):
+            self.draw_under_bake(moment)
+            state = self.SHOWN
         else:
-            state = gate.State.SAMPLED if share < 1 else self.body.shown
-            if not self._is_being_edited:
-                # An export stores the bounds, and a bake does not.
-                exact_bounds = bool(self.delivery.extra) if self.delivery else self._has_modifiers or not in_viewport
-                self.drawings.draw(moment, share if in_viewport else 1.0, self._extra(moment), exact_bounds)
-            self._write_uniforms(moment)
-        if self.bake and self.bake.is_current:  # at other frames, for which the file may be saved now
-            self._write_uniforms(moment)
-            state = gate.State.BAKED if state == self.body.shown else state
+            is_previewed = self.preview and in_viewport and not (self.delivery or self.is_baked)
+            moment = self.preview.alter(moment) if self.preview and is_previewed else moment
+            state = self.draw(moment, in_viewport)
+        if self.bake and self.is_baked:  # the file may be saved at any frame, and must then be right at the baked ones
+            self._uniforms.write(self.bake.stored_uniforms(moment, self.uniforms(moment)) | self._view)
+            state = display.State.BAKED if state == self.SHOWN else state
+        elif state != display.State.IDLE:
+            self._uniforms.write(self.uniforms(moment) | self._view)
         self.show(state)
-        self.spare_points = self.drawings.points_held() if state == gate.State.IDLE and not self._is_being_edited else 0
-        self.error, self.reshaped = "", False
+        self.error = ""
 
-    def frames_alive(self, moment: Moment) -> tuple[float, float] | None:
-        if self.effect.lifespan is None:
-            return None
-        first, last = (moment.start + seconds * moment.fps for seconds in self.effect.lifespan(moment.values))
-        return first - MARGIN, last + MARGIN
+    @property
+    def is_baked(self) -> bool:
+        return bool(self.bake and self.bake.is_current)
 
-    def is_alive(self, moment: Moment) -> bool:
-        alive = self.frames_alive(moment)
-        return alive is None or alive[0] <= moment.frame <= alive[1]
+    def bake_inputs(self, scene: Scene, moment: Moment) -> Inputs:
+        return Inputs(self.obj, self.effect, self.source, scene, moment, self.uniforms)
 
-    def _is_idle(self, moment: Moment) -> bool:
-        idle = not self.is_alive(moment)
-        is_settled = not (self.rehearsal or self.delivery or self.bake or self.obj.animation_data)
-        self.awake_during = self.frames_alive(moment) if idle and is_settled else None
-        return idle
-
-    def _check_tracks(self, moment: Moment) -> None:
-        """Blender has just worked out this frame's values. If ours differ, our past is wrong too."""
-        for name, track in moment.history.tracks.items():
-            ours, blenders = track.at(moment.frame), getattr(moment.values, name)
-            if name in self._tracks.required and not math.isclose(ours, blenders, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
-                raise animation.unfollowable(name, "Halo FX cannot follow the way in which it is animated")
-
-    def _write_uniforms(self, moment: Moment) -> None:
-        if moment.values is self._steady:
-            return
-        uniforms: Any = self.look.uniforms(moment)
-        if self.bake and self.bake.is_current:
-            uniforms = self.bake.stored_uniforms(moment, uniforms)
-        uniforms |= self._view
-        if uniforms != self._uniforms:
-            for name, numbers in uniforms.items():
-                if numbers != self._uniforms.get(name):
-                    self.obj[shading.PREFIX + name] = [float(number) for number in numbers]
-            self.obj.update_tag(refresh={"OBJECT"})
-            self._uniforms = uniforms
-        is_steady = not self.bake and hasattr(self.look, "is_steady") and self.look.is_steady(moment)
-        self._steady = moment.values if is_steady else None
-
-    def replay_keys(self) -> None:
-        """Writing to a data-block has Blender copy it afresh, with the values of the frame that the window shows.
-
-        A render or an export is at another frame, and so must play the keys again.
-        """
-        if self.obj.animation_data:
-            self.obj.update_tag(refresh={"TIME"})
-        trees = (slot.material.node_tree for slot in self.obj.material_slots if slot.material)
-        for data in (tree.animation_data for tree in trees if tree):
-            if data and data.action:
-                data.action.update_tag(refresh={"TIME"})
-
-    def show(self, state: gate.State) -> None:
+    def show(self, state: display.State) -> None:
         if state != self._state:
-            gate.set_input(self.obj, gate.STATE, int(state))
+            display.set_input(self.obj, display.STATE, int(state))
             self._state = state
+
+    def fail(self, message: str) -> None:
+        self.forget()
+        self.error = message
+        if self.delivery:
+            self.delivery.errors.append(f"{self.obj.name}: {message}")
+        with suppress(Exception):  # whatever broke the effect may break this too
+            self.show(self.FAILED)

@@ -7,9 +7,10 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..effects import EFFECTS, ripple
-from ..model import settings as declared
-from ..model.effect import Effect, Values
+from ..core import settings as declared
+from ..core.effect import Effect, Feature, Values
+from ..effects import features
+from ..effects.catalogue import EFFECTS
 
 FORMAT = 1  # of what an effect stores in a .blend
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
@@ -26,6 +27,7 @@ _UNITS: dict[str, dict[str, str]] = {
 
 # Called with the object and the setting's name whenever a person or a script sets one. Keys never call it.
 edit_listeners: list[Callable[[Any, str], None]] = []
+_classes: list[Any] = []
 
 
 def make_property(setting: declared.Setting, notify: bool = True) -> Any:
@@ -66,57 +68,53 @@ def _on_hit_edit(hit: Any, _context: Any) -> None:
         listener(hit.id_data, "hits")
 
 
-_hit = _group(
-    "hit",
-    {
-        "place": props.FloatVectorProperty(
-            name="Place",
-            description="Where it lands, on the mesh as it is before it deforms",
-            subtype="TRANSLATION",
-            options=set(),
-            override=OVERRIDABLE,
-            update=_on_hit_edit,
-        ),
-        **{setting.name: make_property(setting) for setting in ripple.HIT},
-    },
-)
-_LISTS = {
-    "ripple": {
-        "hits": props.CollectionProperty(
-            name="Hits", type=_hit, override=OVERRIDABLE | {"USE_INSERTION", "NO_PROPERTY_NAME"}
-        ),
-        "active_hit": props.IntProperty(name="Active Hit", options=set(), override=OVERRIDABLE),
-    }
-}
+def _hit_group() -> Any:
+    place = props.FloatVectorProperty(
+        name="Place",
+        description="Where it lands, on the mesh as it is before it deforms",
+        subtype="TRANSLATION",
+        options=set(),
+        override=OVERRIDABLE,
+        update=_on_hit_edit,
+    )
+    return _group("hit", {"place": place, **{setting.name: make_property(setting) for setting in features.HIT}})
 
 
-def _settings_group(effect: Effect) -> Any:
+def _settings_group(effect: Effect, hit: Any) -> Any:
     members = {setting.name: make_property(setting) for setting in (*effect.plain, *effect.links)}
-    return _group(effect.kind, members | _LISTS.get(effect.kind, {}))
-
-
-_groups = {kind: _settings_group(effect) for kind, effect in EFFECTS.items()}
-_root = _group(
-    "effect",
-    {
-        "kind": props.StringProperty(name="Effect", options={"HIDDEN"}),
-        "format": props.IntProperty(name="Format Version", options={"HIDDEN"}),
-        **{kind: props.PointerProperty(type=group, override=OVERRIDABLE) for kind, group in _groups.items()},
-    },
-)
-classes = (_hit, *_groups.values(), _root)
+    if effect.can(features.HITS):
+        as_list = OVERRIDABLE | {"USE_INSERTION", "NO_PROPERTY_NAME"}
+        members["hits"] = props.CollectionProperty(name="Hits", type=hit, override=as_list)
+        members["active_hit"] = props.IntProperty(name="Active Hit", options=set(), override=OVERRIDABLE)
+    return _group(effect.kind, members)
 
 
 def register() -> None:
-    for cls in classes:
+    hit = _hit_group()
+    groups = {kind: _settings_group(effect, hit) for kind, effect in EFFECTS.items()}
+    members = {
+        "kind": props.StringProperty(name="Effect", options={"HIDDEN"}),
+        "format": props.IntProperty(name="Format Version", options={"HIDDEN"}),
+        **{kind: props.PointerProperty(type=group, override=OVERRIDABLE) for kind, group in groups.items()},
+    }
+    _classes[:] = hit, *groups.values(), _group("effect", members)
+    for cls in _classes:
         bpy.utils.register_class(cls)
-    bpy.types.Object.halo_fx = props.PointerProperty(type=_root, override=OVERRIDABLE)  # pyright: ignore
+    bpy.types.Object.halo_fx = props.PointerProperty(type=_classes[-1], override=OVERRIDABLE)  # pyright: ignore
 
 
 def unregister() -> None:
     del bpy.types.Object.halo_fx  # pyright: ignore
-    for cls in reversed(classes):
-        bpy.utils.unregister_class(cls)
+    while _classes:
+        bpy.utils.unregister_class(_classes.pop())
+
+
+def set_kind(obj: Any, kind: str) -> None:
+    obj.halo_fx.kind, obj.halo_fx.format = kind, FORMAT
+
+
+def format_of(obj: Any) -> int:
+    return obj.halo_fx.format
 
 
 def kind_of(obj: Any) -> str:
@@ -126,6 +124,11 @@ def kind_of(obj: Any) -> str:
 
 def effect_of(obj: Any) -> Effect | None:
     return EFFECTS.get(kind_of(obj)) if isinstance(obj, bpy.types.Object) else None
+
+
+def can(obj: Any, feature: Feature) -> bool:
+    """Whether the object holds an effect that has the feature."""
+    return (effect := effect_of(obj)) is not None and effect.can(feature)
 
 
 def settings_of(obj: Any) -> Any:

@@ -6,16 +6,21 @@ from typing import Any
 import numpy as np
 from mathutils import Color, Matrix, Vector
 
-from ..kernels.canvas import Array
-from ..model import settings as declared
-from ..model.color import RGB
-from ..model.effect import Effect
+from ..arrays import Array
+from ..core import settings as declared
+from ..core.color import RGB
+from ..core.effect import Effect
 
 
 def from_rec709() -> Matrix | None:
     """None where the scene works in Rec.709 itself, so that colours stay exact."""
     primaries = [Color(row[:]).from_rec709_linear_to_scene_linear()[:] for row in Matrix.Identity(3)]
     return None if np.allclose(primaries, np.eye(3), atol=2e-3) else Matrix(primaries).transposed()
+
+
+def mean_weights() -> tuple[float, ...]:
+    """Of the scene's channels, for the mean that a colour has in Rec.709."""
+    return (Vector((1 / 3,) * 3) @ (from_rec709() or Matrix.Identity(3)).inverted())[:]
 
 
 def to_scene(color: RGB, backward: bool = False) -> RGB:

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..blender import runtime
-from ..blender.authoring import library, links
-from ..model.errors import HaloError
-from ..model.files import replacing, scratch_folder
-from ..model.settings import LAST_FRAME, Integer
+from ..blender import paths, runtime
+from ..blender.authoring import library
+from ..core.errors import HaloError
+from ..core.files import replacing, scratch_folder
+from ..core.settings import LAST_FRAME, Integer
 from . import deliver, demo, render, resume, shot
 from .interrupt import stopping_on_ctrl_c
 from .terminal import hushed, print_lines
@@ -57,7 +57,7 @@ def _written(paths: Sequence[Path]) -> list[str]:
 
 
 def _demo(given: Arguments) -> list[str]:
-    folder = links.absolute(given.output)
+    folder = paths.absolute(given.output)
     return _written(demo.demo(folder, given.size, given.engine, given.samples, given.device, given.overwrite))
 
 
@@ -75,7 +75,7 @@ def _render(given: Arguments) -> list[str]:
 
 def _show(given: Arguments) -> list[str]:
     as_blend = shot.is_blend(given.output)
-    output = links.absolute(given.output) if as_blend else render.output_path(given.output)
+    output = paths.absolute(given.output) if as_blend else render.output_path(given.output)
     scene = shot.from_show(given.sources, given.sound, given.set, given.size, given.scripts == "allow")
     render.choose_engine(scene, given.engine, given.samples, given.device)
     if not as_blend:
@@ -95,13 +95,13 @@ def _shot_to_deliver(given: Arguments) -> Any:
 
 
 def _bake(given: Arguments) -> list[str]:
-    output = links.absolute(given.output)
+    output = paths.absolute(given.output)
     deliver.bake(_shot_to_deliver(given), output, given.to_disk, given.overwrite)
     return _written([output])
 
 
 def _export(given: Arguments) -> list[str]:
-    output = links.absolute(given.output)
+    output = paths.absolute(given.output)
     deliver.export(_shot_to_deliver(given), output, given.overwrite)
     return _written([output])
 
@@ -178,14 +178,11 @@ def run(arguments: Sequence[str]) -> int:
         given = parser().parse_args(arguments)
     except SystemExit as stop:
         return int(stop.code or 0)
-    runtime.quiet = True
     try:
-        with stopping_on_ctrl_c(), _own_temporary_folder(), hushed():
+        with stopping_on_ctrl_c(), _own_temporary_folder(), hushed(), runtime.quietly():
             lines = given.action(given)
     except HaloError as error:
         print(f"halo: {error}", file=sys.stderr)
         return 1
-    finally:
-        runtime.quiet = False
     print_lines(lines)
     return 0

@@ -10,11 +10,13 @@ from pathlib import Path
 from bpy.types import Object, Scene
 
 from ..blender import runtime
+from ..blender.context import current_context
 from ..blender.delivery.baking import Baking
+from ..blender.delivery.baking import plan as plan_bake
 from ..blender.delivery.exporting import Exporting
 from ..blender.delivery.size import in_words
-from ..model.errors import HaloError
-from ..model.files import refuse_existing, replacing, unfinished
+from ..core.errors import HaloError
+from ..core.files import refuse_existing, replacing, unfinished
 from . import scenes, shot
 from .terminal import Progress
 
@@ -22,7 +24,7 @@ from .terminal import Progress
 @contextmanager
 def _working_in(scene: Scene) -> Iterator[None]:
     """Blender bakes only in the scene of the context."""
-    context = runtime.context()
+    context = current_context()
     layer = context.view_layer if scene == context.scene else scene.view_layers[0]
     with context.temp_override(scene=scene, view_layer=layer):
         scene.frame_set(scene.frame_current)
@@ -36,7 +38,7 @@ def _effects(main: Scene) -> dict[Object, list[Scene]]:
     for scene in scenes.in_shot(main):
         with _working_in(scene):
             scenes.check(scene)
-            depsgraph = runtime.context().evaluated_depsgraph_get()
+            depsgraph = current_context().evaluated_depsgraph_get()
             for obj in (live.obj for live in runtime.lives()):
                 if obj.name in scene.objects or obj.evaluated_get(depsgraph).is_evaluated:
                     found.setdefault(obj, []).append(scene)
@@ -64,7 +66,7 @@ def _plan_bake(obj: Object, homes: list[Scene], folder: Path | None) -> Baking:
     every = min(each.frame_start for each in homes), max(each.frame_end for each in homes)
     scene.frame_start, scene.frame_end = every
     try:
-        return Baking(obj, scene, folder)
+        return plan_bake(obj, scene, folder)
     finally:
         scene.frame_start, scene.frame_end = own
 

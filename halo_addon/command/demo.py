@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..blender import properties, runtime
 from ..blender.authoring import library
-from ..model.files import refuse_existing, replacing
+from ..core.files import refuse_existing, replacing
 from . import frames, movie, render, shot
 from .resume import Policy
 

@@ -7,10 +7,10 @@ import bpy
 from bpy.types import Scene
 
 from ..blender import compat
-from ..model import marks
-from ..model.errors import HaloError, blender_says
-from ..model.files import put_in_place, scratch_folder
-from ..model.pictures import file_is_whole
+from ..core import marks
+from ..core.errors import HaloError, blender_says
+from ..core.file_checks import file_is_whole
+from ..core.files import put_in_place, scratch_folder
 from . import scenes
 from .resume import Policy
 from .terminal import Progress

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import NoReturn
 
-from ..model import files
+from ..core import files
 
 EXIT_CODE = 128 + signal.SIGINT
 

@@ -9,9 +9,10 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from ..blender import compat, runtime
-from ..model.errors import HaloError, blender_says
-from ..model.pictures import png_size
+from ..blender import compat
+from ..blender.context import paused
+from ..core.errors import HaloError, blender_says
+from ..core.file_checks import png_size
 from . import frames, scenes
 from .resume import Policy, digest
 
@@ -70,7 +71,7 @@ def _mix_sound(scene: Scene, span: range, path: Path) -> Path | None:
     scene.frame_start, scene.frame_end = span[0], span[-1]
     path.unlink(missing_ok=True)
     try:
-        with runtime.paused():
+        with paused():
             bpy.ops.sound.mixdown(filepath=str(path), relative_path=False, container="WAV", codec="PCM", format="F32")
     except RuntimeError as error:
         raise HaloError(f"Blender could not mix the sound: {blender_says(error)}") from None
@@ -79,7 +80,7 @@ def _mix_sound(scene: Scene, span: range, path: Path) -> Path | None:
 
 def _leave_data_alone(scene: Scene) -> None:
     """Before 5.0, Blender puts even data through the view transform."""
-    if compat.VERSION < (5, 0):
+    if compat.VIEW_TRANSFORMS_DATA:
         try:
             scene.view_settings.view_transform = "Raw"  # pyright: ignore
         except TypeError:
@@ -112,7 +113,7 @@ def encode(scene: Scene, pictures: Sequence[Path], output: Path, sound: Path | N
             settings.ffmpeg.audio_codec = "AAC"
             for name in ("audio_bitrate", "audio_mixrate", "audio_channels"):
                 setattr(settings.ffmpeg, name, getattr(own.ffmpeg, name))
-        with runtime.paused():
+        with paused():
             frames.write(edit, output, [""], shot)
     finally:
         bpy.data.scenes.remove(edit)

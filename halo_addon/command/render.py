@@ -6,9 +6,9 @@ from pathlib import Path
 import bpy
 from bpy.types import Scene
 
-from ..blender import compat, runtime
-from ..blender.authoring import links
-from ..model.errors import HaloError
+from ..blender import compat, paths
+from ..blender.context import current_context
+from ..core.errors import HaloError
 from . import frames, movie, scenes, system
 from .resume import Policy, digest
 
@@ -34,7 +34,7 @@ def choose_engine(scene: Scene, engine: str | None, samples: int | None, device:
 
 def _use_cards(backends: tuple[str, ...]) -> None:
     """Without these preferences, Cycles takes the CPU whatever the scene says."""
-    cycles = runtime.context().preferences.addons["cycles"].preferences
+    cycles = current_context().preferences.addons["cycles"].preferences
     built_in = [name for name, *_ in cycles.get_device_types(bpy.context)]
     for backend in (name for name in map(str.upper, backends) if name in built_in):
         devices = cycles.get_devices_for_type(backend)
@@ -47,7 +47,7 @@ def _use_cards(backends: tuple[str, ...]) -> None:
 
 
 def output_path(output: str) -> Path:
-    path = links.absolute(output)
+    path = paths.absolute(output)
     if output.endswith(("/", "\\")) or path.is_dir():
         path /= "####.png"
     if path.suffix.lower() not in _SUFFIXES:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import bpy
 
-from ..model import marks
-from ..model.errors import HaloError
-from ..model.files import refuse_existing
-from ..model.pictures import file_is_whole
+from ..core import marks
+from ..core.errors import HaloError
+from ..core.file_checks import file_is_whole
+from ..core.files import refuse_existing
 
 LARGE = 256_000_000  # bytes past which a file is known by its size and date, and not read
 

@@ -1,12 +1,10 @@
 """The scenes that go into a shot, and whether they are right."""
 
-from typing import Any
-
 import bpy
 from bpy.types import Scene
 
 from ..blender import compat, runtime
-from ..model.errors import HaloError
+from ..core.errors import HaloError
 
 
 def strips_of(scene: Scene) -> list["bpy.types.Strip"]:
@@ -20,20 +18,11 @@ def is_edit(scene: Scene) -> bool:
     return scene.render.use_sequencer and any(strip.type != "SOUND" for strip in strips_of(scene))
 
 
-def _compositor_trees(scene: Any) -> list[bpy.types.NodeTree | None]:
-    """Those that a render runs."""
-    if compat.VERSION >= (5, 3):
-        return [effect.node_group for effect in scene.compositor_effects if effect.enable_for_render]
-    if compat.VERSION >= (5, 0):
-        return [scene.compositing_node_group]
-    return [scene.node_tree] if scene.use_nodes else []
-
-
 def in_shot(scene: Scene) -> list[Scene]:
     """The scene, and all that it renders through scene strips and Render Layers nodes."""
     found = [scene]
     for each in found:
-        trees = _compositor_trees(each) if each.render.use_compositing else []
+        trees = compat.compositor_trees(each) if each.render.use_compositing else []
         users = [*(strips_of(each) if is_edit(each) else ()), *(node for tree in trees if tree for node in tree.nodes)]
         for other in (getattr(user, "scene", None) for user in users if not user.mute):
             if other and other not in found:

@@ -7,12 +7,15 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..blender import properties, runtime
-from ..blender.authoring import create, library, links, scene_settings, show, stage
-from ..effects import fireworks, shows
+from ..blender import paths, runtime
+from ..blender.authoring import create, library, scene_settings, show, stage
+from ..blender.context import fps_of
+from ..core.errors import HaloError, blender_says, brief, unknown
+from ..core.settings import Setting, find
+from ..effects import features, shows
+from ..effects.catalogue import EFFECTS
 from ..effects.presets import Preset
-from ..model.errors import HaloError, blender_says, brief, unknown
-from ..model.settings import Setting, find
+from ..ripple.stage import add_on_prop
 from . import scenes
 
 
@@ -22,7 +25,7 @@ def is_blend(source: str) -> bool:
 
 def file_of(source: str) -> Path:
     """The file that a source names, be it a preset's id or a path."""
-    return library.catalogue().get(source) or links.absolute(source)
+    return library.catalogue().get(source) or paths.absolute(source)
 
 
 def open_shot(
@@ -46,22 +49,14 @@ def from_preset(preset: Preset, settings: Mapping[str, Any], size: tuple[int, in
     scene = stage.empty_scene(preset.stage)
     if size:
         set_size(scene, size)
-    if preset.effect.has("target"):  # with no hit there would be nothing to see
-        settings = {
-            "target": stage.add_prop(scene, preset.stage["prop"]),
-            "rain": preset.settings.get("rain") or 4,
-            **settings,
-        }
-    effect = create.add(preset, settings)
-    if preset.effect.has("target") and preset.stage["prop"] == "SPHERE":
-        stage.aim_hits(properties.settings_of(effect))
+    effect = (add_on_prop if preset.effect.can(features.HITS) else create.add)(preset, settings)
     scene_settings.prepare(scene)
     poster = stage.poster_frame(scene, preset.stage)
     watched = np.linspace(scene.frame_start, scene.frame_end, 8)
     if preset.effect.lifespan:  # the shot follows the burst, lasts until it is over, and lets the last embers go
         scene.frame_end = show.last_frame(scene, [effect])
         poster += round(
-            properties.settings_of(effect).burst_frame - scene.frame_start - preset.stage["cue"] * stage.FPS
+            runtime.live_of(effect).reader.now().start - scene.frame_start - preset.stage["cue"] * stage.FPS
         )
         watched = np.linspace(poster, (2 * poster + scene.frame_end) / 3, 3)
     stage.aim_camera(scene, preset.stage, [effect], [*watched, poster])
@@ -78,7 +73,10 @@ def from_show(
 ) -> Any:
     """A show on a stage of its own, or added to the .blend that is among the sources."""
     options, settings = {}, {}
-    declared = (*shows.OPTIONS, *(setting for effect in fireworks.EFFECTS for setting in effect.settings))
+    declared = (
+        *shows.OPTIONS,
+        *(setting for effect in EFFECTS.values() if effect.can(features.SHELL) for setting in effect.settings),
+    )
     for name, text in map(_split, assignments):
         is_option = any(option.name == name for option in shows.OPTIONS)
         (options if is_option else settings)[name] = find(shows.OPTIONS if is_option else declared, name).parse(text)
@@ -92,18 +90,16 @@ def from_show(
     shells = show.lay_out([source for source in sources if not is_blend(source)], sound, options, settings)
     scene_settings.prepare(scene)
     scene.frame_end = max(show.last_frame(scene, shells), scene.frame_end if blends else 0)
-    bursts = [properties.settings_of(shell).burst_frame for shell in shells]
+    bursts = [runtime.live_of(shell).reader.now().start for shell in shells]
     if scene.camera is None:
-        stage.aim_camera(
-            scene, sky, shells, [frame + runtime.fps_of(scene) for frame in bursts[:: len(bursts) // 24 + 1]]
-        )
-    scene.frame_set(round(bursts[len(bursts) // 2] + runtime.fps_of(scene)))
+        stage.aim_camera(scene, sky, shells, [frame + fps_of(scene) for frame in bursts[:: len(bursts) // 24 + 1]])
+    scene.frame_set(round(bursts[len(bursts) // 2] + fps_of(scene)))
     return scene
 
 
 def from_blend(source: str, trusted: bool) -> Any:
     """Only a trusted file may run its scripts, and drivers that need Python."""
-    path = links.existing_file(source)
+    path = paths.existing_file(source)
     try:
         bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=trusted)
     except RuntimeError as error:
@@ -144,5 +140,5 @@ def _assign(name: str, text: str) -> None:
     declared: list[Setting] = [setting for live in lives for setting in live.effect.settings]
     find(declared, name)
     for live in lives:
-        if live.effect.has(name):
+        if live.effect.accepts(name):
             create.change(live.obj, {name: find(live.effect.settings, name).parse(text)})

@@ -4,7 +4,7 @@ import ctypes
 import re
 import sys
 
-from ..model.errors import HaloError
+from ..core.errors import HaloError
 
 # Library: (Debian or Ubuntu package, Fedora or RHEL package)
 PACKAGES = {

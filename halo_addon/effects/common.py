@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..model.effect import Values
-from ..model.errors import HaloError
-from ..model.settings import LAST_FRAME, Gradient, Integer, Number, Section, Setting, Switch, Use
+from ..core.effect import Values
+from ..core.errors import HaloError
+from ..core.settings import LAST_FRAME, Gradient, Integer, Number, Section, Setting, Use
 
 MAX_COUNT = 20_000_000
 FAR = 100_000.0
@@ -64,19 +64,4 @@ SPEED = Number(
     "speed", 1.0, "Pace of all motion. Key it to 0 to stop everything where it is",
     0, 1000, (0, 5), section=MOTION, use=Use.SUMMED,
 )  # fmt: skip
-LOOP = seconds("loop", 0.0, "Repeat exactly after this long. 0 is off", 20)
 SOFTNESS = factor("softness", 0.7, "0 draws each particle as a crisp disc, 1 as a soft glow", section=LOOK)
-LIGHT_SCENE = Switch(
-    "light_scene", False, "Let the effect cast light on other objects in Cycles. Slower to render",
-    section=OUTPUT, use=Use.FIXED,
-)  # fmt: skip
-VIEWPORT_AMOUNT = Number(
-    "viewport_amount", 100.0, "Share of the particles shown in the viewport. Renders, bakes and exports get all",
-    0.1, 100, unit="percent", title="Viewport", section=OUTPUT, use=Use.FIXED, portable=False,
-)  # fmt: skip
-EXTRA_ATTRIBUTES = Switch(
-    "extra_attributes", False,
-    "Also write 'velocity' and 'color' attributes, for your own nodes and Blender's exporters. Slower to play",
-    title="Velocity & Color", section=OUTPUT, use=Use.FIXED, portable=False,
-)  # fmt: skip
-PARTICLE_OUTPUT = (VIEWPORT_AMOUNT, EXTRA_ATTRIBUTES, LIGHT_SCENE)

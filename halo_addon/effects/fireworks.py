@@ -1,10 +1,10 @@
 """Fireworks: one flight, with sparks that form a picture, a model or a classic pattern."""
 
-from typing import Any
+from collections.abc import Callable
 
-from ..model.effect import Effect, Values, with_defaults
-from ..model.settings import Choice, Integer, Link, Number, Setting, Switch, Text, Use
-from . import common
+from ..core.effect import Feature, Part, ParticleEffect, Values, with_defaults
+from ..core.settings import Choice, Integer, Link, Number, Setting, Switch, Text, Use
+from . import common, features
 from .common import FAR, LOOK, MOTION, factor, length, seconds
 
 PATTERNS = (
@@ -39,10 +39,7 @@ FLIGHT: tuple[Setting, ...] = (
         "burn_spread", 0.6, "How much earlier some sparks die, as a share of the fade", section=MOTION, use=Use.FIXED
     ),
     Number("gravity", 1.0, "How hard the sparks sink. 0 is none", 0, FAR, (0, 10), "acceleration", section=MOTION),
-    Switch(
-        "world_gravity", True, "Sink toward the world's ground however the object is turned, and not along its own Z",
-        section=MOTION, use=Use.FIXED, in_older_files=False,
-    ),
+    *features.WORLD_GRAVITY.settings,
     common.gradient(["#FFFFFF"], "Colours of the sparks. They tint a picture or a model"),
     Choice("color_by", "WIDTH", "What the gradient follows", COLOR_SOURCES, section=LOOK, use=Use.FIXED),
     common.brightness(1.7),
@@ -51,7 +48,7 @@ FLIGHT: tuple[Setting, ...] = (
     Integer("trail_steps", 0, "Sparks in each trail. 0 is no trail", 0, 256, (0, 96), section=LOOK, use=Use.LAYOUT),
     seconds("trail_time", 0.5, "How far back in time a trail reaches", 4, 0.001, section=LOOK),
     length("trail_scatter", 0.02, "How far a trail frays", 0.3, section=LOOK),
-    *common.PARTICLE_OUTPUT,
+    *features.PARTICLES.settings,
 )  # fmt: skip
 SCATTER = Number("scatter", 1.0, "How far the sparks stray before they fall into place", 0, 10, (0, 3), section=MOTION)
 SPARK_DIAMETER = length("particle_size", 0.08, "Diameter of a spark", 0.5)
@@ -68,11 +65,28 @@ def _picture_limit(values: Values) -> None:
     common.limit_points(4 * values.columns**2 * (values.trail_steps + 1), "'columns' and 'trail_steps'")
 
 
-def _firework(kind: str, settings: tuple[Setting, ...], **more: Any) -> Effect:
-    more = {"limit": common.limit_with_trails} | more
-    name = kind.title()
-    return Effect(
-        kind, f"{name} Firework", settings, f"{kind}.{name}", "firework", lifespan=_lifespan, cue="burst_frame", **more
+def _firework(
+    kind: str,
+    settings: tuple[Setting, ...],
+    more_features: tuple[Feature, ...] = (),
+    geometry: Part = ParticleEffect.geometry,
+    source: Part | None = None,
+    limit: Callable[[Values], None] = common.limit_with_trails,
+) -> ParticleEffect:
+    return ParticleEffect(
+        kind,
+        f"{kind.title()} Firework",
+        settings,
+        features=(features.PARTICLES, features.WORLD_GRAVITY, features.SHELL, *more_features),
+        kernel=f"kernels.fireworks.{kind}.{kind.title()}",
+        look="looks.firework.FireworkLook",
+        geometry=geometry,
+        source=source,
+        cue="burst_frame",
+        limit=limit,
+        lifespan=_lifespan,
+        builds_up=lambda values: True,
+        handles=(("size", 0.5),),
     )
 
 
@@ -90,12 +104,13 @@ PICTURE = _firework(
         factor("jitter", 0.7, "Share of its cell within which each spark is shifted"),
         length("depth", 0.0, "How far the sparks are scattered toward and away from the viewer", 4),
         Number("spark_size", 1.7, "Width of a spark, in cells", 0, 100, (0.2, 5)),
-        Switch("face_camera", False, "Turn the picture to the scene's camera"),
+        *features.FACE_CAMERA.settings,
         *FLIGHT,
         SCATTER,
     ),
-    body="quads",
-    source="picture",
+    (features.PICTURE, features.FACE_CAMERA),
+    geometry="blender.particles.geometry.QuadMesh",
+    source="blender.sources.picture.PictureSource",
     limit=_picture_limit,
 )
 
@@ -112,7 +127,7 @@ MODEL = _firework(
         common.count(6000, "Number of sparks"),
         *with_defaults((SPARK_DIAMETER, *FLIGHT, SCATTER), particle_size=0.07, color_by="HEIGHT", brightness=3.0),
     ),
-    source="model",
+    source="blender.sources.model.ModelSource",
 )
 
 SHELL = _firework(

@@ -1,6 +1,6 @@
 """The options of following a sound."""
 
-from ..model.settings import Number
+from ..core.settings import Number
 from .common import seconds
 
 OPTIONS = (

@@ -1,11 +1,11 @@
 """The three halos. They differ only in how a particle's radius moves."""
 
-from typing import Any
+from collections.abc import Callable
 
-from ..model.effect import Effect, Values, with_defaults
-from ..model.errors import HaloError
-from ..model.settings import Choice, Gradient, Integer, Link, Number, Setting, Switch, Use
-from . import common
+from ..core.effect import ParticleEffect, Values, with_defaults
+from ..core.errors import HaloError
+from ..core.settings import Choice, Gradient, Integer, Number, Section, Setting, Use
+from . import common, features
 from .common import FAR, INTERACTION, LOOK, MOTION, factor, length, seconds
 
 DIRECTIONS = (
@@ -39,15 +39,9 @@ SHARED: tuple[Setting, ...] = (
         "tier_step", 1.0, "How much faster each tier is than the one before, as a share of the slowest",
         0, 10, (0, 2), section=MOTION, use=Use.LAYOUT,
     ),
-    length("turbulence", 0.0, "How far a flowing field pushes the particles", 3, section=MOTION, use=Use.TRACED),
-    length("turbulence_size", 6.0, "Width of the field's swirls", 30, 0.001,
-           title="Swirl Size", section=MOTION, use=Use.TRACED),
-    Number(
-        "turbulence_rate", 0.1, "Times a second that the field changes",
-        0, 100, (0, 1), title="Swirl Rate", section=MOTION, use=Use.SUMMED,
-    ),
+    *features.TURBULENCE.settings,
     seconds("sweep_time", 0.0, "Time in which the ring draws itself. 0 shows it whole from the start", 10),
-    common.LOOP,
+    *features.LOOP.settings,
     common.gradient(["#FFFFFF"], "Colours of the particles"),
     Choice("color_by", "RADIUS", "What the gradient follows", COLOR_SOURCES, section=LOOK),
     Number(
@@ -65,21 +59,13 @@ SHARED: tuple[Setting, ...] = (
     common.SOFTNESS,
     *common.twinkle(0.0),
     factor("depth_fade", 0.0, "How much the far side of the ring dims", section=LOOK),
-    Integer("trail_steps", 0, "Copies of each particle in its trail. 0 is no trail", 0, 64,
-            section=LOOK, use=Use.FIXED),
-    seconds("trail_time", 0.5, "How far back in time a trail reaches", 4, 0.001, section=LOOK),
-    Switch("hover", False, "The pointer is on the halo", section=INTERACTION, use=Use.SUMMED),
-    Number(
-        "zone_size", 1.0, "Radius of the hover zone, as a share of the inner radius",
-        0.001, 100, (0.05, 2), section=INTERACTION, use=Use.FIXED,
-    ),
-    Link("zone", None, "An object to use as the hover zone, in place of the sphere",
-         section=INTERACTION, use=Use.FIXED, portable=False),
-    *common.PARTICLE_OUTPUT,
+    *features.TRAILS.settings,
+    *features.HOVER.settings,
+    *features.PARTICLES.settings,
 )  # fmt: skip
 
 
-def _rate(name: str, default: float, tip: str, section: Any = INTERACTION) -> Number:
+def _rate(name: str, default: float, tip: str, section: Section = INTERACTION) -> Number:
     return Number(name, default, tip, 0, FAR, (0, 5), "speed", section=section, use=Use.SUMMED)
 
 
@@ -91,19 +77,31 @@ def _hover_band(inner: float, outer: float) -> tuple[Setting, ...]:
     )
 
 
-def _rule(values: Values) -> None:
-    for low, high in (("inner_radius", "outer_radius"), ("hover_inner", "hover_outer")):
-        if getattr(values, low, 0) > getattr(values, high, 0):
-            raise HaloError(
-                f"'{low}' must be at most '{high}' ({getattr(values, high):g}), not {getattr(values, low):g}."
-            )
+def _in_order(*pairs: tuple[str, str]) -> Callable[[Values], None]:
+    def rule(values: Values) -> None:
+        for low, high in pairs:
+            if (least := getattr(values, low)) > (most := getattr(values, high)):
+                raise HaloError(f"'{low}' must be at most '{high}' ({most:g}), not {least:g}.")
+
+    return rule
 
 
-def _halo(kind: str, own: tuple[Setting, ...], **defaults: Any) -> Effect:
-    shared = with_defaults(SHARED, **defaults)
-    name = kind.title()
-    return Effect(
-        kind, f"{name} Halo", shared + own, f"{kind}.{name}", "halo", rule=_rule, limit=common.limit_with_trails
+RADII, HOVER_BAND = ("inner_radius", "outer_radius"), ("hover_inner", "hover_outer")
+
+
+def _halo(kind: str, own: tuple[Setting, ...], rule: Callable[[Values], None], **defaults: object) -> ParticleEffect:
+    return ParticleEffect(
+        kind,
+        f"{kind.title()} Halo",
+        with_defaults(SHARED, **defaults) + own,
+        features=(features.PARTICLES, features.HOVER, features.TURBULENCE, features.TRAILS, features.LOOP),
+        kernel=f"kernels.halos.{kind}.{kind.title()}",
+        look="looks.halo.HaloLook",
+        rule=rule,
+        limit=common.limit_with_trails,
+        builds_up=lambda values: bool(values.sweep_time),
+        hover_radius=lambda values: values.inner_radius,
+        handles=(("inner_radius", 1.0), ("outer_radius", 1.0)),
     )
 
 
@@ -116,6 +114,7 @@ GAUSSIAN = _halo(
         *_hover_band(0.0, 0.5),
         _rate("hover_speed", 1.0, "Speed at which the slowest tier moves in and out under hover"),
     ),
+    _in_order(RADII, HOVER_BAND),
     count=3000,
 )  # fmt: skip
 
@@ -129,6 +128,7 @@ DRIFT = _halo(
         _rate("hover_speed", 0.54, "Speed at which particles close in under hover"),
         _rate("release_speed", 0.06, "Speed at which particles return after hover"),
     ),
+    _in_order(RADII, HOVER_BAND),
     inner_radius=5.0, particle_size=0.03, orbit_speed=12.0, direction="ANTICLOCKWISE", tiers=10, sweep_time=5.0,
     opacity=[[0, "#000000"], [0.01, "#FFFFFF"]],
 )  # fmt: skip
@@ -143,6 +143,7 @@ GATHER = _halo(
         _rate("hover_speed", 2.0, "Speed at which particles arrive when they gather"),
         _rate("release_speed", 2.0, "Speed at which particles arrive when they return"),
     ),
+    _in_order(RADII),
     inner_radius=5.0, outer_radius=10.0, orbit_speed=6.0, zone_size=0.25,
 )  # fmt: skip
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..model.effect import Effect
-from ..model.errors import HaloError, brief, unknown
-from ..model.settings import Choice, Color, Number, Text, check_all, defaults
-from . import EFFECTS
+from ..core.effect import Effect
+from ..core.errors import HaloError, brief, unknown
+from ..core.settings import Choice, Color, Number, Text, check_all, defaults
+from .catalogue import EFFECTS
 
 FORMAT = 1
 MAX_BYTES = 1_000_000

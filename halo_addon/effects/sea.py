@@ -1,13 +1,13 @@
 """The particle sea."""
 
-from ..model.effect import Effect, Values
-from ..model.settings import Integer, Number, Use
-from . import common
+from ..core.effect import ParticleEffect, Values
+from ..core.settings import Integer, Number, Use
+from . import common, features
 from .common import LOOK, MOTION, factor, length
 
 
 def _limit(values: Values) -> None:
-    common.limit_points(values.rows * values.columns, "'rows' and 'columns'")
+    common.limit_points(values.rows * values.columns * (values.trail_steps + 1), "'rows', 'columns' and 'trail_steps'")
 
 
 def _flow(axis: str, default: float) -> Number:
@@ -15,7 +15,7 @@ def _flow(axis: str, default: float) -> Number:
     return Number(f"flow_{axis.lower()}", default, tip, -1000, 1000, (-1, 1), section=MOTION, use=Use.SUMMED)
 
 
-SEA = Effect(
+SEA = ParticleEffect(
     "sea",
     "Particle Sea",
     (
@@ -32,15 +32,16 @@ SEA = Effect(
         common.SPEED,
         _flow("X", 0.125),
         _flow("Y", 0.075),
-        common.LOOP,
+        *features.LOOP.settings,
         common.gradient(["#061C1C", "#BDFFFF"], "Colours from trough to crest"),
         common.brightness(1.5),
         common.SOFTNESS,
         *common.twinkle(0.0),
         factor("edge_fade", 0.0, "Share of the sea that fades out toward its edge", section=LOOK),
-        *common.PARTICLE_OUTPUT,
     ),
-    "sea.Sea",
-    "sea",
+    features=(features.PARTICLES, features.TURBULENCE, features.TRAILS, features.LOOP),
+    kernel="kernels.sea.Sea",
+    look="looks.sea.SeaLook",
+    loop="kernels.sea.BlendedLoop",
     limit=_limit,
 )

@@ -1,8 +1,8 @@
 """The shockwave."""
 
-from ..model.effect import Effect, Values
-from ..model.settings import Integer, Number, Use
-from . import common
+from ..core.effect import ParticleEffect, Values
+from ..core.settings import Integer, Number, Use
+from . import common, features
 from .common import LOOK, factor, length, seconds
 
 
@@ -10,7 +10,7 @@ def _lifespan(values: Values) -> tuple[float, float]:
     return 0.0, max(values.life, values.spark_life if values.sparks else 0)
 
 
-SHOCKWAVE = Effect(
+SHOCKWAVE = ParticleEffect(
     "shockwave",
     "Shockwave",
     (
@@ -36,11 +36,13 @@ SHOCKWAVE = Effect(
         factor("fade_from", 0.73, "Share of its life after which the ring fades", section=LOOK),
         factor("wisps", 0.0, "How much the ring is torn into streaks", section=LOOK),
         common.brightness(4.0),
-        *common.PARTICLE_OUTPUT,
     ),
-    "shockwave.Shockwave",
-    "shockwave",
-    body="wave",
+    features=(features.PARTICLES,),
+    kernel="kernels.shockwave.Shockwave",
+    look="looks.shockwave.ShockwaveLook",
+    geometry="blender.particles.geometry.QuadMesh",
+    builds_up=lambda values: True,
+    handles=(("size", 0.5),),
     lifespan=_lifespan,
     cue="burst_frame",
 )

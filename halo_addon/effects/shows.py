@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..model.settings import Choice, Integer, check_all, defaults
+from ..core.settings import Choice, Integer, check_all, defaults
 from .common import SEED, length, seconds
 
 MAX_SHELLS = 5000

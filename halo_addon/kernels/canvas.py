@@ -1,18 +1,14 @@
 """Where kernels write: named per-point arrays that keep their contents from frame to frame."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .moment import Moment
-
-Array = NDArray[Any]
+from ..arrays import Array
+from ..timeline.moment import Moment
 
 WIDTHS = {"position": 3, "velocity": 3, "color": 4, "tint": 3}  # any other attribute is one number a point
-GOLDEN = 0.6180339887498949  # its multiples, modulo 1, spread more evenly than any others
-CHUNK = 32_768  # points worked on at a time, so that temporaries stay in the processor's cache
 
 
 class Canvas:
@@ -23,6 +19,7 @@ class Canvas:
         self._arrays: dict[str, Array] = {}
         self._marks: dict[str, Hashable] = {}
         self._parts: dict[tuple[int, int], Canvas] = {}
+        self._diverted: dict[str, Diverted] = {}
 
     def __getitem__(self, name: str) -> Array:
         if name not in self._arrays:
@@ -31,6 +28,9 @@ class Canvas:
 
     def has(self, name: str) -> bool:
         return name in self._arrays
+
+    def names(self) -> list[str]:
+        return list(self._arrays)
 
     def shape(self, name: str) -> tuple[int, ...]:
         return (self.count, WIDTHS[name]) if name in WIDTHS else (self.count,)
@@ -45,6 +45,15 @@ class Canvas:
             return False
         self._marks[name] = inputs
         return True
+
+    def forget_all_but(self, name: str) -> None:
+        self._marks, self._diverted = {name: self._marks[name]}, {}
+
+    def diverting(self, name: str) -> "Diverted":
+        """This canvas, but with a separate array for `name`, from which the caller writes the real one."""
+        if name not in self._diverted:
+            self._diverted[name] = Diverted(self, name)
+        return self._diverted[name]
 
     def part(self, start: int, stop: int) -> "Canvas":
         if (start, stop) not in self._parts:
@@ -64,32 +73,28 @@ class _Part(Canvas):
         return self._whole.has(name)
 
 
+class Diverted(Canvas):
+    def __init__(self, whole: Canvas, name: str) -> None:
+        super().__init__(whole.count)
+        self._whole, self._name = whole, name
+        self.was_used = False  # the separate array has been asked for since the caller last cleared this
+
+    def __getitem__(self, name: str) -> Array:
+        if name != self._name:
+            return self._whole[name]
+        self.was_used = True
+        return super().__getitem__(name)
+
+    def has(self, name: str) -> bool:
+        return super().has(name) or self._whole.has(name)
+
+
 class Kernel(Protocol):
-    """Built as Kernel(values, share, source) from the settings marked LAYOUT."""
+    """An effect's own is built as Kernel(values, share, source), from the settings marked LAYOUT.
+
+    It writes `position`, `radius`, a `random` number from 0 to 1, and whatever else its look reads.
+    """
 
     count: int
 
     def draw(self, moment: Moment, canvas: Canvas) -> None: ...
-
-
-def buffers(number: int, length: int, dtype: Any = np.float32) -> list[Array]:
-    """Empty arrays that start on cache lines, with gaps between them.
-
-    numpy 1.26 takes arrays that touch to overlap, and then runs a loop ten times slower.
-    """
-    size = length * np.dtype(dtype).itemsize
-    stride = size + -size % 64 + 320
-    memory = np.empty(number * stride + 64, np.uint8)
-    first = -memory.ctypes.data % 64
-    return [memory[first + row * stride :][:size].view(dtype) for row in range(number)]
-
-
-def chunks(count: int, size: int = CHUNK) -> Iterator[slice]:
-    return (slice(start, min(start + size, count)) for start in range(0, count, size))
-
-
-def even_sample(count: int, share: float) -> slice | Array:
-    """Picks `share` of the points. Golden-ratio steps fall in with no grid, tier or stripe."""
-    if share >= 1:
-        return slice(None)
-    return np.flatnonzero(np.arange(count) * GOLDEN % 1 < share)

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..model.effect import Values
-from .canvas import Array
+from ..arrays import Array
+from ..core.effect import Values
 
 F32 = np.float32
 DOWN = (0.0, 0.0, -1.0)

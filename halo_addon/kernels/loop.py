@@ -1,6 +1,6 @@
 """Seamless loops for any kernel, at its own pace.
 
-A loop of length L is a chain of takes: the same effect, begun anew every L. Two takes are alive at any
+A loop of length L is a chain of runs: the same effect, begun anew every L. Two runs are alive at any
 time, and the picture passes from the older to the newer.
 """
 
@@ -9,19 +9,19 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..timeline.moment import Moment
 from .canvas import Canvas, Kernel
-from .moment import Moment
 
 F32 = np.float32
 COHORTS = 127  # a prime, so that cohorts do not line up with tiers
-TURNS = (np.arange(COHORTS) + 0.5) / COHORTS  # when in the cycle each cohort changes takes
-BLINK = 0.35  # seconds in which a particle shrinks away before it changes takes
+TURNS = (np.arange(COHORTS) + 0.5) / COHORTS  # when in the cycle each cohort changes runs
+BLINK = 0.35  # seconds in which a particle shrinks away before it changes runs
 DARK = 0.75  # frames for which it stays away on either side, so that motion blur never sees it move
 
 
-def takes(moment: Moment) -> tuple[int, float, Moment, Moment]:
-    """The number of the present cycle, the progress through it, and the older and newer take."""
-    length = moment.values.loop * moment.fps
+def runs(moment: Moment) -> tuple[int, float, Moment, Moment]:
+    """The number of the present cycle, the progress through it, and the older and newer run."""
+    length = moment.loop * moment.fps
     cycle = math.floor((moment.frame - moment.start) / length)
     began = moment.start + cycle * length
     older, newer = (moment._replace(start=at, remembers_from=at - length) for at in (began, began + length))
@@ -29,39 +29,34 @@ def takes(moment: Moment) -> tuple[int, float, Moment, Moment]:
 
 
 class Loop:
-    """Each particle changes takes at a time of its own, while it is too small to see."""
+    """Each particle changes runs at a time of its own, while it is too small to see."""
 
     def __init__(self, build: Callable[[], Kernel]) -> None:
-        # One kernel a take, so that each keeps what it has worked out.
+        # One kernel a run, so that each keeps what it has worked out.
         self._kernels = build(), build()
         self.count = self._kernels[0].count
         self._canvases = Canvas(self.count), Canvas(self.count)
 
-    def draw_takes(self, moment: Moment) -> tuple[float, Canvas, Canvas]:
-        cycle, progress, older, newer = takes(moment)
-        for number, take in ((cycle, older), (cycle + 1, newer)):
-            self._kernels[number % 2].draw(take, self._canvases[number % 2])
+    def draw_runs(self, moment: Moment) -> tuple[float, Canvas, Canvas]:
+        cycle, progress, older, newer = runs(moment)
+        for number, run in ((cycle, older), (cycle + 1, newer)):
+            self._kernels[number % 2].draw(run, self._canvases[number % 2])
         return progress, self._canvases[cycle % 2], self._canvases[(cycle + 1) % 2]
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
-        progress, older, newer = self.draw_takes(moment)
-        frames = moment.values.loop * moment.fps
+        progress, older, newer = self.draw_runs(moment)
+        frames = moment.loop * moment.fps
         apart = np.abs((progress - TURNS + 0.5) % 1 - 0.5) * frames
         shown = np.clip((apart - min(DARK, frames / 8)) / min(BLINK * moment.fps, frames / 4), 0, 1)
         shown = (shown * shown * (3 - 2 * shown)).astype(F32)
         changed = int(np.searchsorted(TURNS, progress, "right"))
-        # Seen as rows of one particle a cohort, those that have changed takes are the first columns.
+        # Seen as rows of one particle a cohort, those that have changed runs are the first columns.
         whole = self.count - self.count % COHORTS
         for rows, width in ((slice(0, whole), COHORTS), (slice(whole, None), self.count - whole)):
-            if not width:
-                continue
-            position, radius = (
-                canvas["position"][rows].reshape(-1, width, 3),
-                canvas["radius"][rows].reshape(-1, width),
-            )
-            for take, columns in ((newer, slice(0, changed)), (older, slice(changed, None))):
-                position[:, columns] = take["position"][rows].reshape(-1, width, 3)[:, columns]
-                sizes = take["radius"][rows].reshape(-1, width)[:, columns]
-                np.multiply(sizes, shown[:width][columns], out=radius[:, columns])
-        if canvas.stale("random"):
-            canvas["random"][:] = older["random"]
+            for name in older.names() if width else ():
+                shape = (-1, width, *canvas.shape(name)[1:])
+                out = canvas[name][rows].reshape(shape)
+                for run, columns in ((newer, slice(0, changed)), (older, slice(changed, None))):
+                    out[:, columns] = run[name][rows].reshape(shape)[:, columns]
+                if name == "radius":
+                    out *= shown[:width]

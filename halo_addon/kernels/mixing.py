@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .canvas import CHUNK, Array, buffers, chunks
+from ..arrays import CHUNK, Array, buffers, chunks
 
 F32 = np.float32
 BLOCK = 400_000  # numbers that are scaled and then shifted while they are still in the processor's cache

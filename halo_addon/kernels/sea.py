@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ..model.effect import Values
-from .canvas import Array, Canvas
+from ..arrays import Array
+from ..core.effect import Values
+from ..timeline.moment import Moment
+from .canvas import Canvas
 from .loop import Loop
-from .moment import Moment
 
 F32 = np.float32
 PERIOD = 256  # lattice cells after which the noise repeats
@@ -28,25 +29,27 @@ def _lattice(places: Array) -> tuple[Array, Array]:
     return cell.astype(np.intp), np.stack([(1 - far) * inside, far * (inside - 1), 1 - far, far])
 
 
-class Blend(Loop):
-    """A grid shows every gap, so its loop blends the two takes. The blend keeps the waves' height."""
+class BlendedLoop(Loop):
+    """A grid shows every gap, so its loop blends the two runs. The blend keeps the waves' height."""
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
-        progress, older, newer = self.draw_takes(moment)
+        progress, older, newer = self.draw_runs(moment)
         values = moment.values
-        if canvas.stale("grid", (values.spacing, values.particle_size)):
-            for name in ("position", "radius", "random"):
+        if canvas.stale("dots", values.particle_size):
+            for name in ("radius", "random"):
                 canvas[name][:] = older[name]
         angle, middle = math.pi / 2 * progress * progress * (3 - 2 * progress), values.height / 2
         height = older["position"][:, 2] * F32(math.cos(angle))
         height += newer["position"][:, 2] * F32(math.sin(angle))
         height += F32(middle * (1 - math.cos(angle) - math.sin(angle)))
+        if canvas.stale("grid", (values.spacing, values.turbulence)) or values.turbulence:
+            canvas["position"][:] = older["position"] + (newer["position"] - older["position"]) * F32(
+                math.sin(angle) ** 2
+            )
         canvas["position"][:, 2] = height
 
 
 class Sea:
-    looped = Blend
-
     def __init__(self, values: Values, share: float = 1.0, source: Any = None) -> None:
         self._y, self._x = (
             np.unique(np.linspace(0, size - 1, math.ceil(size * math.sqrt(share))).round()) - (size - 1) / 2

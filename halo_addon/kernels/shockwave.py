@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..model.effect import Values
-from .canvas import Array, Canvas, even_sample
+from ..arrays import Array, even_sample
+from ..core.effect import Values
+from ..timeline.moment import Moment
+from .canvas import Canvas
 from .flight import spread
 from .mixing import scale_and_shift
-from .moment import Moment
 from .quads import CORNER_UVS
 
 F32 = np.float32

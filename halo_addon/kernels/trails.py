@@ -1,21 +1,28 @@
-"""Trails for any kernel: the same particles drawn again at earlier moments."""
+"""Trails for any kernel: the same particles drawn again at earlier moments, ever smaller."""
 
+import numpy as np
+
+from ..effects.common import limit_points
+from ..timeline.moment import Moment
 from .canvas import Canvas, Kernel
-from .moment import Moment
 
 TAPER = 0.6  # size lost by the end of a trail
 
 
 class Trails:
     def __init__(self, kernel: Kernel, steps: int) -> None:
-        self._kernel, self._steps = kernel, steps
+        self.kernel, self._steps = kernel, steps
         self.count = kernel.count * (steps + 1)
+        limit_points(self.count, "The particles and their trails")
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
-        each, frames = self._kernel.count, moment.values.trail_time * moment.fps
-        for step in range(self._steps + 1):
+        each, frames = self.kernel.count, moment.values.trail_time * moment.fps
+        self.kernel.draw(moment, canvas.part(0, each))
+        for step in range(1, self._steps + 1):
             back, part = step / (self._steps + 1), canvas.part(step * each, (step + 1) * each)
-            then = moment.at(moment.frame - back * frames) if step else moment
-            self._kernel.draw(then._replace(taper=1 - TAPER * back), part)
+            self.kernel.draw(moment.at(moment.frame - back * frames), untapered := part.diverting("radius"))
+            if untapered.was_used:
+                np.multiply(untapered["radius"], 1 - TAPER * back, out=part["radius"])
+                untapered.was_used = False
             if part.stale("trail"):
                 part["trail"][:] = back

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..timeline.moment import Moment
 from .canvas import Canvas, Kernel
-from .moment import Moment
 
 REACH = 0.25  # frames either side: the default shutter, and long enough to stand clear of float32's noise
 

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.canvas import Array, Canvas
+from ..arrays import Array
+from ..kernels.canvas import Canvas
 from .shading import Table, Uniforms
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -129,7 +130,7 @@ class ArrayShading:
     def ramp(self, name: str, place: Any) -> Any:
         table = self._ramps[name]
         if (table == table[:, :1]).all():
-            return 1.0 if (table == 1).all() else self.color(tuple(table[:, 0]))
+            return 1.0 if (table == 1).all() else Later(lambda: table[:, :1])
         return Ramped(table, place)
 
     def math(self, operation: str, *operands: Any) -> Any:

@@ -3,28 +3,39 @@
 import math
 from typing import Any
 
-from ..kernels.moment import Moment
+from ..timeline.moment import Moment
 from . import particle
-from .shading import Shading, Uniforms
+from .shading import Shading, SpotShading, Uniforms
 
 CROWD = 10_000  # past this many, each particle dims, so that a dense halo does not burn out to white
 
 
-def uniforms(moment: Moment) -> Uniforms:
-    values = moment.values
-    crowding = max(values.count / CROWD, 1) ** -0.85
-    by_radius = (values.color_by == "RADIUS") / values.gradient_span
-    start = values.inner_radius + values.gradient_offset
-    twist = values.arc_twist / max(abs(values.outer_radius - values.inner_radius), 1e-6)
-    return particle.uniforms(moment, crowding, ("speed",)) | {
-        "tint": (by_radius, -start * by_radius, values.color_by == "ANGLE", values.color_by == "RANDOM"),
-        "arcs": (values.arcs, twist, _arc_phase(moment), values.inner_radius),
-        "depth": (values.depth_fade, max(values.outer_radius, 1e-6), 0, 0),
-    }
+class HaloLook(particle.Look):
+    def uniforms(self, moment: Moment) -> Uniforms:
+        values = moment.values
+        crowding = max(values.count / CROWD, 1) ** -0.85
+        by_radius = (values.color_by == "RADIUS") / values.gradient_span
+        start = values.inner_radius + values.gradient_offset
+        twist = values.arc_twist / max(abs(values.outer_radius - values.inner_radius), 1e-6)
+        return particle.uniforms(moment, crowding, ("speed",)) | {
+            "tint": (by_radius, -start * by_radius, values.color_by == "ANGLE", values.color_by == "RANDOM"),
+            "arcs": (values.arcs, twist, _arc_phase(moment), values.inner_radius),
+            "depth": (values.depth_fade, max(values.outer_radius, 1e-6), 0, 0),
+        }
 
+    def light(self, shading: Shading) -> Any:
+        x, y, _ = shading.position()
+        radius = shading.math("SQRT", x * x + y * y)
+        turn = shading.math("FRACT", shading.math("ARCTAN2", y, x) / math.tau)
+        by_radius, shift, by_angle, by_chance = shading.uniform("tint")
+        place = radius * by_radius + shift + turn * by_angle + shading.attribute("random") * by_chance
+        arcs, twist, phase, inner = shading.uniform("arcs")
+        opacity = shading.ramp("opacity", shading.math("FRACT", (turn + (radius - inner) * twist) * arcs - phase))
+        return shading.ramp("gradient", place) * opacity * (particle.strength(shading) * particle.along_trail(shading))
 
-def is_steady(moment: Moment) -> bool:
-    return not (moment.values.twinkle or _turns(moment))
+    def coverage(self, shading: SpotShading) -> Any:
+        fade, reach, _, _ = shading.uniform("depth")
+        return particle.dot(shading) * (1 - fade * particle.clamped(shading, shading.depth() / reach * 0.6 + 0.5))
 
 
 def _turns(moment: Moment) -> bool:
@@ -33,14 +44,3 @@ def _turns(moment: Moment) -> bool:
 
 def _arc_phase(moment: Moment) -> float:
     return particle.cycles(moment, "speed", "arc_turn", scale=moment.values.arcs / 360) if _turns(moment) else 0.0
-
-
-def light(shading: Shading) -> Any:
-    x, y, _ = shading.position()
-    radius = shading.math("SQRT", x * x + y * y)
-    turn = shading.math("FRACT", shading.math("ARCTAN2", y, x) / math.tau)
-    by_radius, shift, by_angle, by_chance = shading.uniform("tint")
-    place = radius * by_radius + shift + turn * by_angle + shading.attribute("random") * by_chance
-    arcs, twist, phase, inner = shading.uniform("arcs")
-    opacity = shading.ramp("opacity", shading.math("FRACT", (turn + (radius - inner) * twist) * arcs - phase))
-    return shading.ramp("gradient", place) * opacity * (particle.strength(shading) * particle.along_trail(shading))

@@ -2,28 +2,26 @@
 
 from typing import Any
 
-from ..kernels.moment import Moment
+from ..timeline.moment import Moment
 from . import particle
 from .shading import Shading, Uniforms
 
 
-def uniforms(moment: Moment) -> Uniforms:
-    values = moment.values
-    across, deep = (2 / max(size * values.spacing, 1e-6) for size in (values.columns, values.rows))
-    return particle.uniforms(moment, pace=("speed",)) | {
-        "sea": (1 / max(values.height, 1e-6), across, deep, values.edge_fade)
-    }
+class SeaLook(particle.Look):
+    def uniforms(self, moment: Moment) -> Uniforms:
+        values = moment.values
+        across, deep = (2 / max(size * values.spacing, 1e-6) for size in (values.columns, values.rows))
+        return particle.uniforms(moment, pace=("speed",)) | {
+            "sea": (1 / max(values.height, 1e-6), across, deep, values.edge_fade)
+        }
 
-
-def is_steady(moment: Moment) -> bool:
-    return not moment.values.twinkle
-
-
-def light(shading: Shading) -> Any:
-    math = shading.math
-    x, y, z = shading.position()
-    per_height, across, deep, edge_fade = shading.uniform("sea")
-    x, y = x * across, y * deep
-    inside = math("MINIMUM", math("MAXIMUM", (1 - math("SQRT", x * x + y * y)) / (edge_fade + 1e-6), 0), 1)
-    fade = math("MAXIMUM", inside * inside, math("LESS_THAN", edge_fade, 1e-6))
-    return shading.ramp("gradient", z * per_height) * (particle.strength(shading) * fade)
+    def light(self, shading: Shading) -> Any:
+        math = shading.math
+        x, y, z = shading.position()
+        per_height, across, deep, edge_fade = shading.uniform("sea")
+        x, y = x * across, y * deep
+        inside = particle.clamped(shading, (1 - math("SQRT", x * x + y * y)) / (edge_fade + 1e-6))
+        fade = math("MAXIMUM", inside * inside, math("LESS_THAN", edge_fade, 1e-6))
+        return shading.ramp("gradient", z * per_height) * (
+            particle.strength(shading) * particle.along_trail(shading) * fade
+        )

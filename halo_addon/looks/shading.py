@@ -42,3 +42,23 @@ class Shading(Protocol):
     def math(self, operation: str, *operands: Any) -> Any:
         """An operation of Blender's Math node."""
         ...
+
+
+class SpotShading(Shading, Protocol):
+    """Also what differs across a particle or with the view. Only a look's `coverage` may use it."""
+
+    def off_centre(self) -> Any:
+        """0 in the middle of the particle, and 1 on the circle that fits it."""
+        ...
+
+    def heading(self) -> tuple[Any, Any]:
+        """The direction from the middle of a quad."""
+        ...
+
+    def depth(self) -> Any:
+        """How far a point lies behind the object's origin, as it is seen, in the object's units."""
+        ...
+
+    def noise(self, x: Any, y: Any, z: Any, detail: float, roughness: float) -> Any:
+        """Blender's Noise Texture."""
+        ...

@@ -9,36 +9,38 @@ from mathutils import Quaternion, Vector
 from .. import api
 from ..blender import runtime
 from ..blender.authoring import library
+from ..blender.context import fps_of
+from ..effects import features
 from ..effects.presets import title
+from ..ripple.panel import nearest_on_surface
 from .base import EffectOperator, HaloOperator, select_only
-from .hits import nearest_on_surface
 
 
 def add_preset(operator: Any, context: Any, name: str) -> None:
     from ..blender.authoring import create
 
     preset, scene = library.load(name), context.scene
-    given = {"target": context.object} if preset.effect.has("target") else {}
-    if preset.effect.cue != "start_frame":
+    given = {"target": context.object} if preset.effect.can(features.HITS) else {}
+    if preset.effect.lifespan:
         given[preset.effect.cue] = scene.frame_current
     obj = create.add(preset, given)
-    if not preset.effect.has("target"):
+    if not preset.effect.can(features.HITS):
         obj.location = scene.cursor.location
     elif not api.hits(obj):  # one to show that it works, on the side that faces the viewer
         view = context.region_data.view_rotation if context.region_data else Quaternion()
-        facing = obj.matrix_world.translation + view @ Vector((0, 0, max(obj.dimensions)))
+        facing = obj.matrix_world.translation + view @ Vector((0, 0, max(obj.dimensions[:])))
         api.hit(
             obj,
             nearest_on_surface(context, facing),
-            scene.frame_current - round(0.3 * api.settings(obj).life * runtime.fps_of(scene)),
+            scene.frame_current - round(0.3 * api.settings(obj).life * fps_of(scene)),
         )
     select_only(context, [obj])
     operator.prepare_scene(context)
     # An effect that has yet to appear would look like a failure, so go to where it is in full view.
-    values = runtime.live_of(obj).read(obj)
+    values = runtime.live_of(obj).reader.read(obj)
     cue = getattr(values, preset.effect.cue)
-    poster = round(cue + (preset.stage["poster"] - preset.stage["cue"]) * runtime.fps_of(scene))
-    if (preset.effect.lifespan or getattr(values, "sweep_time", 0)) and scene.frame_current < poster:
+    poster = round(cue + (preset.stage["poster"] - preset.stage["cue"]) * fps_of(scene))
+    if preset.effect.builds_up(values) and scene.frame_current < poster:
         scene.frame_current = poster
 
 

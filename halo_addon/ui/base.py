@@ -7,7 +7,8 @@ import bpy
 
 from ..blender import properties
 from ..blender.authoring import scene_settings
-from ..model.errors import HaloError
+from ..core.effect import Feature
+from ..core.errors import HaloError
 
 Item = TypeVar("Item", bound=tuple[Any, ...])
 
@@ -52,7 +53,7 @@ class HaloOperator(bpy.types.Operator):
 class EffectOperator(HaloOperator):
     """Acts on the active object's effect."""
 
-    needs = ""  # a setting that the effect must have
+    needs: Feature | None = None
     needs_what = "a Halo FX effect"
     needs_others = ""  # what to say if it needs other objects to be selected too
     edits = True
@@ -60,7 +61,7 @@ class EffectOperator(HaloOperator):
     @classmethod
     def why_not(cls, context: Any) -> str:
         effect = properties.effect_of(context.object)
-        if effect is None or (cls.needs and not effect.has(cls.needs)):
+        if effect is None or (cls.needs and not effect.can(cls.needs)):
             return f"Select {cls.needs_what}"
         if cls.edits and context.object.library:
             return "This effect is linked from another file. Make a library override to change it"

@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 
 from .. import api
-from ..blender import properties, runtime
-from ..blender.authoring import links
-from ..model.errors import HaloError
+from ..blender import paths, properties, runtime
+from ..core.errors import HaloError
+from ..effects import features
 from .base import EffectOperator
 from .panels import Sidebar, paragraph
 
@@ -79,16 +79,16 @@ class HALO_FX_OT_bake(LongOperator):
     )
 
     def plan(self, context: Any) -> Any:
-        from ..blender.delivery.baking import Baking
+        from ..blender.delivery.baking import plan as plan_bake
 
-        return Baking(context.object, context.scene, links.absolute(self.folder) if self.folder else None)
+        return plan_bake(context.object, context.scene, paths.absolute(self.folder) if self.folder else None)
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
-        from ..blender.delivery.baking import Baking
+        from ..blender.delivery.baking import plan as plan_bake
         from ..blender.delivery.size import in_words
 
         try:
-            job = Baking(context.object, context.scene, links.absolute("//"))
+            job = plan_bake(context.object, context.scene, paths.absolute("//"))
         except HaloError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -121,7 +121,7 @@ class HALO_FX_OT_export(LongOperator):
     bl_idname = "halo_fx.export"
     bl_label = "Export"
     bl_options = {"UNDO"}
-    needs, needs_what = "extra_attributes", "an effect made of particles"
+    needs, needs_what = features.PARTICLES, "an effect made of particles"
 
     filepath: bpy.props.StringProperty(subtype="FILE_PATH")
     check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
@@ -131,7 +131,7 @@ class HALO_FX_OT_export(LongOperator):
         from ..blender.delivery.exporting import Exporting
 
         # The file browser has warned of a file that exists.
-        job = Exporting([context.object], context.scene, links.absolute(self.filepath), overwrite=self.from_panel)
+        job = Exporting([context.object], context.scene, paths.absolute(self.filepath), overwrite=self.from_panel)
         for note in job.notes:
             self.report({"WARNING"}, note)
         return job

@@ -1,5 +1,6 @@
 """Handles in the viewport, for a halo's radii and a burst's size."""
 
+from itertools import zip_longest
 from typing import Any
 
 import bpy
@@ -10,12 +11,12 @@ from mathutils.geometry import intersect_line_line
 from ..blender import properties
 from .base import EffectOperator
 
-# Setting: (how far along the object's X axis its handle sits for each unit, colour)
-HANDLES = {
-    "inner_radius": (1.0, (1.0, 0.7, 0.2)),
-    "outer_radius": (1.0, (0.3, 0.7, 1.0)),
-    "size": (0.5, (1.0, 0.7, 0.2)),
-}
+COLORS = ((1.0, 0.7, 0.2), (0.3, 0.7, 1.0))  # of an effect's first and second handle
+
+
+def _handles(obj: bpy.types.Object) -> dict[str, float]:
+    effect = properties.effect_of(obj)
+    return dict(effect.handles) if effect else {}
 
 
 class HALO_FX_OT_drag_handle(EffectOperator):
@@ -32,7 +33,7 @@ class HALO_FX_OT_drag_handle(EffectOperator):
         origin = view3d_utils.region_2d_to_origin_3d(context.region, context.region_data, at)
         ahead = origin + view3d_utils.region_2d_to_vector_3d(context.region, context.region_data, at) * 100
         nearest = intersect_line_line(Vector(), Vector((1, 0, 0)), to_local @ origin, to_local @ ahead)
-        return nearest[0].x / HANDLES[self.setting][0] if nearest else None
+        return nearest[0].x / _handles(context.object)[self.setting] if nearest else None
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
         self._before = getattr(properties.settings_of(context.object), self.setting)
@@ -65,18 +66,23 @@ class HALO_FX_GGT_handles(bpy.types.GizmoGroup):
         return not HALO_FX_OT_drag_handle.why_not(context) and context.object.select_get()
 
     def setup(self, context: Any) -> None:
-        for name, (_, color) in HANDLES.items():
+        for color in COLORS:
             handle: Any = self.gizmos.new("GIZMO_GT_move_3d")
             handle.draw_options, handle.scale_basis = {"FILL", "ALIGN_VIEW"}, 0.09
             handle.color, handle.alpha, handle.color_highlight, handle.alpha_highlight = color, 0.9, (1, 1, 1), 1
-            handle.target_set_operator(HALO_FX_OT_drag_handle.bl_idname).setting = name
 
     def draw_prepare(self, context: Any) -> None:
         obj = context.object
-        for handle, (name, (share, _)) in zip(self.gizmos, HANDLES.items(), strict=True):
-            value = getattr(properties.settings_of(obj), name, None)
-            handle.hide = value is None
-            handle.matrix_basis = Matrix.Translation(obj.matrix_world @ Vector(((value or 0) * share, 0, 0)))
+        for handle, found in zip_longest(self.gizmos, _handles(obj).items()):
+            handle.hide = found is None
+            if found:
+                name, share = found
+                along = getattr(properties.settings_of(obj), name) * share
+                handle.matrix_basis = Matrix.Translation(obj.matrix_world @ Vector((along, 0, 0)))
+
+    def refresh(self, context: Any) -> None:
+        for handle, name in zip(self.gizmos, _handles(context.object), strict=False):
+            handle.target_set_operator(HALO_FX_OT_drag_handle.bl_idname).setting = name
 
 
 classes = (HALO_FX_OT_drag_handle, HALO_FX_GGT_handles)

@@ -6,8 +6,8 @@ import bpy
 
 from .. import api
 from ..blender import properties
-from ..effects import following
-from ..model.settings import Number, Switch
+from ..core.settings import Number, Switch
+from ..effects import features, following
 from .base import EffectOperator, kept
 
 
@@ -29,7 +29,7 @@ class HALO_FX_OT_trigger(EffectOperator):
 
     bl_idname = "halo_fx.trigger"
     bl_label = "Hover from Selected"
-    needs, needs_what = "hover", "a halo"
+    needs, needs_what = features.HOVER, "a halo"
     needs_others = "Select the objects that trigger it, and then the halo"
 
     def run(self, context: Any) -> None:

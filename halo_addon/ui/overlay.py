@@ -4,14 +4,13 @@ import math
 from typing import Any
 
 import bpy
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
-from ..blender import properties, runtime
-from ..blender.guards import render_guard
+from ..blender import runtime
+from ..blender.context import current_context
 from . import play
 
 FAINT, HOVERED = (1, 1, 1, 0.16), (1, 0.75, 0.3, 0.6)
-MAX_RINGS = 256
 _CIRCLE = [(math.cos(step * math.tau / 48), math.sin(step * math.tau / 48), 0.0) for step in range(49)]
 _GREAT_CIRCLES = [Matrix.Identity(4), *(Matrix.Rotation(math.pi / 2, 4, axis) for axis in "XY")]
 
@@ -27,36 +26,13 @@ def _circles(context: Any) -> list[tuple[Any, tuple[float, ...]]]:
                 found += [(zone.to_world @ turn, color) for turn in _GREAT_CIRCLES]
     if space.shading.type in ("SOLID", "WIREFRAME"):  # which draw no materials
         for live in runtime.known():
-            outline = _OUTLINES.get(live.effect.kind)
-            if outline and live.obj.mode != "EDIT" and live.obj.visible_get(viewport=space):
-                found += outline(live, live.obj.evaluated_get(context.view_layer.depsgraph))
+            if live.obj.mode != "EDIT" and live.obj.visible_get(viewport=space):
+                found += live.circles(live.obj.evaluated_get(context.view_layer.depsgraph))
     return found
-
-
-def _crest(live: Any, evaluated: Any) -> list[tuple[Any, tuple[float, ...]]]:
-    settings, scene = properties.settings_of(evaluated), runtime.context().scene
-    age = (scene.frame_current_final - settings.burst_frame) / runtime.fps_of(scene) / settings.life
-    place = evaluated.matrix_world @ Matrix.Scale(settings.size * age * settings.peak / 2, 4)
-    material = live.obj.active_material
-    return [(place, (*material.diffuse_color[:3], 1 - age * age))] if material and 0 < age < 1 else []
-
-
-def _rings(live: Any, evaluated: Any) -> list[tuple[Any, tuple[float, ...]]]:
-    settings, to_world, found = properties.settings_of(live.obj), evaluated.matrix_world, []
-    for place, age, scale in live.source.alive(live.obj.get("halo_fx_rings", (0,))[-1])[:MAX_RINGS]:
-        near, _, normal, _ = evaluated.closest_point_on_mesh(place)
-        if near:
-            facing = (to_world.to_3x3().inverted_safe().transposed() @ normal).to_track_quat("Z", "Y")
-            size = Vector.Fill(3, scale * age * settings.reach)
-            found.append((Matrix.LocRotScale(to_world @ Vector(place), facing, size), (*settings.color, 1 - age * age)))
-    return found
-
-
-_OUTLINES = {"ripple": _rings, "shockwave": _crest}
 
 
 def _draw() -> None:
-    context = runtime.context()
+    context = current_context()
     if not (runtime.known() and context.space_data.overlay.show_overlays and (circles := _circles(context))):
         return
     import gpu
@@ -78,9 +54,7 @@ def _draw() -> None:
 
 def register() -> None:
     _handle.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
-    render_guard.register()
 
 
 def unregister() -> None:
-    render_guard.unregister()
     bpy.types.SpaceView3D.draw_handler_remove(_handle.pop(), "WINDOW")

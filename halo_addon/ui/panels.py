@@ -7,7 +7,8 @@ import bpy
 
 from ..blender import properties, runtime
 from ..blender.nodes import shading
-from ..model.settings import Gradient, Link, Section
+from ..core.settings import Gradient, Link, Section
+from ..effects import features
 
 
 class Sidebar(bpy.types.Panel):
@@ -74,7 +75,7 @@ class SectionPanel(Sidebar):
                 column.template_ID(group, setting.name, open=_OPENERS[setting.data_type], text=setting.label)
             else:
                 column.prop(group, setting.name)
-        if self.section is Section.INTERACTION and runtime.live_of(obj).is_halo:
+        if self.section is Section.INTERACTION and properties.can(obj, features.HOVER):
             layout.operator("halo_fx.trigger", icon="OBJECT_DATA")
         elif self.section is Section.MOTION:
             layout.operator("halo_fx.follow_sound", icon="SOUND")

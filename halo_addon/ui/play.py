@@ -8,8 +8,10 @@ from bpy.app.handlers import persistent
 from bpy_extras import view3d_utils
 from mathutils.geometry import intersect_line_plane
 
-from ..blender import properties, runtime
-from ..model.errors import HaloError
+from ..blender import properties
+from ..blender.context import current_context, exists
+from ..core.errors import HaloError
+from ..effects import features
 from .base import HaloOperator
 
 if TYPE_CHECKING:
@@ -30,7 +32,7 @@ def is_active(workspace: Any) -> bool:
 
 
 def _windows() -> Any:
-    return runtime.context().window_manager.windows
+    return current_context().window_manager.windows
 
 
 def _is_playing() -> bool:
@@ -41,7 +43,7 @@ def current(context: Any) -> "Session":
     from ..blender.play.session import Session
 
     global session
-    if session is None or not runtime.exists(session.scene) or session.scene != context.scene:
+    if session is None or not exists(session.scene) or session.scene != context.scene:
         session = Session(context.scene)
     if not bpy.app.timers.is_registered(_tick):
         bpy.app.timers.register(_tick)
@@ -51,7 +53,7 @@ def current(context: Any) -> "Session":
 
 def _follow_record(running: "Session", stopping: bool = False) -> None:
     """A take lasts for as long as Record is on and the timeline plays, and is one step of undo."""
-    recording = runtime.context().window_manager.halo_fx_record and _is_playing() and not stopping
+    recording = current_context().window_manager.halo_fx_record and _is_playing() and not stopping
     if recording == running.is_recording and not stopping:
         return
     running.end_pass(running.scene.frame_current_final)
@@ -63,16 +65,16 @@ def _follow_record(running: "Session", stopping: bool = False) -> None:
 def _push_undo(running: "Session") -> None:
     if running.has_recorded:
         running.has_recorded = False
-        with runtime.context().temp_override(window=_windows()[0]):
+        with current_context().temp_override(window=_windows()[0]):
             bpy.ops.ed.undo_push(message="Halo FX Take")
 
 
 def _tick() -> float | None:
     global session
-    if session is None or not runtime.exists(session.scene):
+    if session is None or not exists(session.scene):
         session = None
         return None
-    if runtime.context().window_manager.is_interface_locked:  # a render or a bake has the scene
+    if current_context().window_manager.is_interface_locked:  # a render or a bake has the scene
         return WAITING
     in_use = any(is_active(window.workspace) and window.scene == session.scene for window in _windows())
     try:
@@ -89,7 +91,7 @@ def _tick() -> float | None:
 
 @persistent
 def _before_frame(scene: Any, _: Any) -> None:
-    if session and scene == session.scene and not runtime.context().window_manager.is_interface_locked:
+    if session and scene == session.scene and not current_context().window_manager.is_interface_locked:
         session.follow_timeline(_is_playing())
 
 
@@ -189,7 +191,7 @@ class HALO_FX_OT_strike(HaloOperator):
         from ..blender.play import zones
 
         self._surface = zones.first_surface(context, *_view(context, event))
-        if self._surface is None or properties.kind_of(self._surface[0]) != "ripple":
+        if self._surface is None or not properties.can(self._surface[0], features.HITS):
             return False
         obj, point, face = self._surface
         if self._last is None or (point - self._last).length > TRAIL_SPACING * properties.settings_of(obj).reach:
@@ -262,7 +264,7 @@ def register() -> None:
         return
     bpy.utils.register_tool(PlayTool, separator=True)
     bpy.types.STATUSBAR_HT_header.prepend(_draw_status)
-    keymap = runtime.context().window_manager.keyconfigs.addon.keymaps.new("Screen Editing")
+    keymap = current_context().window_manager.keyconfigs.addon.keymaps.new("Screen Editing")
     _keymap_items.append(
         (keymap, keymap.keymap_items.new(HALO_FX_OT_leave.bl_idname, "MOUSEMOVE", "ANY", any=True, head=True))
     )

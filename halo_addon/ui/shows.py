@@ -7,7 +7,7 @@ import bpy
 from .. import api
 from ..blender import properties
 from ..blender.authoring import library
-from ..effects import shows
+from ..effects import features, shows
 from ..effects.presets import title
 from .base import EffectOperator, HaloOperator, kept, select_only
 
@@ -64,7 +64,7 @@ class HALO_FX_OT_open_picture(EffectOperator):
 
     bl_idname = "halo_fx.open_picture"
     bl_label = "Open Picture"
-    needs, needs_what = "picture", "a picture firework"
+    needs, needs_what = features.PICTURE, "a picture firework"
 
     filepath: bpy.props.StringProperty(subtype="FILE_PATH")
     filter_glob: bpy.props.StringProperty(default="*.svg", options={"HIDDEN"})

@@ -9,8 +9,8 @@ import numpy as np
 
 from halo_addon import api
 from halo_addon.blender import runtime
-from halo_addon.blender.drawing.canvas import AttributeCanvas
 from halo_addon.blender.nodes.graph import Wire
+from halo_addon.blender.particles.canvas import AttributeCanvas
 from halo_addon.kernels import flight
 from halo_addon.kernels.mixing import scale_and_shift
 
@@ -67,7 +67,7 @@ def beside_peer(preset: str, frames: range, **settings: Any) -> tuple[float, flo
     obj = api.add(preset, burst_frame=1, launch_height=0, **settings)
     ours, expected = playback(frames), snapshot(obj, frames[-1])
     live: Any = runtime.live_of(obj)
-    kernel, values, data = live.drawings.ready(live.now()).kernel, live.read(obj), live.obj.data.copy()
+    kernel, values, data = live.drawings.ready(live.reader.now()).kernel, live.reader.read(obj), live.obj.data.copy()
     api.remove(obj)
     same_as(expected, frames[-1], lambda: twin(kernel, values, data, frames), 0.02)
     return ours, playback(frames)

@@ -27,8 +27,8 @@ def key_hover(halo: Any, flips: Any) -> None:
 
 def inner_kernel(obj: Any) -> tuple[Any, Any]:
     live = runtime.live_of(obj)
-    values = live.read(obj)
-    kernel: Any = live.drawings.ready(live.now()).kernel
+    values = live.reader.read(obj)
+    kernel: Any = live.drawings.ready(live.reader.now()).kernel
     return getattr(kernel, "_kernel", kernel), values
 
 

@@ -18,7 +18,7 @@ from halo_addon import api
 from halo_addon.blender import runtime
 from halo_addon.blender.play import zones
 from halo_addon.blender.play.session import Session
-from halo_addon.model.settings import Integer, Number
+from halo_addon.core.settings import Integer, Number
 
 from .halos import FRAMES, HALOS, MILLION
 from .timing import evaluate, fresh_scene, go_to, median, ms, once, playback, report, under, within

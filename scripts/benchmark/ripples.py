@@ -8,8 +8,8 @@ import numpy as np
 from halo_addon import api
 from halo_addon.blender import compat
 from halo_addon.blender.nodes.graph import Graph
-from halo_addon.blender.ripples import rings
 from halo_addon.command.terminal import hushed
+from halo_addon.ripple.shader import rings
 
 from .timing import evaluate, faster, fresh_scene, median, once, report, under, within
 

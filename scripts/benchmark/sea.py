@@ -32,7 +32,11 @@ def _sparks(points: int) -> tuple[float, float]:
     obj = api.add("shockwave/nova", sparks=points // 8, burst_frame=1)
     ours, expected = playback(FRAMES), snapshot(obj, FRAMES[-1])
     live: Any = runtime.live_of(obj)
-    kernel, values, peer = live.drawings.ready(live.now()).kernel, live.read(obj), Peer(live.obj.data.copy())
+    kernel, values, peer = (
+        live.drawings.ready(live.reader.now()).kernel,
+        live.reader.read(obj),
+        Peer(live.obj.data.copy()),
+    )
     api.remove(obj)
     ends = peer.stored(np.pad(kernel._ends, (12, 0)).reshape(-1, 3))
     along = peer.stored(np.pad(np.resize(kernel._along[::3], kernel.count - 4), (4, 0)))

@@ -239,8 +239,8 @@ def check_clicks_and_drags_make_hits():
     plane = rippling_plane()
     source = runtime.live_of(plane).source
     yield from click((2, 1, 0))
-    assert np.allclose(source.rehearsed[0, :3], (0.5, 0.5, 0), atol=0.02) and not api.hits(plane)
-    yield from until(lambda: not len(source.rehearsed))
+    assert np.allclose(source.previewed[0][:3], (0.5, 0.5, 0), atol=0.02) and not api.hits(plane)
+    yield from until(lambda: not len(source.previewed))
     bpy.context.window_manager.halo_fx_record = True
     with in_view():
         bpy.ops.ed.undo_push()
@@ -283,7 +283,7 @@ def check_undo_while_something_is_being_tried_out():
                 bpy.context.scene["step"] = number
                 bpy.ops.ed.undo_push()
         yield from click(spot)
-        assert len(bpy.data.objects) == 3 or len(runtime.live_of(bpy.data.objects["Plane"]).source.rehearsed)
+        assert len(bpy.data.objects) == 3 or len(runtime.live_of(bpy.data.objects["Plane"]).source.previewed)
         hand("key", "ctrl+z")
         yield from until(lambda: bpy.context.scene["step"] == 0)
         yield 0.3
@@ -438,8 +438,8 @@ def check_every_panel_draws():
     region("UI").active_panel_category = "Halo FX"
     sections = [
         cls
-        for module in ("panels", "hits", "delivery")
-        for cls in import_module(f"{ROOT}.halo_addon.ui.{module}").classes
+        for module in ("ui.panels", "ripple.panel", "ui.delivery")
+        for cls in import_module(f"{ROOT}.halo_addon.{module}").classes
     ]
     sections = [cls for cls in sections if getattr(cls, "bl_parent_id", "")]
     failures = []
@@ -543,8 +543,8 @@ def check_every_dialog_and_menu_opens():
             bpy.ops.file.cancel()
         yield from until(lambda: len(manager.windows) == 1, 10)
     modules = [
-        import_module(f"{ROOT}.halo_addon.ui.{name}")
-        for name in ("adding", "browser", "delivery", "hits", "keys", "shows")
+        import_module(f"{ROOT}.halo_addon.{name}")
+        for name in ("ui.adding", "ui.browser", "ui.delivery", "ripple.panel", "ui.keys", "ui.shows")
     ]
     asking = {cls.bl_idname for module in modules for cls in module.classes if hasattr(cls, "invoke")}
     assert asking == {f"halo_fx.{name}" for name in (*DIALOGS, *BROWSERS)}

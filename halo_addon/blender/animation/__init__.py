@@ -7,10 +7,10 @@ from typing import Any
 
 from bpy.types import ID, AnimData, Object
 
-from ...kernels.history import Track
-from ...model.effect import Effect
-from ...model.errors import HaloError
-from ...model.settings import Color, Use
+from ...core.effect import Effect
+from ...core.errors import HaloError
+from ...core.settings import Color, Use
+from ...timeline.history import Track
 from .. import properties
 from . import drivers, nla, stillness, variables
 from .channels import Channel
@@ -54,9 +54,9 @@ class TrackReader:
     def __init__(self, effect: Effect) -> None:
         self._names = {properties.data_path(effect, name): name for name in effect.named(Use.TRACED, Use.SUMMED)}
         self._summed = frozenset(effect.named(Use.SUMMED))
-        self.required = frozenset(self._names.values())  # their tracks must agree with Blender
 
-    def read(self, obj: Object, with_velocities: bool = False) -> dict[str, Track]:
+    def read(self, obj: Object, looks_back: bool) -> dict[str, Track]:
+        """Unless the effect `looks_back`, only the settings that it sums need a past."""
         tracks = {}
         for path in self._animated_paths(obj.animation_data):
             name = self._names[path]
@@ -64,7 +64,7 @@ class TrackReader:
                 if found := track(obj, path):
                     tracks[name] = found
             except Unfollowable as reason:
-                if name in self._summed or with_velocities or _looks_back(obj):
+                if name in self._summed or looks_back:
                     raise unfollowable(name, str(reason)) from None
         return tracks
 
@@ -72,12 +72,6 @@ class TrackReader:
         if animation is None:
             return ()
         return sorted({curve.data_path for curve in nla.all_curves(animation)} & self._names.keys())
-
-
-def _looks_back(obj: Object) -> bool:
-    """Trails and velocities are drawn from other instants than this one."""
-    settings = properties.settings_of(obj)
-    return any(getattr(settings, name, False) for name in ("trail_steps", "extra_attributes"))
 
 
 def stamps(obj: Object, effect: Effect) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import ID
 
-from ...kernels.history import Track
+from ...timeline.history import Track
 from .readings import Reading, mapped
 
 _ALMOST_ONE = 1 - 2**-23  # above it, a switch is on

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from bpy.types import FCurve
 
-from ...kernels.history import Track
+from ...timeline.history import Track
 
 _KEY_FIELDS = (("co", 2), ("handle_left", 2), ("handle_right", 2), ("interpolation", 1))
 _EASING_FIELDS = ("easing", "back", "amplitude", "period")

@@ -5,8 +5,8 @@ from typing import Any
 
 from bpy.types import DriverVariable, FCurve
 
-from ...kernels.expression import formula, is_pure, names_in
-from ...kernels.history import Track
+from ...timeline.expression import formula, is_pure, names_in
+from ...timeline.history import Track
 from . import curves
 from .readings import Reading, Unfollowable, combined, moves, single, stamp_of
 

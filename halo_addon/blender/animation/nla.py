@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Action, AnimData, FCurve, NlaStrip, NlaTrack
 
-from ...kernels.history import Track
+from ...timeline.history import Track
 from .. import compat
 from . import strips
 from .channels import Channel
@@ -28,15 +28,8 @@ def strip_curves(layers: Iterable[NlaTrack]) -> list[FCurve]:
 
 def all_curves(animation: AnimData) -> list[FCurve]:
     """Every key and driver, whether or not it plays."""
-    shelved = _curves_of_every_slot(animation.action_tweak_storage) if animation.use_tweak_mode else ()
+    shelved = compat.curves_of_every_slot(animation.action_tweak_storage) if animation.use_tweak_mode else ()
     return [*animation.drivers, *active_curves(animation), *strip_curves(animation.nla_tracks), *shelved]
-
-
-def _curves_of_every_slot(action: Any) -> list[FCurve]:
-    if action is None or compat.VERSION < (4, 4):
-        return list(action.fcurves) if action else []
-    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
-    return [curve for bag in bags for curve in bag.fcurves]
 
 
 def _playing(animation: AnimData) -> list[NlaTrack]:
@@ -98,7 +91,9 @@ def _tweaked_layers(animation: AnimData, channel: Channel) -> list[list[Strip]]:
     playing, at = _playing(animation), users[0][0] if len(users) == 1 else -1
     # Python cannot ask whether the tracks above it play too.
     above = strip_curves(layer for layer in layers[at + 1 :] if layer in playing)
-    if any(curve.data_path == channel.path for curve in above + _curves_of_every_slot(animation.action_tweak_storage)):
+    if any(
+        curve.data_path == channel.path for curve in above + compat.curves_of_every_slot(animation.action_tweak_storage)
+    ):
         raise Unfollowable("it has keys above an NLA strip that is in tweak mode")
     if at < 0:
         return []
@@ -158,7 +153,7 @@ def _action_as_strip(animation: Any, keys: Track) -> Strip:
 
 def _span(action: Action) -> tuple[float, float]:
     """The frames in which an active action plays: those of its keys and modifiers, never its manual range."""
-    curves = _curves_of_every_slot(action)
+    curves = compat.curves_of_every_slot(action)
     start, end = strips.key_range(curves)
     last: Any
     for last in (curve.modifiers[-1] for curve in curves if curve.modifiers):

@@ -5,7 +5,7 @@ from ctypes import c_float
 
 from bpy.types import ID
 
-from ...kernels.history import Track
+from ...timeline.history import Track
 
 Reading = Track | float
 # Reads one channel of a data-block. None means that its animation, if it has any, leaves the stored value alone.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from bpy.types import AnimData, FCurve, NlaStrip, NlaTrack
 
-from ...kernels.history import Track
+from ...timeline.history import Track
 from .. import compat
 from . import curves
 from .channels import Channel

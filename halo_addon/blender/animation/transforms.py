@@ -8,7 +8,7 @@ from typing import Any
 from bpy.types import DriverTarget, Object, PoseBone
 from mathutils import Euler, Matrix, Quaternion
 
-from ...kernels.history import Track
+from ...timeline.history import Track
 from . import stillness
 from .readings import Follow, Reading, combined, mapped, moves, stamp_of
 

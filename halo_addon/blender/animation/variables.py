@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import ID, DriverTarget, DriverVariable, Scene
 
-from ...kernels.history import Track
+from ...timeline.history import Track
 from . import stillness, transforms
 from .channels import Channel
 from .readings import Follow, Reading, Unfollowable, moves

@@ -1,73 +1,56 @@
 """Adds effects to a scene, changes them and removes them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import bpy
+from bpy.types import Collection, Object
+from mathutils import Color
+
+from ...core.effect import load
+from ...core.errors import HaloError
+from ...core.settings import Link, Use, check_all
 from ...effects import presets
-from ...model.effect import Effect
-from ...model.errors import HaloError
-from ...model.settings import Link, Use, check_all
-from .. import animation, bodies, properties, renderer, runtime, scratch, working_space
-from ..drawing import sample
-from ..nodes import gate, shading
+from .. import animation, datablocks, properties, runtime, working_space
+from ..context import current_context, fps_of, paused
+from ..nodes import display, shading
+from ..particles import own_material
 from . import links
 
 
-def add(preset: presets.Preset, given: Mapping[str, Any], collection: Any = None) -> Any:
-    effect, scene = preset.effect, runtime.context().scene
-    cue = (
-        scene.frame_start
-        if effect.cue == "start_frame"
-        else scene.frame_start + round(preset.stage["cue"] * runtime.fps_of(scene))
-    )
+def add(preset: presets.Preset, given: Mapping[str, object], collection: Collection | None = None) -> Object:
+    effect, scene = preset.effect, current_context().scene
+    cue = scene.frame_start + (round(preset.stage["cue"] * fps_of(scene)) if effect.lifespan else 0)
     settings = working_space.settings_to_scene(effect, effect.complete({effect.cue: cue, **preset.settings, **given}))
-    body = bodies.of(effect)
-    with scratch.all_or_nothing():
+    with datablocks.all_or_nothing():
         settings |= {
             link.name: links.resolve(link, settings[link.name]) for link in effect.settings if isinstance(link, Link)
         }
-        body.suit(preset, given, settings)
-        obj = body.create(effect, presets.title(preset.name), settings)
+        obj = load(effect.live).new_object(preset, given, settings)
+        properties.set_kind(obj, effect.kind)
         try:
-            _set_up(obj, effect, settings, scene)
+            # Every value is stored, so that a later change of a default never changes a saved file.
+            for setting in (*effect.plain, *effect.links):
+                setattr(properties.settings_of(obj), setting.name, settings[setting.name])
+            display.attach(obj)
+            live = runtime.live_of(obj)
+            if live.source:
+                live.source.prepare(obj)
+            live.update_now(scene)
+            live.finish_adding(scene, collection or _active_collection(scene))
         except BaseException:
-            runtime.forget(obj)
-            body.remove(obj)
+            remove([obj])
             raise
-        if body.is_drawn:
-            (collection or _active_collection(scene)).objects.link(obj)
     return obj
 
 
-def _set_up(obj: Any, effect: Effect, settings: Mapping[str, Any], scene: Any) -> None:
-    obj.halo_fx.kind, obj.halo_fx.format = effect.kind, properties.FORMAT
-    group = properties.settings_of(obj)
-    # Every value is stored, so that a later change of a default never changes a saved file.
-    for setting in (*effect.plain, *effect.links):
-        setattr(group, setting.name, settings[setting.name])
-    if effect.has("light_scene"):
-        shading.set_light_scene(obj, settings["light_scene"])
-    gate.attach(obj)
-    # Draw now, so that bad input fails here and not in the handler.
-    live = runtime.live_of(obj)
-    if live.source:
-        live.source.prepare(obj)
-    live.reshaped = True
-    live.inspect(obj, scene)
-    live.draw(live.now())
-    live.body.furnish(obj, scene)
-    live.edited = True
-
-
-def duplicate(original: Any, changes: Mapping[str, Any], collection: Any) -> Any:
+def duplicate(original: Object, changes: Mapping[str, object], collection: Collection) -> Object:
     """A copy with some plain settings changed. Far quicker than building its material again."""
-    with runtime.paused():
-        obj = original.copy()
-        live = runtime.live_of(obj)
-        live.stop_sharing(
-            {block.session_uid for block in (*live.body.owned(original), sample.holder_of(original)) if block}
-        )
-        for name, value in check_all(live.effect.settings, changes).items():
+    with paused():
+        obj, taken = original.copy(), set[int]()
+        for each in (original, obj):
+            runtime.live_of(each).stop_sharing(taken)
+        for name, value in check_all(runtime.live_of(obj).effect.settings, changes).items():
             setattr(properties.settings_of(obj), name, value)
         collection.objects.link(obj)
     return obj
@@ -83,19 +66,19 @@ def change(obj: Any, given: Mapping[str, Any]) -> None:
         if animation.is_animated(obj, properties.data_path(effect, name)):
             raise HaloError(f"'{name}' of {obj.name!r} is animated, so a single value would have no effect.")
     stops = {each.name: checked.pop(each.name) for each in effect.gradients if each.name in checked}
-    effect.check(effect.values(live.read(obj)._asdict() | checked))
+    effect.check(effect.values(live.reader.read(obj)._asdict() | checked))
     before = {name: _plain(getattr(group, name)) for name in checked}
     relinked = [link for link in effect.links if link.name in checked]
     try:
-        with scratch.all_or_nothing():
+        with datablocks.all_or_nothing():
             checked |= {link.name: links.resolve(link, checked[link.name]) for link in relinked}
             for name, value in checked.items():
                 setattr(group, name, value)
             if live.source and relinked:
                 live.source.prepare(obj)
             if live.source:
-                live.source.inspect(obj, obj, renderer.of(runtime.context().scene))
-                live.source.read(obj, live.now())
+                live.source.inspect(obj, obj, current_context().scene)
+                live.source.read(obj, live.reader.now())
     except HaloError:
         checked = before
         raise
@@ -108,19 +91,19 @@ def change(obj: Any, given: Mapping[str, Any]) -> None:
 
 
 def _plain(value: Any) -> Any:
-    return value[:] if hasattr(value, "hsv") else value
+    return value[:] if isinstance(value, Color) else value
 
 
 def _active_collection(scene: Any) -> Any:
-    active = runtime.context().collection
+    active = current_context().collection
     return active if active and active.is_editable and not active.override_library else scene.collection
 
 
-def remove(obj: Any) -> None:
-    body = runtime.live_of(obj).body
-    with runtime.paused():
-        holder = sample.holder_of(obj)
-        runtime.forget(obj)
-        body.remove(obj)
-        if holder and not holder.users:
-            body.remove(holder)
+def remove(objects: Sequence[Object]) -> None:
+    """All in one go, as Blender searches the whole file for whatever points at something that it deletes."""
+    lives = [runtime.live_of(obj) for obj in dict.fromkeys(objects)]
+    with paused():
+        for live in lives:
+            runtime.forget(live.obj)
+        if own := [block for live in lives for block in live.detach()]:
+            bpy.data.batch_remove(datablocks.only_used_by(own, own_material.parts))

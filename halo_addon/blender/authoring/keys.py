@@ -7,10 +7,11 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
-from ...model.errors import HaloError
-from ...model.settings import Use
+from ...core.errors import HaloError
+from ...core.settings import Use
 from .. import animation, compat, properties, runtime
 from ..animation import nla
+from ..context import current_context, paused
 
 
 @contextmanager
@@ -24,10 +25,10 @@ def visiting(scene: Any, still: bool = True) -> Iterator[Callable[[float], Any]]
 
     def visit(frame: float) -> Any:
         go(frame * scene.render.frame_map_new / scene.render.frame_map_old)
-        return runtime.context().evaluated_depsgraph_get()
+        return current_context().evaluated_depsgraph_get()
 
     try:
-        with runtime.paused() if still else nullcontext():
+        with paused() if still else nullcontext():
             yield visit
     finally:
         go(began)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import bpy
 
+from ...core.errors import HaloError
 from ...effects import presets
-from ...model.errors import HaloError
-from . import links
+from .. import paths
 
 _ROOT_PACKAGE = (__package__ or "").rpartition(".halo_addon.")[0]
 
@@ -51,4 +51,4 @@ def own_path(name: str) -> Path:
 def save(obj: bpy.types.Object, path: str | os.PathLike[str], overwrite: bool) -> None:
     from . import preset_writer
 
-    preset_writer.write(obj, links.absolute(path), overwrite)
+    preset_writer.write(obj, paths.absolute(path), overwrite)

@@ -5,23 +5,9 @@ from typing import Any
 
 import bpy
 
-from ...effects.presets import BUILT_IN_FONT
-from ...model.errors import HaloError, unknown
-from ...model.settings import Link
-
-
-def absolute(path: Any) -> Path:
-    """Blender 4.5 would resolve a relative path against $PWD, which is not always the working directory."""
-    return Path(bpy.path.abspath(str(path))).expanduser().absolute()
-
-
-def existing_file(path: Any) -> Path:
-    file = absolute(path)
-    if not file.is_file():
-        raise HaloError(f"{file}: {'It is a folder, not a file' if file.is_dir() else 'No such file'}.")
-    if not file.stat().st_size:
-        raise HaloError(f"{file}: The file is empty.")
-    return file
+from ...core.errors import HaloError, unknown
+from ...core.settings import Link
+from ..paths import existing_file
 
 
 def resolve(link: Link, value: Any) -> Any:
@@ -47,19 +33,3 @@ def _load(data_type: str, path: Path) -> Any:
         raise HaloError(
             f"{path}: It is not a {'picture' if data_type == 'Image' else 'font'} that Blender can read."
         ) from None
-
-
-def is_built_in(block: Any) -> bool:
-    """Whether it is Blender's own font, which a text with no font also gets."""
-    return block.filepath == BUILT_IN_FONT
-
-
-def is_file(block: Any) -> bool:
-    file = file_of(block)
-    return file is not None and file.is_file() and file.stat().st_size > 0
-
-
-def file_of(block: Any) -> Path | None:
-    if block is None or not block.filepath or is_built_in(block):
-        return None
-    return Path(bpy.path.abspath(block.filepath, library=block.library)).resolve()

@@ -5,23 +5,24 @@ from typing import Any
 
 import numpy as np
 
+from ...core.errors import HaloError
+from ...core.settings import Integer, Number, Switch, check_all, defaults, find
 from ...effects import following
-from ...kernels import sound as analysis
-from ...model.errors import HaloError
-from ...model.settings import Integer, Number, Switch, check_all, defaults, find
-from .. import properties, runtime
-from . import keys, links, sound
+from ...sound import spectrum as analysis
+from .. import paths, properties, runtime
+from ..context import current_context, fps_of
+from . import keys, sound
 
 
 def follow(obj: Any, name: str, file: Any, low: Any, high: Any, options: Mapping[str, Any]) -> int:
     """Returns the number of keys. They run from `low` in silence to `high` where the band is loudest."""
-    effect, scene = runtime.live_of(obj).effect, runtime.context().scene
+    effect, scene = runtime.live_of(obj).effect, current_context().scene
     setting = find(effect.settings, name)
     if not (isinstance(setting, Number | Switch) and setting.use.keyable):
         raise HaloError(f"'{name}' takes no keys or is not a number, so it cannot follow a sound.")
     low, high = (float(setting.check(round(value) if isinstance(setting, Integer) else value)) for value in (low, high))
     plan = defaults(following.OPTIONS) | check_all(following.OPTIONS, options, "option")
-    path, fps = links.existing_file(file), runtime.fps_of(scene)
+    path, fps = paths.existing_file(file), fps_of(scene)
     try:
         level = analysis.loudness(sound.samples(path), plan["lowest"], plan["highest"], plan["release"], fps)
     except analysis.EmptyBand as error:

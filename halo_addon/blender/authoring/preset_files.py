@@ -8,22 +8,21 @@ import bpy
 import numpy as np
 from bpy.types import Image, VectorFont
 
-from ...kernels.canvas import Array
-from ...model.errors import HaloError, blender_says
-from ...model.pictures import is_whole
-from .. import scratch
+from ...arrays import Array
+from ...core.errors import HaloError, blender_says
+from ...core.file_checks import is_whole
+from .. import datablocks, paths
 from ..sources import images
-from . import links
 
 _SUFFIXES = {b"\x89PNG": ".png", b"v/1\x01": ".exr"}  # painted pixels are packed as one of these, whatever their name
 
 
 def content_of(block: Image | VectorFont) -> tuple[bytes, str]:
     """The bytes of a file that loads as `block` now looks, and the suffix for its name."""
-    file = links.file_of(block)
+    file = paths.file_of(block)
     try:
         content: Any = block.packed_file.data if block.packed_file else b""
-        if file and not content and links.is_file(block):
+        if file and not content and paths.is_file(block):
             content = file.read_bytes()
         if isinstance(block, Image):
             content = _looking_like(images.read(block), content)
@@ -36,7 +35,7 @@ def content_of(block: Image | VectorFont) -> tuple[bytes, str]:
 
 def _looking_like(picture: Array, content: bytes) -> bytes:
     """`content`, if it gives the picture. Unsaved paint, a colour space or an alpha mode may stand in the way."""
-    with tempfile.TemporaryDirectory() as folder, scratch.temporary():
+    with tempfile.TemporaryDirectory() as folder, datablocks.temporary():
         path = Path(folder, "picture.exr")
         if content:
             (file := Path(folder, "picture")).write_bytes(content)

@@ -8,28 +8,30 @@ from typing import Any
 import numpy as np
 from bpy.types import Image, Object, VectorFont
 
+from ...core.errors import HaloError
+from ...core.files import refuse_existing, replacing
 from ...effects import presets
-from ...model.errors import HaloError
-from ...model.files import refuse_existing, replacing
-from .. import properties, runtime
+from .. import paths, properties, runtime, working_space
 from ..nodes import shading
-from . import links, preset_files
+from . import preset_files
 
 
 def write(obj: Object, path: Path, overwrite: bool) -> None:
     """Write a preset that gives this look again: all of its files, or on an error none."""
     refuse_existing(path, overwrite)
     live = runtime.live_of(obj)
-    effect, values = live.effect, live.read(obj)
-    settings = {setting.name: _tidy(getattr(values, setting.name)) for setting in effect.plain if setting.portable}
+    effect, values = live.effect, live.reader.read(obj)
+    settings = {setting.name: getattr(values, setting.name) for setting in effect.plain if setting.portable}
     for gradient in effect.gradients:
         if node := shading.ramp_node(obj, gradient.name):
-            settings[gradient.name] = _tidy(shading.read_stops(node.color_ramp))
+            settings[gradient.name] = shading.read_stops(node.color_ramp)
+    portable = working_space.settings_to_scene(effect, settings, backward=True)
+    settings = {name: _tidy(value) for name, value in portable.items()}
     effect.complete(settings)  # the panel allows some values that loading would refuse
     copies: dict[Path, bytes] = {}
     for link in effect.links:
         block = getattr(properties.settings_of(obj), link.name)
-        if link.portable and block and not links.is_built_in(block):
+        if link.portable and block and not paths.is_built_in(block):
             settings[link.name] = _file_for(block, link.name, path, copies).as_posix()
     text, written = presets.dumps(effect, settings), []
     try:
@@ -48,7 +50,7 @@ def write(obj: Object, path: Path, overwrite: bool) -> None:
 def _file_for(block: Image | VectorFont, role: str, preset: Path, copies: dict[Path, bytes]) -> Path:
     """Its file, relative to the preset. If the preset's folder has no such file yet, adds one to `copies`."""
     content, suffix = preset_files.content_of(block)
-    folder, own = preset.parent.resolve(), links.file_of(block)
+    folder, own = preset.parent.resolve(), paths.file_of(block)
     if own and own.is_relative_to(folder) and _holds(own, content):
         relative = own.relative_to(folder)
         if "\\" not in relative.as_posix():  # which would be read as a separator

@@ -10,14 +10,15 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...effects import shows
+from ...arrays import GOLDEN
+from ...core.errors import HaloError
+from ...core.settings import LAST_FRAME, find
+from ...effects import features, shows
 from ...effects.presets import Preset
-from ...kernels.beats import beats
-from ...kernels.canvas import GOLDEN
-from ...model.errors import HaloError
-from ...model.settings import LAST_FRAME, find
-from .. import runtime, scratch
-from . import create, library, links, sound
+from ...sound.beats import beats
+from .. import datablocks, paths, runtime
+from ..context import current_context, fps_of
+from . import create, library, sound
 
 PICTURE_TYPES = frozenset(bpy.path.extensions_image) | {".svg"}  # pyright: ignore
 
@@ -25,23 +26,23 @@ Shell = tuple[Preset, dict[str, Any]]
 
 
 def lay_out(sources: Any, sound_file: Any, options: Mapping[str, Any], settings: Mapping[str, Any]) -> list[Any]:
-    scene = runtime.context().scene
+    scene = current_context().scene
     plan, shells = shows.plan(options), _shells(sources)
     for name in settings:
         find([*shows.OPTIONS, *(setting for preset, _ in shells for setting in preset.effect.settings)], name)
-    track = links.existing_file(sound_file) if sound_file else None
+    track = paths.existing_file(sound_file) if sound_file else None
     playing_from = sound.strip_start(scene, track) if track else None
     frames = _cues(scene, plan, len(shells), track, scene.frame_start if playing_from is None else playing_from)
     random, made = np.random.default_rng(plan["seed"]), []
     first_place = random.random()
-    with scratch.all_or_nothing():
+    with datablocks.all_or_nothing():
         collection, originals = bpy.data.collections.new("Firework Show"), {}
         for number, frame in enumerate(frames):
             preset, own = shells[number % len(shells)]
             height = plan["height"] * random.uniform(0.7, 1.2)
-            given = own | {name: value for name, value in settings.items() if preset.effect.has(name)}
+            given = own | {name: value for name, value in settings.items() if preset.effect.accepts(name)}
             cued = {
-                "burst_frame": frame,
+                preset.effect.cue: frame,
                 "seed": plan["seed"] + number,
                 "launch_height": given.get("launch_height", height),
             }
@@ -64,9 +65,9 @@ def last_frame(scene: Any, shells: Sequence[Any]) -> int:
 
     def end(shell: Any) -> float:
         live = runtime.live_of(shell)
-        values = live.read(shell)
+        moment = live.reader.now()
         assert live.effect.lifespan
-        return values.burst_frame + live.effect.lifespan(values)[1] * runtime.fps_of(scene)
+        return moment.start + live.effect.lifespan(moment.values)[1] * moment.fps
 
     return int(max(map(end, shells))) + 1
 
@@ -74,7 +75,7 @@ def last_frame(scene: Any, shells: Sequence[Any]) -> int:
 def _shells(sources: Any) -> list[Shell]:
     found: list[Shell] = []
     for source in [sources] if isinstance(sources, str | os.PathLike) else sources or shows.CLASSICS:
-        path = links.absolute(source)
+        path = paths.absolute(source)
         if path.is_dir():
             pictures = [file for file in path.iterdir() if _is_picture(file) and not file.name.startswith(".")]
             if not pictures:
@@ -82,7 +83,7 @@ def _shells(sources: Any) -> list[Shell]:
             found += [_picture_shell(file) for file in sorted(pictures, key=_as_people_count)]
         elif _is_picture(path):
             found.append(_picture_shell(path))
-        elif (preset := library.load(source)).effect.look == "firework":
+        elif (preset := library.load(source)).effect.can(features.SHELL):
             found.append((preset, {}))
         else:
             raise HaloError(f"A show is made of fireworks, and {str(source)!r} is not one.")
@@ -102,7 +103,7 @@ def _as_people_count(path: Path) -> list[Any]:
 
 
 def _cues(scene: Any, plan: Mapping[str, Any], kinds: int, track: Path | None, track_start: float) -> list[float]:
-    fps, timing = runtime.fps_of(scene), plan["timing"]
+    fps, timing = fps_of(scene), plan["timing"]
     if timing == "MARKERS":
         frames = sorted(marker.frame for marker in scene.timeline_markers)
         if not frames:

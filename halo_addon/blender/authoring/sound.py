@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ...kernels.canvas import Array
-from ...kernels.sound import RATE
-from ...model.errors import HaloError
-from .. import compat
-from . import links
+from ...arrays import Array
+from ...core.errors import HaloError
+from ...sound.spectrum import RATE
+from .. import compat, paths
 
 MAX_SECONDS = 1800
 
@@ -36,7 +35,7 @@ def samples(path: Path) -> Array:
 def strip_start(scene: Any, path: Path) -> float | None:
     """The frame at which the scene already starts to play this file, if it does."""
     strips = compat.all_strips(scene.sequence_editor) if scene.sequence_editor else ()
-    playing = (strip for strip in strips if strip.type == "SOUND" and links.file_of(strip.sound) == path.resolve())
+    playing = (strip for strip in strips if strip.type == "SOUND" and paths.file_of(strip.sound) == path.resolve())
     return next((compat.strip_start(strip) for strip in playing), None)
 
 

@@ -9,8 +9,9 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from .. import compat, runtime
-from ..drawing.geometry import read_attribute
+from .. import compat, runtime, working_space
+from ..attributes import read_attribute
+from ..context import fps_of
 from ..nodes import glow
 from ..nodes.graph import Graph
 
@@ -37,7 +38,10 @@ def empty_scene(stage: Mapping[str, Any]) -> Any:
     scene.world = bpy.data.worlds.new("Night")
     sky = Graph(compat.use_nodes(scene.world))
     sky.tree.nodes.clear()
-    sky.node("ShaderNodeOutputWorld", {0: sky.node("ShaderNodeBackground", {0: (*stage["sky"], 1)})[0]})
+    sky.node(
+        "ShaderNodeOutputWorld",
+        {0: sky.node("ShaderNodeBackground", {0: (*working_space.to_scene(stage["sky"]), 1)})[0]},
+    )
     _use_plain_view(scene.view_settings)
     if stage["glow"]:
         glow.add(scene, stage["glow"])
@@ -52,39 +56,8 @@ def _use_plain_view(settings: bpy.types.ColorManagedViewSettings) -> None:
             return
 
 
-def add_prop(scene: Any, kind: str) -> Any:
-    """Something dark and glossy for a ripple to spread over."""
-    if kind == "PLANE":
-        bpy.ops.mesh.primitive_plane_add()
-    else:
-        bpy.ops.mesh.primitive_uv_sphere_add(segments=96, ring_count=48)
-        bpy.ops.object.shade_smooth()
-    prop, material = runtime.context().object, bpy.data.materials.new("Prop")
-    prop.data.materials.append(material)
-    paint = Graph(compat.use_nodes(material))
-    paint.tree.nodes.clear()
-    # A sheen drawn by the material needs no lamp, and so has no noise.
-    sheen = paint.math("POWER", paint.node("ShaderNodeLayerWeight", {0: 0.5})["Facing"], 3) * 0.05 + 0.003
-    paint.node(
-        "ShaderNodeOutputMaterial",
-        {0: paint.node("ShaderNodeEmission", {0: (0.35, 0.55, 1, 1), 1: sheen * (kind != "PLANE")})[0]},
-    )
-    paint.arrange()
-    return prop
-
-
-def aim_hits(settings: Any) -> None:
-    """Move the hits to the side of the sphere that the camera sees.
-
-    They are drawn afresh, because Blender orders a new sphere's faces differently in each run.
-    """
-    scattered = np.random.default_rng(settings.seed).normal(size=(len(settings.hits), 3))
-    for hit, place in zip(settings.hits, scattered.tolist(), strict=True):
-        hit.place = (Vector(place).normalized() + Vector((0, -1.1, 0.25))).normalized()
-
-
 def poster_frame(scene: Any, stage: Mapping[str, Any]) -> int:
-    return scene.frame_start + round(stage["poster"] * runtime.fps_of(scene))
+    return scene.frame_start + round(stage["poster"] * fps_of(scene))
 
 
 def aim_camera(scene: Any, stage: Mapping[str, Any], subjects: Sequence[Any], frames: Sequence[float]) -> None:

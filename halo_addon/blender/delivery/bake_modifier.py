@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ...kernels.canvas import GOLDEN
-from ..nodes import gate, modifiers
+from ...arrays import GOLDEN
+from ..nodes import display, modifiers
 from ..nodes.graph import Graph, Outputs, Wire, new_tree
 
 MARK = "halo_fx_baked"
@@ -25,6 +25,13 @@ Player = Callable[[Graph, Outputs, Wire], tuple[Wire, Wire]]
 def all_modifiers() -> list[Any]:
     found = (modifiers.find(obj, MARK) for obj in bpy.data.objects)
     return [modifier for modifier in found if modifier]
+
+
+def add(obj: Any, group: Any) -> Any:
+    """Straight after our own modifier. The user's come later, and so stay live."""
+    modifier = modifiers.add_group(obj, group)
+    obj.modifiers.move(len(obj.modifiers) - 1, obj.modifiers[:].index(display.attach(obj)) + 1)
+    return modifier
 
 
 def shared_group() -> Any:
@@ -59,7 +66,7 @@ def _fill(graph: Graph, player: Player) -> None:
     stored, is_lost = player(graph, given, frame)
     # Blender's bake knows a material only by name, and only from a frame that it has shown.
     painted = graph.node("GeometryNodeSetMaterial", {0: stored, "Material": given["Material"]})[0]
-    baked = graph.either(is_lost, _gate(graph, given[0], int(gate.State.FAILED)), painted)
+    baked = graph.either(is_lost, _gate(graph, given[0], int(display.State.FAILED)), painted)
     # Outside its frames a bake would stand still, so there the gate decides again, as for a live effect.
     outside = graph.math("LESS_THAN", frame, given["First"]) + graph.math("GREATER_THAN", frame, given["Last"])
     live = _gate(graph, given[0], given["State"])
@@ -68,7 +75,7 @@ def _fill(graph: Graph, player: Player) -> None:
 
 
 def _gate(graph: Graph, geometry: Wire, state: Wire | int) -> Wire:
-    return graph.node("GeometryNodeGroup", {0: geometry, "State": state}, node_tree=gate.group())[0]
+    return graph.node("GeometryNodeGroup", {0: geometry, "State": state}, node_tree=display.group())[0]
 
 
 def bake_node(graph: Graph) -> Outputs:

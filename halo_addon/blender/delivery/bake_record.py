@@ -5,14 +5,16 @@ The record names the settings that it covers. One that a later release adds coun
 
 import math
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
-from ...kernels.moment import Moment
-from ...model.effect import Effect
+from ...core.effect import Effect
+from ...effects import features
+from ...looks.shading import Uniforms
+from ...timeline.moment import Moment
 from .. import animation, properties
 from ..nodes import shading
 from .upstream import Upstream
@@ -30,13 +32,15 @@ class Inputs(NamedTuple):
     source: Any
     scene: bpy.types.Scene
     moment: Moment
+    uniforms: Callable[[Moment], Uniforms]
 
     def upstream(self) -> Upstream:
         found, values = Upstream(), self.moment.values
         found.add_drivers(self.obj, properties.data_path(self.effect, ""))
-        if getattr(values, "face_camera", False):
+        faces_camera = self.effect.can(features.FACE_CAMERA) and values.face_camera
+        if faces_camera:
             found.add_cameras(self.scene)
-        if getattr(values, "face_camera", False) or getattr(values, "world_gravity", False):
+        if faces_camera or (self.effect.can(features.WORLD_GRAVITY) and values.world_gravity):
             found.add_turning(self.obj)
         return found
 
@@ -53,7 +57,7 @@ class Inputs(NamedTuple):
         ]
         nodes = [shading.ramp_node(self.obj, each.name) for each in effect.gradients]
         ramps = [node and _describe_ramp(node.color_ramp) for node in nodes]
-        colors = ramps if getattr(values, "extra_attributes", False) else None
+        colors = ramps if effect.can(features.PARTICLES) and values.extra_attributes else None
         return crc((sorted(still), sorted(animated.items()), round(self.moment.fps, 4), colors, upstream.facts))
 
 

@@ -5,15 +5,13 @@ from typing import Any
 
 import bpy
 
-from ...kernels.moment import Moment
+from ...looks.shading import Uniforms
+from ...timeline.moment import Moment
 from .. import compat
+from ..datablocks import discard
 from ..nodes import modifiers
-from ..scratch import discard
 from . import bake_folders, bake_modifier, bake_record, uniform_curves
 from .bake_record import RECORD, Inputs
-from .uniform_curves import Uniforms
-
-READS_PACKED_BAKES = compat.VERSION >= (4, 5)  # earlier ones lose their order, and read freed memory
 
 
 class Bake:
@@ -67,7 +65,7 @@ class Bake:
 
 def _is_unreadable(modifier: Any) -> bool:
     is_packed = modifier.bakes and modifier.bakes[0].bake_target == "PACKED"
-    return bool(is_packed) and not READS_PACKED_BAKES
+    return bool(is_packed) and not compat.READS_PACKED_BAKES
 
 
 def remove_modifier(modifier: Any) -> None:

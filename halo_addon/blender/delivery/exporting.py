@@ -8,12 +8,14 @@ from typing import Any
 
 import bpy
 
-from ...model.errors import HaloError, blender_says
-from ...model.files import refuse_existing, replacing, scratch_folder
-from .. import compat, runtime, scratch
-from ..drawing import extras
+from ...core.errors import HaloError, blender_says
+from ...core.files import refuse_existing, replacing, scratch_folder
+from .. import compat, datablocks, runtime
+from ..context import current_context
 from ..nodes import modifiers
 from ..nodes.graph import Graph, new_tree
+from ..particles import extras
+from ..particles.live import LiveParticles
 from . import size, usd, usd_text
 
 TEXT = ".usda"
@@ -33,19 +35,19 @@ class Exporting:
         if not getattr(options, "alembic" if self._is_alembic else "usd"):
             raise HaloError(f"This Blender was built without {'Alembic' if self._is_alembic else 'USD'}.")
         refuse_existing(path, overwrite)
-        runtime.context().view_layer.update()
+        current_context().view_layer.update()
         lives = [runtime.live_of(obj) for obj in objects]
-        self._lives = [live for live in lives if live.body.is_drawn]
+        self._lives = [live for live in lives if isinstance(live, LiveParticles)]
         self.notes = [
             f"{live.obj.name} is left out: a ripple is a shader, which the file cannot carry"
             for live in lives
-            if not live.body.is_drawn
+            if live not in self._lives
         ]
         if not self._lives:
             raise HaloError(f"There is nothing to export. {' '.join(f'{note}.' for note in self.notes)}".strip())
         for live in self._lives:
             if (
-                live.obj.name not in runtime.context().view_layer.objects
+                live.obj.name not in current_context().view_layer.objects
                 or live.obj.hide_render
                 or live.obj.hide_viewport
             ):
@@ -60,7 +62,7 @@ class Exporting:
         has_color = not self._is_alembic or any(live.obj.type == "MESH" for live in self._lives)
         self._extra = (*extras.NAMES, extras.STEADY) if has_color else ("velocity",)
         frames, self._is_text = range(scene.frame_start, scene.frame_end + 1), path.suffix.lower() == TEXT
-        points = sum(len(live.whole_data(live.now()).attributes["position"].data) for live in self._lives)
+        points = sum(len(live.whole_data(live.reader.now()).attributes["position"].data) for live in self._lives)
         each_frame = (1000 + (60 if has_color else 24) * points) * (AS_TEXT if self._is_text else 1)
         self.size, self.frames = each_frame * len(frames), len(frames)
         # Alembic streams to disk. USD is held in memory, so it is written a piece at a time.
@@ -102,7 +104,7 @@ class Exporting:
                 layer.Clear()
 
         editing = usd.editing(finish) if self._can_edit else nullcontext()
-        with editing, self._staged(frames), runtime.delivering(self._lives, extra=self._extra):
+        with editing, self._staged(frames), runtime.delivering(self._lives, attributes=self._extra):
             operators: Any = bpy.ops.wm
             try:
                 if self._is_alembic:
@@ -129,16 +131,13 @@ class Exporting:
                     )
             except RuntimeError as error:
                 raise HaloError(f"{self._path}: {blender_says(error)}") from None
-        for live in self._lives:
-            if live.failure:
-                raise HaloError(f"{live.obj.name}: {live.failure}")
         if not (self._is_alembic or usd.is_whole(path)):
             raise HaloError(f"{self._path}: Blender could not write the whole export. Is the disk full?")
 
     @contextmanager
     def _staged(self, frames: range) -> Iterator[None]:
         """The exporters take the selection and the scene's frames. Put both back afterwards."""
-        scene, layer = self._scene, runtime.context().view_layer
+        scene, layer = self._scene, current_context().view_layer
         with ExitStack() as undo:
             ours = [self._exported(live.obj, undo) for live in self._lives]
             layer.update()
@@ -161,7 +160,7 @@ class Exporting:
         mesh = bpy.data.meshes.new(f"{obj.name} Mesh")
         stand_in: Any = bpy.data.objects.new(mesh.name, mesh)
         modifier = modifiers.attach(stand_in, _MARK, _build_adapter)
-        undo.callback(scratch.discard, modifier.node_group)
+        undo.callback(datablocks.discard, modifier.node_group)
         undo.callback(bpy.data.batch_remove, [stand_in, mesh])
         modifiers.update(modifier, {"Socket_1": obj})
         stand_in.constraints.new("COPY_TRANSFORMS").target = obj

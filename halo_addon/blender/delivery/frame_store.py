@@ -9,11 +9,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...kernels.canvas import WIDTHS, Array
-from ..drawing.canvas import TYPES
-from ..drawing.geometry import read_attribute, write_attribute
+from ...arrays import Array
+from ...kernels.canvas import WIDTHS
+from ..attributes import read_attribute, write_attribute
 from ..nodes import modifiers
 from ..nodes.graph import Graph, Outputs, Wire
+from ..particles.canvas import TYPES
 from . import bake_modifier
 
 
@@ -42,7 +43,7 @@ class FrameStore:
     def install(self, obj: Any) -> Any:
         """A new modifier that plays the frames. The object's data must be that of one of them."""
         group = bake_modifier.new_group(partial(_play, list(self._changing)))
-        modifier = modifiers.add_group(obj, group)
+        modifier = bake_modifier.add(obj, group)
         if self._shown:
             mesh: Any = bpy.data.meshes.new(f".{obj.name} Frames")
             mesh.vertices.add(len(self._shown) * len(self._first["position"]))

@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ... import looks
-from ...kernels.moment import Moment
-from ...kernels.picture import Picture
-from ...model.settings import Use
+from ...core.settings import Use
+from ...kernels.fireworks.picture import Picture
+from ...kernels.quads import CELL_UV
+from ...timeline.moment import Moment
 from .. import animation, properties
-from ..bodies.quads import CELL_UV
 from ..nodes import shading
-from ..nodes.look_groups import CELLS
+from ..particles.geometry import cells_node
 from . import bake_record
 from .bake_record import RECORD, Inputs
 
@@ -33,7 +32,7 @@ def upgrade(inputs: Inputs) -> None:
     if inputs.effect.kind == "picture" and not _shows_its_picture(inputs):
         record["strayed"] = True
     else:
-        bake_record.describe(inputs, names, looks.of(inputs.effect).uniforms(_first_moment(inputs)))
+        bake_record.describe(inputs, names, inputs.uniforms(_first_moment(inputs)))
 
 
 def _first_moment(inputs: Inputs) -> Moment:
@@ -51,7 +50,7 @@ def _first_moment(inputs: Inputs) -> Moment:
 
 
 def _old_fingerprint(inputs: Inputs, names: Sequence[str]) -> int:
-    obj, effect, source, _, moment = inputs
+    obj, effect, source, _, moment, _ = inputs
     animated = animation.stamps(obj, effect)
     still = {name: getattr(moment.values, name) for name in names if name not in (*animated, *bake_record.UNBAKED)}
     digest: Any = None
@@ -68,11 +67,8 @@ def _old_fingerprint(inputs: Inputs, names: Sequence[str]) -> int:
 def _shows_its_picture(inputs: Inputs) -> bool:
     """The old fingerprint missed a mirrored picture, and colours that a new seed had scrambled."""
     obj: Any = inputs.obj
-    kernel, material = (
-        Picture(inputs.moment.values, 1, inputs.source.read(obj, inputs.moment)),
-        shading.material_of(obj),
-    )
-    node, uv_map = material and material.node_tree.nodes.get(shading.PREFIX + CELLS), obj.data.attributes.get(CELL_UV)
+    kernel = Picture(inputs.moment.values, 1, inputs.source.read(obj, inputs.moment))
+    node, uv_map = cells_node(obj), obj.data.attributes.get(CELL_UV)
     if not (node and node.image and uv_map and len(uv_map.data) == kernel.count):
         return False
     uvs, colors = np.empty((kernel.count, 2), np.float32), np.array(node.image.pixels[:])

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ...model.errors import HaloError
+from ...core.errors import HaloError
 
 PIECE = 128_000_000  # bytes that Blender is given to hold at a time
 _BYTES = {"FLOAT": 4, "INT": 4, "FLOAT2": 8, "INT32_2D": 8, "FLOAT_VECTOR": 12, "FLOAT_COLOR": 16}

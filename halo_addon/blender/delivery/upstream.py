@@ -86,7 +86,7 @@ class Upstream:
                 if user != data:
                     self.facts += [curves.stamp(curve) for curve in user.fcurves]
                     self._struct(user, {each.identifier for each in user.bl_rna.properties} - {"influence"}, set())
-                elif data.nla_tracks:
+                elif data and data.nla_tracks:
                     self.facts.append((data.action_influence, data.action_blend_type, data.action_extrapolation))
         self.facts += [(layer.mute, layer.is_solo) for layer in (data.nla_tracks if data else ())]
         for curve in data.drivers if data else ():

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...model.errors import HaloError
+from ...core.errors import HaloError
 
 
 def sdf() -> Any:

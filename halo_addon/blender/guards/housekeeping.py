@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from .. import compat, runtime
+from .. import compat, data_images
+from ..context import current_context
 from ..delivery import bake_folders
-from ..drawing import data_images
-from ..nodes import gate
+from ..nodes import display
 
 TRIAL = "halo_fx_trial"  # marks a shell that was burst with the pointer while Record was off
 
@@ -17,22 +17,27 @@ _relative_bakes: list[tuple[Any, Any]] = []  # during a save
 
 @persistent
 def _remove_trials(*_: Any) -> None:
-    if trials := [obj for obj in bpy.data.objects if TRIAL in obj] if gate.groups() else []:
+    if trials := [obj for obj in bpy.data.objects if TRIAL in obj] if display.groups() else []:
         from ..authoring.create import remove
 
-        for obj in trials:
-            remove(obj)
+        remove(trials)
 
 
 @persistent
 def _before_save(path: str, *_: Any) -> None:
     _remove_trials()
-    if gate.groups() and runtime.context().view_layer:
-        runtime.context().view_layer.update()  # a script's last edit may have outdated a bake, or added a hit
+    if display.groups():
+        from ..particles import idle
+
+        # A script's last edit may have outdated a bake, or added a hit, in any scene that has been evaluated.
+        for layer in (layer for scene in bpy.data.scenes for layer in scene.view_layers):
+            if layer.depsgraph or layer == current_context().view_layer:
+                layer.update()
+        idle.shrink_for_saving()
     data_images.pack_all()
     if compat.GATES_GO_WITHOUT_DRIVERS:
-        gate.watch()
-    if gate.groups() and path and not compat.SAVE_AS_KEEPS_BAKES:
+        display.watch()
+    if display.groups() and path and not compat.SAVE_AS_KEEPS_BAKES:
         from ..delivery.bake_modifier import all_modifiers
 
         _relative_bakes[:] = bake_folders.relative_ones(all_modifiers())
@@ -41,7 +46,7 @@ def _before_save(path: str, *_: Any) -> None:
 
 @persistent
 def _after_save(*_: Any) -> None:
-    gate.relax()
+    display.relax()
     bake_folders.point_from(bpy.data.filepath, _relative_bakes)  # which is the old one, if a copy was saved
     _relative_bakes.clear()
 

@@ -7,7 +7,7 @@ from bpy.app.handlers import persistent
 
 from .. import properties
 from ..authoring import scene_settings
-from ..nodes import film, gate
+from ..nodes import display, film
 
 
 def _holds_effect(collection: bpy.types.Collection, seen: set[bpy.types.Collection]) -> bool:
@@ -25,7 +25,7 @@ def _shows_effect(scene: Any) -> bool:
 
 def _look_after(scene: bpy.types.Scene) -> None:
     is_new, is_clear = scene_settings.PREPARED not in scene, scene.render.film_transparent
-    shows_effect = bool((is_new or is_clear) and gate.groups() and _shows_effect(scene))
+    shows_effect = bool((is_new or is_clear) and display.groups() and _shows_effect(scene))
     if shows_effect and is_new:
         for change in scene_settings.prepare(scene):
             print(f"Halo FX: {change}.")

@@ -10,7 +10,8 @@ import bpy
 from bpy.app.handlers import persistent
 
 from .. import properties, runtime
-from ..nodes import gate
+from ..context import current_context
+from ..nodes import display
 
 _KINDS = ("objects", "pointclouds", "meshes", "materials", "node_groups", "images")
 
@@ -37,8 +38,8 @@ def _held_by_effects(blocks: list[Any]) -> dict[Any, set[Any]]:
 
 @persistent
 def _before_undo(*_: Any) -> None:
-    new = [block for block in _blocks() if block.session_uid > _newest_read] if gate.groups() else []
-    held, context = _held_by_effects(new) if new else {}, runtime.context()
+    new = [block for block in _blocks() if block.session_uid > _newest_read] if display.groups() else []
+    held, context = _held_by_effects(new) if new else {}, current_context()
     if not held:
         return
     # Linked data is in no step at all, so it must let go of what was made here.
@@ -52,14 +53,14 @@ def _before_undo(*_: Any) -> None:
 @persistent
 def _after_undo(*_: Any) -> None:
     if _put_aside:
-        context, (was_dirty, scene_was_at) = runtime.context(), _put_aside.pop()
+        context, (was_dirty, scene_was_at) = current_context(), _put_aside.pop()
         context.preferences.edit.use_global_undo, context.preferences.is_dirty = True, was_dirty
         if context.scene.as_pointer() != scene_was_at:  # a step inside Edit Mode reads nothing
             _all_read()
             # Blender tells no handler of its first evaluation, and a step may be older than its effects' last drawing.
             context.view_layer.update()
             for live in runtime.lives():
-                runtime.redraw(live)
+                live.redraw()
 
 
 @persistent

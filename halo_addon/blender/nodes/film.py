@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from .. import compat
-from ..scratch import discard
+from ..datablocks import discard
 from . import modifiers
 from .graph import Graph, Wire, follow_scene, new_tree
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from ...core.color import RGB
 from ...looks.shading import Table
-from ...model.color import RGB
 from .graph import Graph, Wire
 
 PREFIX = "halo_fx_"  # of uniforms, which are custom properties of the object, and of nodes that we look for
@@ -43,12 +43,6 @@ class NodeShading(Graph):
     def tint(self) -> Wire:
         return self.node("ShaderNodeAttribute", attribute_name="tint")["Vector"]
 
-    def color(self, rgb: RGB) -> Wire:
-        return self.join(*rgb)
-
-    def mean(self, color: Wire) -> Wire:
-        return self.vector("DOT_PRODUCT", color, 1 / 3)
-
     def power(self, color: Wire, exponent: float) -> Wire:
         return self.node("ShaderNodeGamma", {0: color, 1: exponent})[0]
 
@@ -77,12 +71,6 @@ class NodeShading(Graph):
     def uniform(self, name: str) -> tuple[Wire, Wire, Wire, Wire]:
         vector, fourth = self.uniform_vector(name)
         return (*self._once(f"uniform {name}", lambda: self.split(vector)), fourth)
-
-    def dot(self, off_centre: Wire) -> Wire:
-        """A round dot's brightness, from 1 in the middle to 0 where `off_centre` reaches 1."""
-        _, softness, _, _ = self.uniform("glow")
-        inside = self.math("SUBTRACT", 1, off_centre * off_centre, clamp=True)
-        return self.math("POWER", inside, softness * 3.8 + 0.2)
 
 
 def material_of(obj: Any) -> Any | None:

@@ -4,14 +4,14 @@ import time
 from typing import Any
 
 import bpy
-import numpy as np
 
+from ...effects import features
 from .. import properties, runtime
 from ..authoring import create, keys
+from ..context import exists, fps_of
 from ..guards.housekeeping import TRIAL
-from ..ripples import hits, rest
 from . import zones
-from .rehearsal import Rehearsal
+from .preview import Preview
 
 SETTLING = 4.0  # seconds for which a released halo keeps moving while the timeline stands still
 LONGEST_STEP = 0.1  # seconds; a stall in the window should not make effects leap
@@ -22,7 +22,7 @@ class Session:
         self.scene, self.hovered = scene, None
         self.is_recording = False  # a take is running
         self.has_recorded = False  # and has something in it
-        self._rehearsing: dict[int, Any] = {}  # lives, by session_uid
+        self._previewing: dict[int, Any] = {}  # lives, by session_uid
         self._zones = zones.Zones()
         self._frame, self._ticked = scene.frame_current_final, time.monotonic()
 
@@ -30,39 +30,37 @@ class Session:
         self._zones.follow(depsgraph)
         return self._zones
 
-    def _rehearse(self, obj: Any, seconds: float) -> tuple[Rehearsal, float]:
-        """The object's rehearsal, which is to run for some seconds more; and the frame that it has reached."""
-        live = self._rehearsing[obj.session_uid] = runtime.live_of(obj)
-        live.rehearsal = rehearsal = live.rehearsal or Rehearsal()
-        frame = self.scene.frame_current_final + rehearsal.lead
-        rehearsal.until = max(rehearsal.until, frame + seconds * runtime.fps_of(self.scene))
-        runtime.redraw(live)
-        return rehearsal, frame
+    def _preview(self, obj: Any, seconds: float) -> tuple[Preview, float]:
+        """The object's preview, which is to run for some seconds more; and the frame that it has reached."""
+        live = self._previewing[obj.session_uid] = runtime.live_of(obj)
+        live.preview = preview = live.preview or Preview()
+        frame = self.scene.frame_current_final + preview.lead
+        preview.until = max(preview.until, frame + seconds * fps_of(self.scene))
+        live.redraw()
+        return preview, frame
 
     def hover(self, halo: Any) -> None:
         if halo != self.hovered:
             for each in (self.hovered, halo):
-                if each is not None and runtime.exists(each):
-                    rehearsal, frame = self._rehearse(each, SETTLING)
-                    rehearsal.flip(frame)
+                if each is not None and exists(each):
+                    preview, frame = self._preview(each, SETTLING)
+                    preview.flip(frame)
             self.hovered = halo
 
     def hit(self, obj: Any, point: Any, face: int, depsgraph: Any, keep: bool) -> None:
-        evaluated = obj.evaluated_get(depsgraph)
-        place = rest.place_of(evaluated, face, evaluated.matrix_world.inverted_safe() @ point)
-        rehearsal, frame = self._rehearse(obj, properties.settings_of(obj).life)
+        ripple: Any = runtime.live_of(obj)
+        place = ripple.place_of(point, face, depsgraph)
+        preview, frame = self._preview(obj, properties.settings_of(obj).life)
         if keep:
-            with hits.editing(obj) as listed:
-                hits.append(listed, [(*place[:], self.scene.frame_current_final, 1, 1)])
-            rehearsal.lead, self.has_recorded = 0.0, True
+            ripple.add_hit(place, self.scene.frame_current_final)
+            preview.lead, self.has_recorded = 0.0, True
         else:
-            source: Any = runtime.live_of(obj).source
-            source.rehearsed = np.vstack([source.rehearsed, np.array([*place[:], frame, 1, 1], np.float32)])
+            preview.hits.append((*place[:], frame, 1, 1))
 
     def burst(self, firework: Any, point: Any, keep: bool) -> None:
         collection = next((each for each in firework.users_collection if each.is_editable), self.scene.collection)
         changes = {
-            "burst_frame": self.scene.frame_current_final,
+            runtime.live_of(firework).effect.cue: self.scene.frame_current_final,
             "seed": len(bpy.data.objects) + self.scene.frame_current % 9973,
         }
         shell = create.duplicate(firework, changes, collection)
@@ -71,7 +69,7 @@ class Session:
         placed.translation = point
         shell.parent, shell.matrix_world = None, placed
         live: Any = runtime.live_of(shell)
-        self._rehearse(shell, live.effect.lifespan(live.read(shell))[1])
+        self._preview(shell, live.effect.lifespan(live.reader.read(shell))[1])
         if keep:
             self.has_recorded = True
         else:
@@ -88,14 +86,14 @@ class Session:
         """Key what was performed, if it is a take, and start afresh with the pointer where it is."""
         hovered, self.hovered = self.hovered, None
         try:
-            for live in list(self._rehearsing.values()):
-                flips = live.rehearsal.flips if live.rehearsal and self.is_recording else []
-                if flips and runtime.exists(live.obj):
-                    closed = [*flips, max(frame, flips[-1] + 1)] if live.rehearsal.is_hovered else flips
+            for live in list(self._previewing.values()):
+                flips = live.preview.flips if live.preview and self.is_recording else []
+                if flips and exists(live.obj):
+                    closed = [*flips, max(frame, flips[-1] + 1)] if live.preview.is_hovered else flips
                     keys.write_switch(live.obj, "hover", [(at, float(not n % 2)) for n, at in enumerate(closed)])
                     self.has_recorded = True
         finally:
-            for live in list(self._rehearsing.values()):
+            for live in list(self._previewing.values()):
                 self._drop(live)
         self.hover(hovered)
 
@@ -103,26 +101,24 @@ class Session:
         """Move the effects on if the timeline does not. Returns whether anything still moves."""
         now, was = time.monotonic(), self._ticked
         self._ticked, moving = now, False
-        for live in list(self._rehearsing.values()):
-            rehearsal = live.rehearsal
-            if rehearsal is None or not runtime.exists(live.obj):
+        for live in list(self._previewing.values()):
+            preview = live.preview
+            if preview is None or not exists(live.obj):
                 self._drop(live)
-            elif rehearsal.is_hovered or self.scene.frame_current_final + rehearsal.lead < rehearsal.until:
+            elif preview.is_hovered or self.scene.frame_current_final + preview.lead < preview.until:
                 moving = True
                 if not is_playing:
-                    rehearsal.lead += min(now - was, LONGEST_STEP) * runtime.fps_of(self.scene)
-                    runtime.redraw(live)
-            elif not live.is_halo:  # a halo stays as it is, as going back would be a jump
+                    preview.lead += min(now - was, LONGEST_STEP) * fps_of(self.scene)
+                    live.redraw()
+            elif not live.effect.can(features.HOVER):  # a halo stays as it is, as going back would be a jump
                 self._drop(live)
         return moving
 
     def _drop(self, live: Any) -> None:
-        self._rehearsing = {uid: each for uid, each in self._rehearsing.items() if each is not live}
-        live.rehearsal = None
-        if hasattr(live.source, "rehearsed"):
-            live.source.rehearsed = live.source.rehearsed[:0]
-        if runtime.exists(live.obj):
+        self._previewing = {uid: each for uid, each in self._previewing.items() if each is not live}
+        live.preview = None
+        if exists(live.obj):
             if TRIAL in live.obj:
-                create.remove(live.obj)
+                create.remove([live.obj])
             else:
-                runtime.redraw(live)
+                live.redraw()

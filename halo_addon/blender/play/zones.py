@@ -8,9 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...model.errors import HaloError
+from ...core.errors import HaloError
+from ...effects import features
 from .. import properties, runtime
 from ..authoring import keys
+from ..handlers import Seen
+from ..live import LiveEffect
 
 Visible = Callable[[Any], bool]
 MAX_SKIPS = 32  # surfaces that a ray may pass through on its way to one that counts
@@ -29,12 +32,17 @@ class Zone(NamedTuple):
         return found and (local - nearest).dot(normal) <= 0
 
 
+def _radius(live: LiveEffect, evaluated: Any = None) -> float:
+    values = live.reader.read(evaluated) if evaluated else live.reader.values
+    return values.zone_size * live.effect.hover_radius(values)
+
+
 def zone_of(halo: Any, depsgraph: Any) -> Zone:
     evaluated = halo.evaluated_get(depsgraph)
     settings = properties.settings_of(evaluated)
     stand_in = settings.zone
     if stand_in is None:
-        return Zone(halo, evaluated.matrix_world @ Matrix.Scale(settings.zone_size * settings.inner_radius, 4), None)
+        return Zone(halo, evaluated.matrix_world @ Matrix.Scale(_radius(runtime.live_of(halo), evaluated), 4), None)
     if stand_in.type == "MESH" and stand_in.is_evaluated and stand_in.data.polygons:
         return Zone(halo, stand_in.matrix_world.copy(), stand_in)
     low, high = Vector(stand_in.bound_box[0]), Vector(stand_in.bound_box[6])
@@ -48,21 +56,22 @@ class Zones:
     def __init__(self) -> None:
         self.all: list[Zone] = []
         self._inputs: list[Any] = []
-        self._generation, self._to_local = -1, np.zeros((0, 3, 4))
+        self._updates, self._to_local = -1, np.zeros((0, 3, 4))
 
     def follow(self, depsgraph: Any) -> None:
-        if self._generation == runtime.generation:
+        if self._updates == Seen.updates:
             return
-        self._generation, halos = runtime.generation, [live for live in runtime.known() if live.is_halo and live.values]
+        self._updates, halos = Seen.updates, [live for live in runtime.known() if live.effect.can(features.HOVER)]
         if len(halos) != len(self.all):
             self.all, self._inputs = [Zone(None, None, None)] * len(halos), [None] * len(halos)
             self._to_local = np.zeros((len(halos), 3, 4))
         for number, live in enumerate(halos):
-            inputs = live, live.obj.matrix_world.copy(), live.values.zone_size * live.values.inner_radius
-            if "zone" in live.linked or inputs != self._inputs[number]:
+            inputs = live, live.obj.matrix_world.copy(), _radius(live)
+            has_object = properties.settings_of(live.obj).zone is not None
+            if has_object or inputs != self._inputs[number]:
                 self.all[number] = zone = zone_of(live.obj, depsgraph)
                 self._to_local[number] = [row[:] for row in zone.to_world.inverted_safe()][:3]
-                self._inputs[number] = None if "zone" in live.linked else inputs
+                self._inputs[number] = None if has_object else inputs
         self._meshes = [number for number, zone in enumerate(self.all) if zone.mesh]
 
     def first_met(self, origin: Vector, direction: Vector, visible: Visible) -> tuple[Any, float] | None:
@@ -90,7 +99,7 @@ def first_surface(context: Any, origin: Vector, direction: Vector, visible: Visi
         if not met:
             break
         obj, effect = obj.original, properties.effect_of(obj.original)
-        is_solid = obj.display_type not in ("WIRE", "BOUNDS") and (effect is None or effect.has("target"))
+        is_solid = obj.display_type not in ("WIRE", "BOUNDS") and (effect is None or effect.can(features.HITS))
         # An instanced object is not in the view layer itself; it is seen wherever its instancer is.
         if is_solid and (visible(obj) or obj.name not in context.view_layer.objects):
             return obj, point, face
@@ -110,8 +119,8 @@ def hovered(context: Any, zones: Zones, origin: Vector, direction: Vector, visib
 
 def key_from_objects(halo: Any, objects: Sequence[Any], scene: Any) -> int:
     """Key `hover` over the scene's frames: on while any of the objects is in the zone. Returns the flips."""
-    if not runtime.live_of(halo).is_halo:
-        raise HaloError(f"{halo.name!r} is not a halo, and so has no hover.")
+    if not runtime.live_of(halo).effect.can(features.HOVER):
+        raise HaloError(f"{halo.name!r} is not a halo, or any other effect that answers hover.")
     frames, samples = keys.scene_frames(scene), []
     with keys.visiting(scene) as visit:
         was: list[Vector] = []

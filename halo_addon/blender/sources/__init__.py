@@ -1,1 +1,1 @@
-"""Scene data that kernels need, read into arrays. Each module has a class `Source`."""
+"""Scene data that kernels need, read into arrays. Start at source.py."""

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ...kernels import cells
-from ...kernels.canvas import Array
-from ...model.errors import HaloError
-from ...model.pictures import is_whole
-from .. import working_space
-from ..authoring import links
+from ...arrays import Array
+from ...core.errors import HaloError
+from ...core.file_checks import is_whole
+from ...pictures import cells
+from .. import paths, working_space
 
 MAX_PIXELS = 200_000_000
 
@@ -21,13 +20,13 @@ _digests: dict[int, tuple[Hashable, int]] = {}
 
 
 def name_of(image: Any) -> str:
-    return str(links.file_of(image) or f"The image {image.name!r}")
+    return str(paths.file_of(image) or f"The image {image.name!r}")
 
 
 def stamp(image: Any) -> Hashable:
     """Changes when the image is painted on or reloaded. Packs it, so that the .blend keeps what it shows."""
     is_unpacked_file = image.source == "FILE" and not image.packed_file
-    if not image.library and (image.is_dirty or (is_unpacked_file and links.is_file(image))):
+    if not image.library and (image.is_dirty or (is_unpacked_file and paths.is_file(image))):
         image.pack()
         for packed in image.packed_files:  # packing painted pixels forgets the file, and Reload would then fail
             packed.filepath = image.filepath
@@ -56,7 +55,7 @@ def read(image: Any) -> Array:
     """In Rec.709."""
     if image.source not in ("FILE", "GENERATED"):
         raise HaloError("It is not a still picture")
-    if image.source == "FILE" and not image.packed_file and not links.is_file(image):
+    if image.source == "FILE" and not image.packed_file and not paths.is_file(image):
         raise HaloError("No such file")
     content = image.packed_file.data if image.packed_file else b""
     tags = _tags(content)

@@ -7,21 +7,22 @@ import bpy  # isort: skip
 import bmesh
 import numpy as np
 
-from ...kernels.model import Surface
-from ...kernels.moment import Moment
-from ...model.errors import HaloError
-from .. import animation, properties, runtime, scratch
-from ..drawing.geometry import triangles_of
-from ..scratch import discard, retire
-from .source import CachedSource, weighed
+from ...core.errors import HaloError
+from ...kernels.fireworks.model import ModelMesh
+from ...timeline.moment import Moment
+from .. import animation, datablocks, properties
+from ..attributes import triangles_of
+from ..context import current_context
+from ..datablocks import discard, retire
+from .source import Source, weighed
 
 COPY = "halo_fx_surface"
 
 
-class Source(CachedSource):
+class ModelSource(Source):
     def prepare(self, obj: Any) -> None:
         if properties.settings_of(obj).model:
-            runtime.context().view_layer.update()
+            current_context().view_layer.update()
         self._copy(obj)
 
     def _copy(self, obj: Any) -> None:
@@ -46,21 +47,21 @@ class Source(CachedSource):
         copy = obj.get(COPY)
         return bool(copy) and any(material and material.session_uid in changed for material in copy.materials)
 
-    def load(self, obj: Any, moment: Moment) -> Surface:
+    def load(self, obj: Any, moment: Moment) -> ModelMesh:
         if properties.settings_of(obj).model and COPY not in obj:
             self._copy(obj)
-        with scratch.temporary():
+        with datablocks.temporary():
             mesh = obj.get(COPY) or _suzanne()
             slots = np.zeros(len(mesh.loop_triangles), np.int32)
             mesh.loop_triangles.foreach_get("material_index", slots)
             colors = np.array(_colors(mesh, moment.start), np.float32)
-            return Surface(*triangles_of(mesh), colors[slots.clip(0, len(colors) - 1)])
+            return ModelMesh(*triangles_of(mesh), colors[slots.clip(0, len(colors) - 1)])
 
 
 def _copy_of(model: Any) -> Any:
     if model.type not in ("MESH", "CURVE", "FONT", "SURFACE", "META"):
         raise HaloError(f"The model {model.name!r} has no surface: it is {model.type.lower()}, not a mesh.")
-    depsgraph = runtime.context().view_layer.depsgraph
+    depsgraph = current_context().view_layer.depsgraph
     evaluated = model.evaluated_get(depsgraph) if depsgraph else model
     mesh: Any = bpy.data.meshes.new_from_object(evaluated)
     mesh.name = f".{model.name} Surface"

@@ -7,13 +7,12 @@ from xml.parsers.expat import ExpatError, ParserCreate
 import bpy
 import numpy as np
 
-from ...kernels import drawing
-from ...kernels.canvas import Array
-from ...model.color import to_srgb
-from ...model.errors import HaloError
-from .. import scratch
-from ..authoring import links
-from ..drawing.geometry import triangles_of
+from ...arrays import Array
+from ...core.color import to_srgb
+from ...core.errors import HaloError
+from ...pictures import raster
+from .. import datablocks, paths
+from ..attributes import triangles_of
 
 SIZE = 1024
 MAX_SVG_BYTES = 20_000_000
@@ -27,17 +26,17 @@ def _flat_triangles(obj: Any) -> Array:
 
 
 def paint_text(text: str, font: Any) -> Array:
-    if font and not (font.packed_file or font.library or links.is_built_in(font)):
+    if font and not (font.packed_file or font.library or paths.is_built_in(font)):
         try:
             font.pack()
         except RuntimeError:
             raise HaloError(f"Its font, {font.filepath}, is missing") from None
-    with scratch.temporary():
+    with datablocks.temporary():
         curve: Any = bpy.data.curves.new("Text", "FONT")
         curve.body, curve.align_x, curve.resolution_u = text, "CENTER", 6
         if font:
             curve.font = font
-        return drawing.paint([(_flat_triangles(bpy.data.objects.new("Text", curve)), (1, 1, 1))], 2 * SIZE)
+        return raster.paint([(_flat_triangles(bpy.data.objects.new("Text", curve)), (1, 1, 1))], 2 * SIZE)
 
 
 def load_svg(path: Path) -> Any:
@@ -45,9 +44,9 @@ def load_svg(path: Path) -> Any:
     try:
         if path.stat().st_size > MAX_SVG_BYTES:
             raise HaloError(f"An SVG may be at most {MAX_SVG_BYTES:,} bytes")
-        with scratch.temporary() as made:
+        with datablocks.temporary() as made:
             _import(path)
-            picture = drawing.paint(_layers([obj for obj in made("objects") if obj.type == "CURVE"]), SIZE)
+            picture = raster.paint(_layers([obj for obj in made("objects") if obj.type == "CURVE"]), SIZE)
     except HaloError as error:
         raise HaloError(f"{path}: {error}.") from None
     image: Any = bpy.data.images.new(path.name, picture.shape[1], picture.shape[0], alpha=True)

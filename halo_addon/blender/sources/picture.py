@@ -4,14 +4,15 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 from weakref import WeakValueDictionary
 
-from ...kernels import cells, drawing
-from ...kernels.moment import Moment
-from ...model.effect import Values
-from ...model.errors import HaloError, brief
+from bpy.types import Scene
+
+from ...core.effect import Values
+from ...core.errors import HaloError, brief
+from ...pictures import cells, raster
+from ...timeline.moment import Moment
 from .. import properties, working_space
-from ..renderer import Renderer
 from . import images, outlines
-from .source import CachedSource, weighed
+from .source import Source, weighed
 
 KEPT = 4
 
@@ -23,13 +24,13 @@ class _Recent(dict[Hashable, Any]):
 _shared: WeakValueDictionary[str, _Recent] = WeakValueDictionary()  # it goes when the last firework does
 
 
-class Source(CachedSource):
+class PictureSource(Source):
     def __init__(self) -> None:
         super().__init__()
         self._recent = _shared.setdefault("pictures", _Recent())
         self._space = working_space.from_rec709()
 
-    def inspect(self, obj: Any, evaluated: Any, renderer: Renderer) -> None:
+    def inspect(self, obj: Any, evaluated: Any, scene: Scene) -> None:
         self._space = working_space.from_rec709()
 
     def _picture_stamp(self, obj: Any, values: Values) -> Hashable:
@@ -69,6 +70,6 @@ def _picture(settings: Any, values: Values) -> Any:
     if values.text:
         return outlines.paint_text(values.text.replace("\\n", "\n"), settings.font)
     if settings.picture is None:
-        return drawing.built_in_design()
+        return raster.built_in_design()
     picture = images.read(settings.picture)
     return cells.without_background(picture) if values.background == "AUTO" else picture

@@ -5,13 +5,13 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
+from bpy.types import Scene
 
-from ...kernels.canvas import GOLDEN, Array, chunks
-from ...kernels.moment import Moment
-from ..renderer import Renderer
+from ...arrays import GOLDEN, Array, chunks
+from ...timeline.moment import Moment
 
 
-class CachedSource:
+class Source:
     """Returns the very same object for as long as the data behind it is unchanged."""
 
     def __init__(self) -> None:
@@ -21,7 +21,7 @@ class CachedSource:
     def prepare(self, obj: Any) -> None:
         """Called when a person or a script changes a link, where the scene may be read freely."""
 
-    def inspect(self, obj: Any, evaluated: Any, renderer: Renderer) -> None:
+    def inspect(self, obj: Any, evaluated: Any, scene: Scene) -> None:
         """Called after any edit to the object."""
 
     def stamp(self, obj: Any, moment: Moment) -> Hashable:

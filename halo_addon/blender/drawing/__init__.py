@@ -1,1 +1,0 @@
-"""Between numpy's arrays and Blender's points, meshes and images."""

@@ -1,0 +1,38 @@
+"""Frees the points of bursts that are over, yet to come or baked, so that a long show stays small.
+
+The last few keep theirs, so that scrubbing over them makes nothing anew.
+"""
+
+from weakref import WeakKeyDictionary, WeakSet
+
+from ..context import exists
+from ..datablocks import discard_all
+from .points import PointWriter
+
+MAX_POINTS = 50_000
+
+_resting: WeakKeyDictionary[PointWriter, int] = WeakKeyDictionary()  # with their points, oldest first
+_freed: WeakSet[PointWriter] = WeakSet()
+
+
+def rest(points: PointWriter) -> None:
+    if points in _freed and not points.has_kernel:
+        return
+    _freed.discard(points)
+    _resting[points] = points.count_held()
+    while sum(_resting.values()) > MAX_POINTS:
+        del _resting[oldest := next(iter(_resting))]
+        if exists(oldest.obj) and oldest.obj.mode != "EDIT":
+            oldest.clear()
+            _freed.add(oldest)
+
+
+def wake(points: PointWriter) -> None:
+    _resting.pop(points, None)
+    _freed.discard(points)
+
+
+def shrink_for_saving() -> None:
+    """Before 5.1, a point cloud keeps its positions until it is replaced, which is too slow for playback."""
+    holding = [points for points in _freed if exists(points.obj) and points.count_held() and not points.has_kernel]
+    discard_all([points.geometry.replace_data(points.obj) for points in holding if not points.obj.library])

@@ -1,0 +1,39 @@
+"""Puts an effect's own kernel inside the ones for its features: motions first, then the loop, then trails."""
+
+from typing import NamedTuple
+
+from ..core.effect import ParticleEffect, Values, load
+from ..core.settings import Use
+from ..effects import features
+from .canvas import Kernel
+from .motions import Moved
+from .trails import Trails
+from .turbulence import Turbulence
+
+
+class Layout(NamedTuple):
+    """All that a kernel is built from. For anything else to change, it need only be drawn again."""
+
+    settings: tuple[object, ...]
+    loops: bool
+    trail_steps: int
+
+
+def layout(effect: ParticleEffect, values: Values) -> Layout:
+    return Layout(
+        tuple(getattr(values, name) for name in effect.named(Use.LAYOUT)),
+        effect.can(features.LOOP) and bool(values.loop),
+        values.trail_steps if effect.can(features.TRAILS) else 0,
+    )
+
+
+def build(effect: ParticleEffect, values: Values, share: float = 1.0, source: object = None) -> Kernel:
+    """`share` is the part of the particles to keep, for a lighter viewport."""
+
+    def moved() -> Kernel:
+        own = load(effect.kernel)(values, share, source)
+        return Moved(own, [Turbulence(values.seed)]) if effect.can(features.TURBULENCE) else own
+
+    _, loops, trail_steps = layout(effect, values)
+    kernel = load(effect.loop)(moved) if loops else moved()
+    return Trails(kernel, trail_steps) if trail_steps else kernel

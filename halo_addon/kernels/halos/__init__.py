@@ -1,0 +1,1 @@
+"""The halos: rings of particles that answer hover."""

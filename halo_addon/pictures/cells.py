@@ -1,0 +1,142 @@
+"""From a picture's pixels to the cells of a firework.
+
+A picture here is (rows from the bottom, columns, 4): linear light, premultiplied by alpha.
+"""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Array
+from ..core.color import to_linear
+from ..core.errors import HaloError
+
+F32 = np.float32
+WORKING_SIZE = 4096  # larger pictures are first averaged down to between half of this and this
+FAINTEST = 0.1  # coverage below which a cell has no spark
+FLAT = 0.07  # how far from white or black a background may stray, as the eye sees it; JPEG needs this much
+DARK = 0.035  # light below which a shape cannot be seen against the sky
+
+_DECODE = to_linear(np.arange(256) / 255).astype(F32)
+# EXIF orientation: (mirror left to right, then quarter turns anticlockwise)
+_ORIENTATIONS = {2: (True, 0), 3: (False, 2), 4: (True, 2), 5: (True, 1), 6: (False, 3), 7: (True, 3), 8: (False, 1)}
+
+
+def from_pixels(pixels: Array, is_encoded: bool, is_straight: bool, orientation: int = 1) -> Array:
+    """A picture of a workable size, upright, from pixels as Blender holds them. Overwrites them."""
+    step = math.ceil(max(pixels.shape[:2]) / WORKING_SIZE)
+    rows = step * max(2**16 // (pixels.shape[1] * step), 1)
+    bands = []
+    for start in range(0, len(pixels), rows):  # a band at a time, as a photo can fill a gigabyte
+        band = pixels[start : start + rows]
+        if is_encoded:
+            band[..., :3] = _DECODE.take((band[..., :3] * F32(255) + F32(0.5)).astype(np.uint8))
+        else:
+            np.nan_to_num(band, copy=False, posinf=1).clip(0, 1000, out=band)
+        if is_straight and band[..., 3].min() < 1:
+            band[..., :3] *= band[..., 3:]
+        bands.append(_shrink(band, step))
+    picture = np.concatenate(bands) if step > 1 else pixels
+    mirror, turns = _ORIENTATIONS.get(orientation, (False, 0))
+    return _undo_enlargement(np.rot90(picture[:, ::-1] if mirror else picture, -turns))
+
+
+def _shrink(band: Array, step: int) -> Array:
+    for axis in (0, 1) if step > 1 else ():
+        starts = np.arange(0, band.shape[axis], step)
+        sizes = np.diff(starts, append=band.shape[axis]).astype(F32)
+        band = np.add.reduceat(band, starts, axis) / sizes.reshape((-1, 1, 1)[: 3 - axis])
+    return band
+
+
+def _undo_enlargement(picture: Array) -> Array:
+    """Pixel art that was scaled up goes back to a pixel a block, and so stays crisp at any number of columns."""
+    block = math.gcd(*picture.shape[:2])
+    for view in (picture, picture.swapaxes(0, 1)):
+        for sample in (view[:, ::37], view) if block > 1 else ():
+            if block > 1:
+                edges = np.flatnonzero((sample[1:] != sample[:-1]).any(axis=(1, 2))) + 1
+                block = int(np.gcd.reduce(edges, initial=block))
+    return picture[::block, ::block]
+
+
+def without_background(picture: Array) -> Array:
+    """Make a flat white or black background transparent."""
+    border = np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
+    if border[:, 3].min() < 0.99:
+        return picture
+    corners = picture[[0, 0, -1, -1], [0, -1, 0, -1]]
+    for level in (1.0, 0.0):
+        if (_contrast(border, level) < FLAT).mean() < 0.6 or (_contrast(corners, level) < FLAT).sum() < 3:
+            continue
+        contrast = _contrast(picture, level)
+        contrast[contrast < 1.5 * FLAT] = 0
+        if not contrast.any():
+            return picture
+        # A pixel on an edge is covered in proportion to its contrast beside that of the shape next to it.
+        full = _strongest_nearby(_strongest_nearby(contrast).T).T
+        alpha = (contrast / np.maximum(full, F32(FLAT)))[..., None]
+        own = (level + (_seen(picture) - level) / np.maximum(alpha, F32(1e-3))).clip(0, 1) ** F32(2.2)
+        return np.concatenate([np.where(alpha < 1, own * alpha, picture[..., :3]), alpha * picture[..., 3:]], axis=2)
+    return picture
+
+
+def _seen(pixels: Array) -> Array:
+    return np.minimum(pixels[..., :3], F32(1)) ** F32(1 / 2.2)
+
+
+def _contrast(pixels: Array, level: float) -> Array:
+    red, green, blue = np.moveaxis(pixels[..., :3], -1, 0)
+    farthest = np.minimum(np.minimum(red, green), blue) if level else np.maximum(np.maximum(red, green), blue)
+    return np.abs(np.minimum(farthest, F32(1)) ** F32(1 / 2.2) - F32(level))
+
+
+def _strongest_nearby(values: Array) -> Array:
+    padded = np.pad(values, ((1, 1), (0, 0)), "edge")
+    return np.maximum(np.maximum(padded[:-2], padded[2:]), values)
+
+
+def cells(picture: Array, columns: int, circle: bool = False, light_dark_shapes: bool = True) -> Array:
+    """The light of each cell's spark, and 1 in the fourth channel where there is one."""
+    shape = [max(round(side * columns / max(picture.shape[:2])), 1) for side in picture.shape[:2]]
+    grid = np.ascontiguousarray(_resample(_resample(picture, shape[0]).swapaxes(0, 1), shape[1]).swapaxes(0, 1), F32)
+    if circle:
+        y, x = np.ogrid[: shape[0], : shape[1]]
+        grid[np.hypot(y + 0.5 - shape[0] / 2, x + 0.5 - shape[1] / 2) > min(shape) / 2] = 0
+    fullest = grid[..., 3].max()
+    if fullest < 1e-4:
+        raise HaloError("It is wholly transparent, so there is nothing to draw")
+    grid /= fullest
+    lit = grid[..., 3] >= FAINTEST
+    if light_dark_shapes:
+        brightest = np.maximum(np.maximum(grid[..., 0], grid[..., 1]), grid[..., 2])
+        unseen = lit & ~_joined_to(lit & (brightest > DARK * np.maximum(grid[..., 3], F32(0.6))), lit)
+        grid[unseen, :3] = 0.8 * grid[unseen, 3:] + 0.2 * grid[unseen, :3] / DARK
+    grid[..., 3] = lit
+    return grid
+
+
+def _resample(picture: Array, size: int) -> Array:
+    """Along the first axis: the mean of each cell, or its own pixel where cells are smaller than pixels."""
+    if size >= len(picture):
+        return picture[((np.arange(size) + 0.5) * len(picture) / size).astype(int)]
+    edges = np.arange(size + 1) * len(picture) / size
+    whole = np.floor(edges).astype(int)
+    # The share of the pixel at each edge that belongs to the cell before it.
+    spill = picture[np.minimum(whole, len(picture) - 1)] * (edges - whole).astype(F32)[:, None, None]
+    sums = np.stack([picture[start:stop].sum(axis=0) for start, stop in pairwise(whole.tolist())])
+    return np.maximum((sums - spill[:-1] + spill[1:]) * F32(size / len(picture)), 0)
+
+
+def _joined_to(seeds: Array, mask: Array) -> Array:
+    """The parts of `mask` that hold a seed. A sprite's black outline is joined to colour; black letters are not."""
+    if np.array_equal(seeds, mask):
+        return seeds
+    runs = [np.cumsum(~np.pad(view, ((0, 0), (1, 0)))).reshape(len(view), -1)[:, 1:] for view in (mask, mask.T)]
+    reached = -1
+    while reached != (reached := int(seeds.sum())):
+        seeds = mask & _strongest_nearby(_strongest_nearby(seeds).T).T
+        for run in (runs[0], runs[1].T):
+            seeds = mask & (np.bincount(run[seeds], minlength=run.max() + 1) > 0)[run]
+    return seeds

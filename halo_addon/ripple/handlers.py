@@ -1,0 +1,16 @@
+"""Keeps what is left of a deleted ripple out of saved files."""
+
+from bpy.app.handlers import persistent
+
+from ..blender.nodes import display
+
+
+@persistent
+def _before_save(*_: object) -> None:
+    if display.groups():
+        from .materials import dressing
+
+        dressing.sweep()
+
+
+HANDLERS = (("save_pre", _before_save),)

@@ -1,0 +1,1 @@
+"""Gets the rings' node group into the materials that an object shows."""

@@ -1,0 +1,79 @@
+"""Has every material that an object wears show its ripple: in the material itself, or else in a stand-in."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Material, NodeTree, Object
+
+from ...blender.datablocks import discard
+from ..shader import rings, table_image
+from . import glow_node, layers, old_copies, stand_ins
+from .stand_ins import Place
+
+GLOW = "halo_fx_ripple"  # the object's pointer to its node group
+
+
+def worn_by(evaluated_mesh: Any) -> list[Material | None] | None:
+    """None if any has been deleted since the evaluation, when asking for its `original` would crash."""
+    known = {material.name_full: material for material in bpy.data.materials} | {None: None}
+    worn = [material and material.name_full for material in evaluated_mesh.materials]
+    return [stand_ins.behind(known[name]) for name in worn] if known.keys() >= set(worn) else None
+
+
+def dress(obj: Object, evaluated: Object | None, is_shield: bool) -> None:
+    """Only the evaluated object, if there is one, knows the materials that modifiers bring."""
+    glow = obj[GLOW]
+    _tidy_slots(obj, is_shield)
+    worn = worn_by(evaluated.data) if evaluated else None
+    hosts, others = [], []
+    for place in _places(obj, worn):
+        material = place.material
+        if material and not is_shield and glow_node.can_take(material, glow):
+            hosts.append(material)
+            if not glow_node.shows(material, glow):
+                glow_node.add_glow(material, glow)
+        elif material and (material.library or material.override_library) and _is_ready(material, glow, is_shield):
+            hosts.append(material)
+        else:
+            others.append(place)
+    copies = stand_ins.keep(obj, glow, others, is_shield)
+    if worn is not None:
+        # One whose output is unlinked just now keeps its node, from which the user may be dragging a link.
+        in_hand = [] if is_shield else [place.material for place in others if place.material]
+        glow_node.confine(glow, {*hosts, *copies, *in_hand, *layers.material_of(obj)})
+
+
+def _is_ready(material: Material, glow: NodeTree, is_shield: bool) -> bool:
+    return glow_node.shows(material, glow) and (not is_shield or material.surface_render_method == "BLENDED")
+
+
+def _tidy_slots(obj: Object, is_shield: bool) -> None:
+    old_copies.undo(obj, is_shield)
+    stand_ins.clear_slots(obj)
+
+
+def _places(obj: Any, worn: list[Material | None] | None) -> list[Place]:
+    slots = obj.material_slots
+    own = {index: slot.material for index, slot in enumerate(slots) if slot.link == "OBJECT" and slot.material}
+    if worn is None:
+        worn = obj.data.materials[:]
+        known = [place for place in stand_ins.places(obj) if place.slot == stand_ins.ANY_SLOT]
+    else:
+        known = []
+    on_mesh = [Place(material) for index, material in enumerate(worn or [None]) if index not in own]
+    return list(dict.fromkeys([*on_mesh, *known, *(Place(material, index) for index, material in own.items())]))
+
+
+def undress(obj: Object, is_shield: bool) -> None:
+    _tidy_slots(obj, is_shield)
+    stand_ins.remove(obj)
+
+
+def sweep() -> None:
+    """Delete the glows that no object holds any more, as after Remove, Delete or Join."""
+    held = {obj.get(GLOW) for obj in bpy.data.objects}
+    for glow in [each for each in bpy.data.node_groups if rings.BLOCKS in each and each not in held]:
+        glow_node.withdraw(glow)
+        groups = rings.groups_in(glow)
+        for block in (glow, *groups, table_image.image_in(groups)):
+            discard(block)

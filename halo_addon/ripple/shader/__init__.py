@@ -1,0 +1,1 @@
+"""The nodes that draw the rings."""

@@ -1,0 +1,1 @@
+"""A sound's loudness and beats. numpy only, never bpy."""

@@ -1,0 +1,1 @@
+"""Time: an instant of a shot, and the past of its animated settings. numpy only, never bpy."""
