@@ -48,7 +48,7 @@ def _exit() -> None:
     bpy.app.driver_namespace.clear()  # or 4.5 hangs, once a driver has run Python
 
 
-def _remove_handler(name: str, handler: Any) -> None:
+def _remove_handler(name: str, handler: object) -> None:
     if handler in (handlers := getattr(bpy.app.handlers, name)):  # a script may have cleared the list
         handlers.remove(handler)
 

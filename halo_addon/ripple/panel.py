@@ -3,11 +3,14 @@
 from typing import Any
 
 import bpy
+from bpy.types import UILayout
+from mathutils import Vector
 
 from .. import api
 from ..blender import properties
 from ..effects import features
 from ..ui.base import EffectOperator
+from ..ui.context import Context
 from ..ui.panels import Sidebar
 
 
@@ -17,7 +20,7 @@ class RippleOperator(EffectOperator):
 
 class ChosenHitOperator(RippleOperator):
     @classmethod
-    def why_not(cls, context: Any) -> str:
+    def why_not(cls, context: Context) -> str:
         if reason := super().why_not(context):
             return reason
         settings = properties.settings_of(context.object)
@@ -30,7 +33,7 @@ class HALO_FX_OT_hit_add(RippleOperator):
     bl_idname = "halo_fx.hit_add"
     bl_label = "Add Hit"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         obj = context.object
         api.settings(obj).active_hit = api.hit(obj, nearest_on_surface(context, context.scene.cursor.location))
 
@@ -41,7 +44,7 @@ class HALO_FX_OT_hit_move(ChosenHitOperator):
     bl_idname = "halo_fx.hit_move"
     bl_label = "Move Hit to Cursor"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         obj, scene = context.object, context.scene
         api.move_hit(
             obj, api.settings(obj).active_hit, nearest_on_surface(context, scene.cursor.location), scene.frame_current
@@ -54,7 +57,7 @@ class HALO_FX_OT_hit_delete(ChosenHitOperator):
     bl_idname = "halo_fx.hit_delete"
     bl_label = "Delete Hit"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         settings = api.settings(context.object)
         api.delete_hit(context.object, settings.active_hit)
         settings.active_hit = min(settings.active_hit, len(settings.hits) - 1)
@@ -66,7 +69,7 @@ class HALO_FX_OT_hits_clear(RippleOperator):
     bl_idname = "halo_fx.hits_clear"
     bl_label = "Delete All Hits"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         api.hits(context.object).clear()
         context.object.update_tag()
 
@@ -78,10 +81,10 @@ class HALO_FX_OT_rain(RippleOperator):
     bl_label = "Make Rain"
 
     @classmethod
-    def why_not(cls, context: Any) -> str:
+    def why_not(cls, context: Context) -> str:
         return super().why_not(context) or ("" if api.settings(context.object).rain else "Set Rain above 0 first")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         self.report({"INFO"}, f"Made {api.rain(context.object)} hits")
 
 
@@ -92,18 +95,20 @@ class HALO_FX_OT_impacts(RippleOperator):
     bl_label = "Hits from Selected"
     needs_others = "Select the objects that strike, and then this one"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         self.report({"INFO"}, f"Found {api.impacts(context.object, context.selected_objects)} impacts")
 
 
-def nearest_on_surface(context: Any, point: Any) -> Any:
+def nearest_on_surface(context: Context, point: Vector) -> Vector:
     evaluated = context.object.evaluated_get(context.evaluated_depsgraph_get())
     found, local, _, _ = evaluated.closest_point_on_mesh(evaluated.matrix_world.inverted_safe() @ point)
     return evaluated.matrix_world @ local if found else point
 
 
 class HALO_FX_UL_hits(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: int, owner: Any, name: str) -> None:  # pyright: ignore
+    def draw_item(  # pyright: ignore[reportIncompatibleMethodOverride]
+        self, context: Context, layout: UILayout, data: object, item: Any, icon: int, owner: object, name: str
+    ) -> None:
         row = layout.row()
         row.label(text=item.name or "Hit", icon="KEYFRAME_HLT")
         row.prop(item, "frame", text="", emboss=False)
@@ -114,10 +119,10 @@ class HALO_FX_PT_hits(Sidebar):
     bl_parent_id = "HALO_FX_PT_effect"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return properties.can(context.object, features.HITS)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout: Any = self.layout
         settings, row = properties.settings_of(context.object), layout.row()
         row.template_list(HALO_FX_UL_hits.__name__, "", settings, "hits", settings, "active_hit", rows=4)

@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import Any
 
 import bpy
+from bpy.types import Menu, OperatorProperties
 from mathutils import Quaternion, Vector
 
 from .. import api
@@ -14,13 +15,14 @@ from ..effects import features
 from ..effects.presets import title
 from ..ripple.panel import nearest_on_surface
 from .base import EffectOperator, HaloOperator, select_only
+from .context import Context
 
 
-def add_preset(operator: Any, context: Any, name: str) -> None:
+def add_preset(operator: HaloOperator, context: Context, name: str) -> None:
     from ..blender.authoring import create
 
     preset, scene = library.load(name), context.scene
-    given = {"target": context.object} if preset.effect.can(features.HITS) else {}
+    given: dict[str, object] = {"target": context.object} if preset.effect.can(features.HITS) else {}
     if preset.effect.lifespan:
         given[preset.effect.cue] = scene.frame_current
     obj = create.add(preset, given)
@@ -51,10 +53,10 @@ class HALO_FX_OT_add(HaloOperator):
     preset: bpy.props.StringProperty(name="Preset", default="halo/gaussian", options={"HIDDEN"})
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: object, properties: OperatorProperties) -> str:
         return library.describe(properties.preset) or "Add an effect"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         add_preset(self, context, self.preset)
 
 
@@ -64,7 +66,7 @@ class HALO_FX_OT_remove(EffectOperator):
     bl_idname = "halo_fx.remove"
     bl_label = "Remove Effect"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         api.remove(context.object)
 
 
@@ -76,7 +78,7 @@ class HALO_FX_OT_glow(HaloOperator):
 
     strength: bpy.props.FloatProperty(name="Strength", default=0.5, min=0, max=10, soft_max=2)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         api.glow(self.strength)
         if context.space_data and context.space_data.type == "VIEW_3D":
             context.space_data.shading.use_compositor = "ALWAYS"
@@ -85,7 +87,7 @@ class HALO_FX_OT_glow(HaloOperator):
 class HALO_FX_MT_add(bpy.types.Menu):
     bl_label = "Halo FX"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: object) -> None:
         layout: Any = self.layout
         row = layout.row()
         # A menu takes its entries in the order of the calls, so each column is finished before the next.
@@ -101,8 +103,9 @@ class HALO_FX_MT_add(bpy.types.Menu):
                 column.operator("halo_fx.show", text="Show...")
 
 
-def _menu_entry(menu: Any, _context: Any) -> None:
-    menu.layout.menu(HALO_FX_MT_add.__name__, icon="PARTICLES")
+def _menu_entry(menu: Menu, _context: object) -> None:
+    layout: Any = menu.layout
+    layout.menu(HALO_FX_MT_add.__name__, icon="PARTICLES")
 
 
 classes = (HALO_FX_OT_add, HALO_FX_OT_remove, HALO_FX_OT_glow, HALO_FX_MT_add)

@@ -1,14 +1,16 @@
 """What the operators share: undo, a reason for being greyed out, and mistakes as messages."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import bpy
+from bpy.types import Event, Object
 
 from ..blender import properties
 from ..blender.authoring import scene_settings
 from ..core.effect import Feature
 from ..core.errors import HaloError
+from .context import Context
 
 Item = TypeVar("Item", bound=tuple[Any, ...])
 
@@ -23,25 +25,32 @@ def kept(items: Iterable[Item]) -> list[Item]:
 class HaloOperator(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}
 
+    if TYPE_CHECKING:  # Blender's callbacks, with our type of context
+
+        def invoke(self, context: Context, event: Event) -> set[Any]: ...  # pyright: ignore[reportIncompatibleMethodOverride]
+        def modal(self, context: Context, event: Event) -> set[Any]: ...  # pyright: ignore[reportIncompatibleMethodOverride]
+        def draw(self, context: Context) -> None: ...  # pyright: ignore[reportIncompatibleMethodOverride]
+        def cancel(self, context: Context) -> None: ...  # pyright: ignore[reportIncompatibleMethodOverride]
+
     @classmethod
-    def why_not(cls, context: Any) -> str:
+    def why_not(cls, context: Context) -> str:
         return "" if context.mode == "OBJECT" else "Switch to Object Mode"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:  # pyright: ignore[reportIncompatibleMethodOverride]
         reason = cls.why_not(context)
         if reason:
             cls.poll_message_set(reason)
         return not reason
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         raise NotImplementedError
 
-    def prepare_scene(self, context: Any) -> None:
+    def prepare_scene(self, context: Context) -> None:
         for change in scene_settings.prepare(context.scene):
             self.report({"INFO"}, change)
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> set[Any]:  # pyright: ignore[reportIncompatibleMethodOverride]
         try:
             self.run(context)
         except HaloError as error:
@@ -59,7 +68,7 @@ class EffectOperator(HaloOperator):
     edits = True
 
     @classmethod
-    def why_not(cls, context: Any) -> str:
+    def why_not(cls, context: Context) -> str:
         effect = properties.effect_of(context.object)
         if effect is None or (cls.needs and not effect.can(cls.needs)):
             return f"Select {cls.needs_what}"
@@ -70,7 +79,7 @@ class EffectOperator(HaloOperator):
         return super().why_not(context)
 
 
-def select_only(context: Any, objects: list[Any]) -> None:
+def select_only(context: Context, objects: list[Object]) -> None:
     for obj in context.selected_objects:
         obj.select_set(False)
     for obj in objects:

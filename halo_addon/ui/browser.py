@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 import bpy.utils.previews
+from bpy.types import Event
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from .. import api
@@ -12,13 +13,14 @@ from ..effects.presets import title
 from . import play
 from .adding import add_preset
 from .base import EffectOperator, HaloOperator, kept
+from .context import Context
 from .panels import Sidebar
 
 _thumbnails: list[Any] = []
 _items: list[tuple[str, str, str, Any, int]] = []  # until a preset is saved
 
 
-def _presets(_manager: Any, _context: Any) -> list[tuple[str, str, str, Any, int]]:
+def _presets(_manager: object, _context: object) -> list[tuple[str, str, str, Any, int]]:
     if not _items:
         if not _thumbnails:
             _thumbnails.append(bpy.utils.previews.new())
@@ -31,7 +33,7 @@ def _presets(_manager: Any, _context: Any) -> list[tuple[str, str, str, Any, int
     return _items
 
 
-def _choose(context: Any, name: str) -> None:
+def _choose(context: Context, name: str) -> None:
     _items.clear()
     context.window_manager.halo_fx_preset = name
 
@@ -48,10 +50,10 @@ class HALO_FX_OT_preset_save(EffectOperator):
         name="Overwrite", description="Replace your preset of that name", options={"SKIP_SAVE"}
     )
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         return context.window_manager.invoke_props_dialog(self)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         path = library.own_path(self.name)
         api.save_preset(context.object, path, overwrite=self.overwrite)
         _choose(context, f"{path.parent.name}/{path.stem}")
@@ -71,7 +73,7 @@ class HALO_FX_OT_preset_export(EffectOperator, PresetFile, ExportHelper):  # pyr
     bl_label = "Export Preset"
     edits = False
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         api.save_preset(context.object, self.filepath, overwrite=True)  # the file browser has warned
 
 
@@ -81,14 +83,14 @@ class HALO_FX_OT_preset_import(HaloOperator, PresetFile, ImportHelper):  # pyrig
     bl_idname = "halo_fx.preset_import"
     bl_label = "Import Preset"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         add_preset(self, context, self.filepath)
 
 
 class HALO_FX_PT_presets(Sidebar):
     bl_label = "Halo FX"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout: Any = self.layout
         manager = context.window_manager
         column = layout.column(align=True)

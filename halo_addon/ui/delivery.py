@@ -4,12 +4,14 @@ from collections.abc import Generator
 from typing import Any
 
 import bpy
+from bpy.types import Event
 
 from .. import api
 from ..blender import paths, properties, runtime
 from ..core.errors import HaloError
 from ..effects import features
 from .base import EffectOperator
+from .context import Context
 from .panels import Sidebar, paragraph
 
 
@@ -19,10 +21,10 @@ class LongOperator(EffectOperator):
     from_panel = False
     _timer = None  # set once the work has begun
 
-    def plan(self, context: Any) -> Any:
+    def plan(self, context: Context) -> Any:
         raise NotImplementedError
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> set[Any]:
         if not self.from_panel:
             return super().execute(context)
         try:
@@ -37,10 +39,10 @@ class LongOperator(EffectOperator):
         manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         sum(self.plan(context).steps())
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
+    def modal(self, context: Context, event: Event) -> set[Any]:
         outcome = "CANCELLED" if event.type == "ESC" else ""
         try:
             if event.type == "TIMER":
@@ -56,7 +58,7 @@ class LongOperator(EffectOperator):
             self.cancel(context)
         return {outcome or "RUNNING_MODAL"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
         if self._timer is None:  # its dialog or file browser was closed
             return
         self._steps.close()
@@ -78,12 +80,12 @@ class HALO_FX_OT_bake(LongOperator):
         subtype="DIR_PATH",
     )
 
-    def plan(self, context: Any) -> Any:
+    def plan(self, context: Context) -> Any:
         from ..blender.delivery.baking import plan as plan_bake
 
         return plan_bake(context.object, context.scene, paths.absolute(self.folder) if self.folder else None)
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         from ..blender.delivery.baking import plan as plan_bake
         from ..blender.delivery.size import in_words
 
@@ -95,7 +97,7 @@ class HALO_FX_OT_bake(LongOperator):
         self.from_panel, self._summary = True, f"{job.frames} frames, about {in_words(job.size)}"
         return context.window_manager.invoke_props_dialog(self, width=340, confirm_text="Bake")
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout: Any = self.layout
         layout.prop(self, "folder")
         layout.label(text=self._summary)
@@ -108,10 +110,10 @@ class HALO_FX_OT_free_bake(EffectOperator):
     bl_label = "Free Bake"
 
     @classmethod
-    def why_not(cls, context: Any) -> str:
+    def why_not(cls, context: Context) -> str:
         return super().why_not(context) or ("" if runtime.live_of(context.object).bake else "It is not baked")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         api.free_bake(context.object)
 
 
@@ -127,7 +129,7 @@ class HALO_FX_OT_export(LongOperator):
     check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: bpy.props.StringProperty(default="*.usd;*.usdc;*.usda;*.abc", options={"HIDDEN"})
 
-    def plan(self, context: Any) -> Any:
+    def plan(self, context: Context) -> Any:
         from ..blender.delivery.exporting import Exporting
 
         # The file browser has warned of a file that exists.
@@ -136,16 +138,17 @@ class HALO_FX_OT_export(LongOperator):
             self.report({"WARNING"}, note)
         return job
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         self.from_panel, self.filepath = True, f"{bpy.path.clean_name(context.object.name)}.usdc"
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
+        layout: Any = self.layout
         paragraph(
-            self.layout, context, "End the name in .usdc for USD, which carries sizes, colours and velocities.", "INFO"
+            layout, context, "End the name in .usdc for USD, which carries sizes, colours and velocities.", "INFO"
         )
-        paragraph(self.layout, context, "End it in .abc for Alembic, where points have no sizes or colours.", "INFO")
+        paragraph(layout, context, "End it in .abc for Alembic, where points have no sizes or colours.", "INFO")
 
 
 class HALO_FX_PT_delivery(Sidebar):
@@ -154,10 +157,10 @@ class HALO_FX_PT_delivery(Sidebar):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return properties.effect_of(context.object) is not None
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout: Any = self.layout
         bake = runtime.live_of(context.object).bake
         if bake and bake.is_current:

@@ -3,12 +3,14 @@
 from typing import Any
 
 import bpy
+from bpy.types import Event
 
 from .. import api
 from ..blender import properties
 from ..core.settings import Number, Switch
 from ..effects import features, following
 from .base import EffectOperator, kept
+from .context import Context
 
 
 class HALO_FX_OT_bake_keys(EffectOperator):
@@ -17,7 +19,7 @@ class HALO_FX_OT_bake_keys(EffectOperator):
     bl_idname = "halo_fx.bake_keys"
     bl_label = "Bake to Keys"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         from ..blender.authoring import keys
 
         names = keys.bake_unfollowable(context.object, context.scene)
@@ -32,12 +34,12 @@ class HALO_FX_OT_trigger(EffectOperator):
     needs, needs_what = features.HOVER, "a halo"
     needs_others = "Select the objects that trigger it, and then the halo"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         self.report({"INFO"}, f"Keyed {api.trigger(context.object, context.selected_objects)} flips")
 
 
-def _keyable(_operator: Any, context: Any) -> list[tuple[str, str, str]]:
-    effect = properties.effect_of(context and context.object)
+def _keyable(_operator: object, context: bpy.types.Context | None) -> list[tuple[str, str, str]]:
+    effect = properties.effect_of(context.object if context else None)
     settings = [
         each for each in (effect.plain if effect else ()) if isinstance(each, Number | Switch) and each.use.keyable
     ]
@@ -60,10 +62,10 @@ class HALO_FX_OT_follow_sound(EffectOperator):
         **{option.name: properties.make_property(option, notify=False) for option in following.OPTIONS},
     }
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         return context.window_manager.invoke_props_dialog(self, width=380)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         given: Any = self
         options = {option.name: getattr(self, option.name) for option in following.OPTIONS}
         api.follow_sound(context.object, given.setting, given.sound, given.quiet, given.loud, **options)

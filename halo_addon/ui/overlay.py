@@ -1,4 +1,4 @@
-"""Lines in the viewport: hover zones while the Play tool is in hand, and in Solid mode the rings of light."""
+"""Lines in the viewport: hover zones while the Play tool is active, and in Solid mode the rings of light."""
 
 import math
 from typing import Any
@@ -9,6 +9,7 @@ from mathutils import Matrix
 from ..blender import runtime
 from ..blender.context import current_context
 from . import play
+from .context import Context
 
 FAINT, HOVERED = (1, 1, 1, 0.16), (1, 0.75, 0.3, 0.6)
 _CIRCLE = [(math.cos(step * math.tau / 48), math.sin(step * math.tau / 48), 0.0) for step in range(49)]
@@ -17,17 +18,18 @@ _GREAT_CIRCLES = [Matrix.Identity(4), *(Matrix.Rotation(math.pi / 2, 4, axis) fo
 _handle: list[Any] = []
 
 
-def _circles(context: Any) -> list[tuple[Any, tuple[float, ...]]]:
+def _circles(context: Context) -> list[tuple[Any, tuple[float, ...]]]:
     space, found = context.space_data, []
+    depsgraph: Any = context.view_layer.depsgraph
     if play.session and play.is_active(context.workspace):
-        for zone in play.session.zones(context.view_layer.depsgraph).all:
+        for zone in play.session.zones(depsgraph).all:
             if zone.mesh is None and zone.halo.visible_get(viewport=space):
                 color = HOVERED if zone.halo == play.session.hovered else FAINT
                 found += [(zone.to_world @ turn, color) for turn in _GREAT_CIRCLES]
     if space.shading.type in ("SOLID", "WIREFRAME"):  # which draw no materials
         for live in runtime.known():
             if live.obj.mode != "EDIT" and live.obj.visible_get(viewport=space):
-                found += live.circles(live.obj.evaluated_get(context.view_layer.depsgraph))
+                found += live.circles(live.obj.evaluated_get(depsgraph))
     return found
 
 

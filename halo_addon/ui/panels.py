@@ -1,14 +1,16 @@
 """The sidebar. Its rows come from the declarations of the settings."""
 
 import textwrap
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import bpy
+from bpy.types import UILayout
 
 from ..blender import properties, runtime
 from ..blender.nodes import shading
 from ..core.settings import Gradient, Link, Section
 from ..effects import features
+from .context import Context
 
 
 class Sidebar(bpy.types.Panel):
@@ -16,8 +18,14 @@ class Sidebar(bpy.types.Panel):
     bl_region_type = "UI"
     bl_category = "Halo FX"
 
+    if TYPE_CHECKING:  # Blender's callbacks, with our type of context
 
-def paragraph(layout: Any, context: Any, text: str, icon: str) -> None:
+        @classmethod
+        def poll(cls, context: Context) -> bool: ...  # pyright: ignore[reportIncompatibleMethodOverride]
+        def draw(self, context: Context) -> None: ...  # pyright: ignore[reportIncompatibleMethodOverride]
+
+
+def paragraph(layout: UILayout, context: Context, text: str, icon: Literal["ERROR", "INFO", "CHECKMARK"]) -> None:
     column = layout.column(align=True)
     letters = max(int(context.region.width / context.preferences.system.ui_scale / 7) - 8, 16)
     for number, line in enumerate(textwrap.wrap(text, letters)):
@@ -28,10 +36,10 @@ class HALO_FX_PT_effect(Sidebar):
     bl_label = "Effect"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return context.object is not None and bool(properties.kind_of(context.object))
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout: Any = self.layout
         effect = properties.effect_of(context.object)
         if effect is None:
@@ -53,11 +61,11 @@ class SectionPanel(Sidebar):
     section: Section
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         effect = properties.effect_of(context.object)
         return effect is not None and any(setting.section is cls.section for setting in effect.settings)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout: Any = self.layout
         layout.use_property_split = True
         obj = context.object

@@ -1,11 +1,14 @@
 """The Play tool. Its keymap hands us each move of the pointer, so no operator is left running."""
 
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import Event, Header, Object, Region, Scene, UILayout, WorkSpace
 from bpy_extras import view3d_utils
+from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
 from ..blender import properties
@@ -13,6 +16,7 @@ from ..blender.context import current_context, exists
 from ..core.errors import HaloError
 from ..effects import features
 from .base import HaloOperator
+from .context import Context
 
 if TYPE_CHECKING:
     from ..blender.play.session import Session
@@ -26,7 +30,7 @@ session: "Session | None" = None
 _keymap_items: list[tuple[Any, Any]] = []
 
 
-def is_active(workspace: Any) -> bool:
+def is_active(workspace: WorkSpace | None) -> bool:
     tool = workspace and workspace.tools.from_space_view3d_mode("OBJECT")
     return bool(tool) and tool.idname == TOOL
 
@@ -39,7 +43,7 @@ def _is_playing() -> bool:
     return any(window.screen.is_animation_playing and not window.screen.is_scrubbing for window in _windows())
 
 
-def current(context: Any) -> "Session":
+def current(context: Context) -> "Session":
     from ..blender.play.session import Session
 
     global session
@@ -52,7 +56,7 @@ def current(context: Any) -> "Session":
 
 
 def _follow_record(running: "Session", stopping: bool = False) -> None:
-    """A take lasts for as long as Record is on and the timeline plays, and is one step of undo."""
+    """A recording lasts while Record is on and the timeline plays, and is one undo step."""
     recording = current_context().window_manager.halo_fx_record and _is_playing() and not stopping
     if recording == running.is_recording and not stopping:
         return
@@ -66,7 +70,7 @@ def _push_undo(running: "Session") -> None:
     if running.has_recorded:
         running.has_recorded = False
         with current_context().temp_override(window=_windows()[0]):
-            bpy.ops.ed.undo_push(message="Halo FX Take")
+            bpy.ops.ed.undo_push(message="Halo FX Recording")
 
 
 def _tick() -> float | None:
@@ -90,18 +94,18 @@ def _tick() -> float | None:
 
 
 @persistent
-def _before_frame(scene: Any, _: Any) -> None:
+def _before_frame(scene: Scene, _: object) -> None:
     if session and scene == session.scene and not current_context().window_manager.is_interface_locked:
         session.follow_timeline(_is_playing())
 
 
 @persistent
-def _forget(*_: Any) -> None:
+def _forget(*_: object) -> None:
     global session
     session = None
 
 
-def _view(context: Any, event: Any) -> tuple[Any, Any, Any]:
+def _view(context: Context, event: Event) -> tuple[Vector, Vector, Callable[[Object], bool]]:
     """The pointer's ray, and a test of whether this viewport shows an object."""
     region, view, space = context.region, context.region_data, context.space_data
     at = event.mouse_x - region.x, event.mouse_y - region.y
@@ -119,11 +123,12 @@ class HALO_FX_OT_point(HaloOperator):
     bl_label = "Hover"
     bl_options = {"INTERNAL"}
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         from ..blender.play import zones
 
         running = current(context)
-        running.hover(zones.hovered(context, running.zones(context.evaluated_depsgraph_get()), *_view(context, event)))
+        depsgraph = context.evaluated_depsgraph_get()
+        running.hover(zones.hovered(depsgraph, running.zones(depsgraph), *_view(context, event)))
         return {"PASS_THROUGH"}
 
 
@@ -135,11 +140,11 @@ class HALO_FX_OT_leave(HaloOperator):
     bl_options = {"INTERNAL"}
 
     @classmethod
-    def why_not(cls, context: Any) -> str:
+    def why_not(cls, context: Context) -> str:
         return "" if session and session.hovered is not None else "No halo is hovered"
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
-        def holds(region: Any) -> bool:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        def holds(region: Region) -> bool:
             return 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
 
         under = {
@@ -159,9 +164,9 @@ class HALO_FX_OT_strike(HaloOperator):
 
     bl_idname = "halo_fx.strike"
     bl_label = "Hit or Burst"
-    bl_options = {"INTERNAL"}  # what is recorded makes its own step of undo, for the whole take
+    bl_options = {"INTERNAL"}  # a whole recording makes one undo step of its own
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         self._last = None
         try:
             if self._hit(context, event):
@@ -172,7 +177,7 @@ class HALO_FX_OT_strike(HaloOperator):
             self.report({"ERROR"}, str(error))
         return self._finish(context)
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
+    def modal(self, context: Context, event: Event) -> set[Any]:
         if event.type == "MOUSEMOVE":
             self._hit(context, event)
         elif event.type in ("ESC", "RIGHTMOUSE", "WINDOW_DEACTIVATE") or (event.type, event.value) == (
@@ -182,15 +187,15 @@ class HALO_FX_OT_strike(HaloOperator):
             return self._finish(context)
         return {"PASS_THROUGH"}
 
-    def _finish(self, context: Any) -> set[Any]:
+    def _finish(self, context: Context) -> set[Any]:
         if not (running := current(context)).is_recording:
             _push_undo(running)
         return {"FINISHED"}
 
-    def _hit(self, context: Any, event: Any) -> bool:
+    def _hit(self, context: Context, event: Event) -> bool:
         from ..blender.play import zones
 
-        self._surface = zones.first_surface(context, *_view(context, event))
+        self._surface = zones.first_surface(context.evaluated_depsgraph_get(), *_view(context, event))
         if self._surface is None or not properties.can(self._surface[0], features.HITS):
             return False
         obj, point, face = self._surface
@@ -200,7 +205,7 @@ class HALO_FX_OT_strike(HaloOperator):
             self._last = point
         return True
 
-    def _burst(self, context: Any, event: Any) -> None:
+    def _burst(self, context: Context, event: Event) -> None:
         firework, effect = context.object, properties.effect_of(context.object)
         if effect is None or effect.lifespan is None:
             return
@@ -212,18 +217,18 @@ class HALO_FX_OT_strike(HaloOperator):
 
 
 class HALO_FX_OT_start_playing(HaloOperator):
-    """Take up the Play tool, to hover, hit and burst with the pointer"""
+    """Switch to the Play tool, to hover, hit and burst with the pointer"""
 
     bl_idname = "halo_fx.start_playing"
     bl_label = "Play with Pointer"
     bl_options = {"INTERNAL"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         bpy.ops.wm.tool_set_by_id(name="builtin.select_box" if is_active(context.workspace) else TOOL)
         context.area.tag_redraw()
 
 
-def draw_record(layout: Any, context: Any) -> None:
+def draw_record(layout: UILayout, context: Context) -> None:
     manager = context.window_manager
     layout.prop(manager, "halo_fx_record", toggle=True, icon="RECORD_ON" if manager.halo_fx_record else "RECORD_OFF")
 
@@ -242,13 +247,14 @@ class PlayTool(bpy.types.WorkSpaceTool):
     )
 
     @staticmethod
-    def draw_settings(context: Any, layout: Any, _tool: Any) -> None:
+    def draw_settings(context: Context, layout: UILayout, _tool: object) -> None:
         draw_record(layout, context)
 
 
-def _draw_status(header: Any, context: Any) -> None:
+def _draw_status(header: Header, context: Context) -> None:
     if context.mode == "OBJECT" and is_active(context.workspace):
-        header.layout.label(text=HINT, icon="REC" if context.window_manager.halo_fx_record else "MOUSE_MOVE")
+        layout: Any = header.layout
+        layout.label(text=HINT, icon="REC" if context.window_manager.halo_fx_record else "MOUSE_MOVE")
 
 
 classes = (HALO_FX_OT_point, HALO_FX_OT_leave, HALO_FX_OT_strike, HALO_FX_OT_start_playing)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import Event
 
 from .. import api
 from ..blender import properties
@@ -10,9 +11,10 @@ from ..blender.authoring import library
 from ..effects import features, shows
 from ..effects.presets import title
 from .base import EffectOperator, HaloOperator, kept, select_only
+from .context import Context
 
 
-def _firework_presets(_operator: Any, _context: Any) -> list[tuple[str, str, str, int]]:
+def _firework_presets(_operator: object, _context: object) -> list[tuple[str, str, str, int]]:
     names = [name for name in library.catalogue() if name.startswith("firework/")][:31]
     return kept((name, title(name), "", 1 << number) for number, name in enumerate(names))
 
@@ -36,10 +38,10 @@ class HALO_FX_OT_show(HaloOperator):
         **{option.name: properties.make_property(option, notify=False) for option in shows.OPTIONS},
     }
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         return context.window_manager.invoke_props_dialog(self, width=420)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout: Any = self.layout
         layout.label(text="Choose shells or pictures. With neither, the six classics are used.")
         layout.grid_flow(columns=3, align=True).prop(self, "presets", expand=True)
@@ -47,7 +49,7 @@ class HALO_FX_OT_show(HaloOperator):
         for name in ("folder", "sound", *(option.name for option in shows.OPTIONS)):
             layout.prop(self, name)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         from ..blender.authoring import show
 
         given: Any = self
@@ -71,11 +73,11 @@ class HALO_FX_OT_open_picture(EffectOperator):
     filter_image: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
     filter_folder: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> set[Any]:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         api.change(context.object, picture=self.filepath, text="")
 
 

@@ -38,15 +38,15 @@ def _pointer() -> None:
         return obj.visible_get()
 
     def move(origin: Vector) -> None:
-        session.hover(zones.hovered(context, session.zones(evaluate()), origin, DOWN, visible))
+        session.hover(zones.hovered(evaluate(), session.zones(evaluate()), origin, DOWN, visible))
 
     def click(origin: Vector, keep: bool) -> None:
-        target, point, face = zones.first_surface(context, origin, DOWN, visible)
+        target, point, face = zones.first_surface(evaluate(), origin, DOWN, visible)
         session.hit(target, point, face, evaluate(), keep)
         evaluate()
 
     path = [Vector((x, 60 * np.sin(x / 9), 100)) for x in np.linspace(-90, 90, 2000).tolist()]
-    zones.first_surface(context, path[0], DOWN, visible)  # Blender indexes a mesh on the first ray
+    zones.first_surface(evaluate(), path[0], DOWN, visible)  # Blender indexes a mesh on the first ray
     case = "100 effects and a million faces"
     under(f"pointer: a move, {case}", median(move, path), 1)
     in_zone = [halo.location + Vector((0, 0, 90)) for halo in scene.objects if halo != ground]

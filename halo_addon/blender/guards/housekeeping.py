@@ -1,4 +1,4 @@
-"""Keeps saved files and undo steps whole, and free of what was only being tried out."""
+"""Keeps saved files and undo steps whole, and free of the Play tool's unrecorded shells."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ _relative_bakes: list[tuple[Any, Any]] = []  # during a save
 
 
 @persistent
-def _remove_trials(*_: Any) -> None:
+def _remove_trials(*_: object) -> None:
     if trials := [obj for obj in bpy.data.objects if TRIAL in obj] if display.groups() else []:
         from ..authoring.create import remove
 
@@ -24,7 +24,7 @@ def _remove_trials(*_: Any) -> None:
 
 
 @persistent
-def _before_save(path: str, *_: Any) -> None:
+def _before_save(path: str, *_: object) -> None:
     _remove_trials()
     if display.groups():
         from ..particles import idle
@@ -45,7 +45,7 @@ def _before_save(path: str, *_: Any) -> None:
 
 
 @persistent
-def _after_save(*_: Any) -> None:
+def _after_save(*_: object) -> None:
     display.relax()
     bake_folders.point_from(bpy.data.filepath, _relative_bakes)  # which is the old one, if a copy was saved
     _relative_bakes.clear()

@@ -6,26 +6,25 @@ render, a thread gives way only when it has finished.
 """
 
 import sys
-from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
-PATIENCE = 2.0  # seconds
+SWITCH_INTERVAL = 2.0  # seconds
 CHECK_EVERY = 0.5  # seconds
 
 _usual: list[float] = []
 
 
 @persistent
-def _begin(*_: Any) -> None:
+def _begin(*_: object) -> None:
     if not (_usual or bpy.app.background):
         _usual.append(sys.getswitchinterval())
-        sys.setswitchinterval(PATIENCE)
+        sys.setswitchinterval(SWITCH_INTERVAL)
 
 
 @persistent
-def _end(*_: Any) -> None:
+def _end(*_: object) -> None:
     if _usual:
         sys.setswitchinterval(_usual.pop())
 

@@ -1,16 +1,15 @@
 """Keeps every scene that shows an effect fit to render it, however the effect got there."""
 
-from typing import Any
-
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import Collection, Depsgraph, Scene
 
 from .. import properties
 from ..authoring import scene_settings
 from ..nodes import display, film
 
 
-def _holds_effect(collection: bpy.types.Collection, seen: set[bpy.types.Collection]) -> bool:
+def _holds_effect(collection: Collection, seen: set[Collection]) -> bool:
     seen.add(collection)
     for obj in collection.all_objects:
         instanced = obj.instance_collection
@@ -19,11 +18,11 @@ def _holds_effect(collection: bpy.types.Collection, seen: set[bpy.types.Collecti
     return False
 
 
-def _shows_effect(scene: Any) -> bool:
+def _shows_effect(scene: Scene) -> bool:
     return _holds_effect(scene.collection, set()) or bool(scene.background_set and _shows_effect(scene.background_set))
 
 
-def _look_after(scene: bpy.types.Scene) -> None:
+def _prepare(scene: Scene) -> None:
     is_new, is_clear = scene_settings.PREPARED not in scene, scene.render.film_transparent
     shows_effect = bool((is_new or is_clear) and display.groups() and _shows_effect(scene))
     if shows_effect and is_new:
@@ -36,19 +35,19 @@ def _look_after(scene: bpy.types.Scene) -> None:
 
 
 @persistent
-def _on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if any(depsgraph.id_type_updated(kind) for kind in ("SCENE", "COLLECTION", "NODETREE")):
-        _look_after(scene)
+        _prepare(scene)
 
 
 @persistent
-def _look_after_all(*_: Any) -> None:
+def _prepare_all(*_: object) -> None:
     for scene in bpy.data.scenes:
-        _look_after(scene)
+        _prepare(scene)
 
 
 @persistent
-def _before_undo(*_: Any) -> None:
+def _before_undo(*_: object) -> None:
     """Undo deletes a group that was made since its last step, and may leave a scene pointing at it."""
     for scene in bpy.data.scenes:
         film.remove(scene)
@@ -56,6 +55,6 @@ def _before_undo(*_: Any) -> None:
 
 HANDLERS = (
     ("depsgraph_update_post", _on_update),
-    *((name, _look_after_all) for name in ("load_post", "save_pre", "render_init", "undo_post", "redo_post")),
+    *((name, _prepare_all) for name in ("load_post", "save_pre", "render_init", "undo_post", "redo_post")),
     *((name, _before_undo) for name in ("undo_pre", "redo_pre")),
 )

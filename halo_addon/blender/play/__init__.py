@@ -1,1 +1,1 @@
-"""Performing with the pointer: what it is on, trying things out, and recording takes."""
+"""The Play tool: what is under the pointer, previews, and recording."""

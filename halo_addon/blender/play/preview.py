@@ -33,7 +33,7 @@ class Preview:
         return moment._replace(history=self._history)
 
     def _hover(self, moment: Moment) -> Track:
-        """What keys would give: the performance, and around it whatever was there before."""
+        """The track that recording would give: the pointer's flips, and the existing keys before and after them."""
         flips, was = tuple(self.flips), moment.values.hover
         keyed = moment.history.tracks.get("hover") or Track(lambda _: was, flips[0], flips[0], was)
         resumes = math.inf

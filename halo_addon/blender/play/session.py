@@ -1,15 +1,18 @@
-"""One spell of playing with the pointer. Unless a take is being recorded, it leaves no trace in the scene."""
+"""The state of the Play tool while it is active. With Record off, it leaves no trace in the scene."""
 
 import time
 from typing import Any
 
 import bpy
+from bpy.types import Depsgraph, Object, Scene
+from mathutils import Vector
 
 from ...effects import features
 from .. import properties, runtime
 from ..authoring import create, keys
 from ..context import exists, fps_of
 from ..guards.housekeeping import TRIAL
+from ..live import LiveEffect
 from . import zones
 from .preview import Preview
 
@@ -18,19 +21,19 @@ LONGEST_STEP = 0.1  # seconds; a stall in the window should not make effects lea
 
 
 class Session:
-    def __init__(self, scene: Any) -> None:
+    def __init__(self, scene: Scene) -> None:
         self.scene, self.hovered = scene, None
-        self.is_recording = False  # a take is running
-        self.has_recorded = False  # and has something in it
-        self._previewing: dict[int, Any] = {}  # lives, by session_uid
+        self.is_recording = False
+        self.has_recorded = False  # something that needs an undo step
+        self._previewing: dict[int, LiveEffect] = {}  # by session_uid
         self._zones = zones.Zones()
         self._frame, self._ticked = scene.frame_current_final, time.monotonic()
 
-    def zones(self, depsgraph: Any) -> zones.Zones:
+    def zones(self, depsgraph: Depsgraph) -> zones.Zones:
         self._zones.follow(depsgraph)
         return self._zones
 
-    def _preview(self, obj: Any, seconds: float) -> tuple[Preview, float]:
+    def _preview(self, obj: Object, seconds: float) -> tuple[Preview, float]:
         """The object's preview, which is to run for some seconds more; and the frame that it has reached."""
         live = self._previewing[obj.session_uid] = runtime.live_of(obj)
         live.preview = preview = live.preview or Preview()
@@ -39,7 +42,7 @@ class Session:
         live.redraw()
         return preview, frame
 
-    def hover(self, halo: Any) -> None:
+    def hover(self, halo: Object | None) -> None:
         if halo != self.hovered:
             for each in (self.hovered, halo):
                 if each is not None and exists(each):
@@ -47,7 +50,7 @@ class Session:
                     preview.flip(frame)
             self.hovered = halo
 
-    def hit(self, obj: Any, point: Any, face: int, depsgraph: Any, keep: bool) -> None:
+    def hit(self, obj: Object, point: Vector, face: int, depsgraph: Depsgraph, keep: bool) -> None:
         ripple: Any = runtime.live_of(obj)
         place = ripple.place_of(point, face, depsgraph)
         preview, frame = self._preview(obj, properties.settings_of(obj).life)
@@ -57,7 +60,7 @@ class Session:
         else:
             preview.hits.append((*place[:], frame, 1, 1))
 
-    def burst(self, firework: Any, point: Any, keep: bool) -> None:
+    def burst(self, firework: Object, point: Vector, keep: bool) -> None:
         collection = next((each for each in firework.users_collection if each.is_editable), self.scene.collection)
         changes = {
             runtime.live_of(firework).effect.cue: self.scene.frame_current_final,
@@ -76,20 +79,20 @@ class Session:
             shell[TRIAL], shell.hide_render, shell.hide_select = True, True, True
 
     def follow_timeline(self, is_playing: bool) -> None:
-        """Called on every change of frame. Where time does not simply go on, a new pass begins."""
+        """Called on every change of frame. A jump, or playback wrapping round, starts a new pass."""
         frame, before = self.scene.frame_current_final, self._frame
         self._frame = frame
         if frame < before or (frame != before and not is_playing):
             self.end_pass(before + 1)
 
     def end_pass(self, frame: float) -> None:
-        """Key what was performed, if it is a take, and start afresh with the pointer where it is."""
+        """Key the hover, if it is being recorded, and start afresh with the pointer where it is."""
         hovered, self.hovered = self.hovered, None
         try:
             for live in list(self._previewing.values()):
                 flips = live.preview.flips if live.preview and self.is_recording else []
                 if flips and exists(live.obj):
-                    closed = [*flips, max(frame, flips[-1] + 1)] if live.preview.is_hovered else flips
+                    closed = [*flips, max(frame, flips[-1] + 1)] if len(flips) % 2 else flips
                     keys.write_switch(live.obj, "hover", [(at, float(not n % 2)) for n, at in enumerate(closed)])
                     self.has_recorded = True
         finally:
@@ -114,7 +117,7 @@ class Session:
                 self._drop(live)
         return moving
 
-    def _drop(self, live: Any) -> None:
+    def _drop(self, live: LiveEffect) -> None:
         self._previewing = {uid: each for uid, each in self._previewing.items() if each is not live}
         live.preview = None
         if exists(live.obj):

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from bpy.types import Depsgraph, Object, Scene
 from mathutils import Matrix, Vector
 
 from ...core.errors import HaloError
@@ -15,7 +16,7 @@ from ..authoring import keys
 from ..handlers import Seen
 from ..live import LiveEffect
 
-Visible = Callable[[Any], bool]
+Visible = Callable[[Object], bool]
 MAX_SKIPS = 32  # surfaces that a ray may pass through on its way to one that counts
 MAX_SUBSTEPS = 256
 
@@ -32,12 +33,12 @@ class Zone(NamedTuple):
         return found and (local - nearest).dot(normal) <= 0
 
 
-def _radius(live: LiveEffect, evaluated: Any = None) -> float:
+def _radius(live: LiveEffect, evaluated: Object | None = None) -> float:
     values = live.reader.read(evaluated) if evaluated else live.reader.values
     return values.zone_size * live.effect.hover_radius(values)
 
 
-def zone_of(halo: Any, depsgraph: Any) -> Zone:
+def zone_of(halo: Object, depsgraph: Depsgraph) -> Zone:
     evaluated = halo.evaluated_get(depsgraph)
     settings = properties.settings_of(evaluated)
     stand_in = settings.zone
@@ -58,7 +59,7 @@ class Zones:
         self._inputs: list[Any] = []
         self._updates, self._to_local = -1, np.zeros((0, 3, 4))
 
-    def follow(self, depsgraph: Any) -> None:
+    def follow(self, depsgraph: Depsgraph) -> None:
         if self._updates == Seen.updates:
             return
         self._updates, halos = Seen.updates, [live for live in runtime.known() if live.effect.can(features.HOVER)]
@@ -74,7 +75,7 @@ class Zones:
                 self._inputs[number] = None if has_object else inputs
         self._meshes = [number for number, zone in enumerate(self.all) if zone.mesh]
 
-    def first_met(self, origin: Vector, direction: Vector, visible: Visible) -> tuple[Any, float] | None:
+    def first_met(self, origin: Vector, direction: Vector, visible: Visible) -> tuple[Object, float] | None:
         start, heading = self._to_local @ np.array((*origin[:], 1.0)), self._to_local[..., :3] @ np.array(direction[:])
         pace = np.maximum((heading * heading).sum(axis=1), 1e-30)
         closest = -(start * heading).sum(axis=1) / pace
@@ -91,33 +92,34 @@ class Zones:
         return None
 
 
-def first_surface(context: Any, origin: Vector, direction: Vector, visible: Visible, limit: float = 1e9) -> Any:
+def first_surface(depsgraph: Depsgraph, origin: Vector, direction: Vector, visible: Visible, limit: float = 1e9) -> Any:
     """The nearest solid surface that the view shows, as (object, point, face), or None. Sparks are not solid."""
-    depsgraph = context.evaluated_depsgraph_get()
+    scene: Any = depsgraph.scene
+    view_layer: Any = depsgraph.view_layer
     for _ in range(MAX_SKIPS):
-        met, point, _, face, obj, _ = context.scene.ray_cast(depsgraph, origin, direction, distance=limit)
+        met, point, _, face, obj, _ = scene.ray_cast(depsgraph, origin, direction, distance=limit)
         if not met:
             break
         obj, effect = obj.original, properties.effect_of(obj.original)
         is_solid = obj.display_type not in ("WIRE", "BOUNDS") and (effect is None or effect.can(features.HITS))
         # An instanced object is not in the view layer itself; it is seen wherever its instancer is.
-        if is_solid and (visible(obj) or obj.name not in context.view_layer.objects):
+        if is_solid and (visible(obj) or obj.name not in view_layer.objects):
             return obj, point, face
         step = (point - origin).length + 1e-4 * max(point.length, 1)
         origin, limit = origin + direction * step, max(limit - step, 0)
     return None
 
 
-def hovered(context: Any, zones: Zones, origin: Vector, direction: Vector, visible: Visible) -> Any | None:
+def hovered(depsgraph: Depsgraph, zones: Zones, origin: Vector, direction: Vector, visible: Visible) -> Object | None:
     met = zones.first_met(origin, direction, visible)
     if met is None:
         return None
     halo, distance = met
-    blocker = first_surface(context, origin, direction, visible, distance * 0.9999)
+    blocker = first_surface(depsgraph, origin, direction, visible, distance * 0.9999)
     return None if blocker and blocker[0] != properties.settings_of(halo).zone else halo
 
 
-def key_from_objects(halo: Any, objects: Sequence[Any], scene: Any) -> int:
+def key_from_objects(halo: Object, objects: Sequence[Object], scene: Scene) -> int:
     """Key `hover` over the scene's frames: on while any of the objects is in the zone. Returns the flips."""
     if not runtime.live_of(halo).effect.can(features.HOVER):
         raise HaloError(f"{halo.name!r} is not a halo, or any other effect that answers hover.")
