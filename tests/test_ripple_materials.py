@@ -21,7 +21,7 @@ from support import (
 import halo_addon
 from halo_addon import api
 from halo_addon.blender import compat, runtime
-from halo_addon.ripple.materials import dressing, glow_node
+from halo_addon.ripple.materials import assign, glow_node
 
 GREEN, BLUE = (0, 0.5, 0), (0, 0, 0.5)
 # A ring goes into the material itself, and a shield into a stand-in.
@@ -103,13 +103,13 @@ def test_a_driven_material_plays_in_a_rendered_animation(scene, tmp_path, look):
         "default_value"
     ).driver.expression = "frame / 9"
     ripple(target, look), stage()
-    worn = bpy.data.materials[:]
+    before = bpy.data.materials[:]
     scene.frame_start, scene.frame_end, scene.render.filepath = 9, 11, str(tmp_path / "f")
     compat.set_output_format(scene.render.image_settings, "OPEN_EXR")
     bpy.ops.render.render(animation=True)
     for frame in (9, 10, 11):
         assert shows(read_picture(tmp_path / f"f{frame:04}.exr"), (0, frame / 18, 0))
-    assert bpy.data.materials[:] == worn
+    assert bpy.data.materials[:] == before
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -151,7 +151,7 @@ def test_join(scene, tmp_path, look, into_the_ripple):
     bpy.ops.object.join()
     _, middle, right = thirds(render(tmp_path))
     assert shows(middle, GREEN, into_the_ripple) and shows(right, BLUE, into_the_ripple)
-    api.remove(kept) if into_the_ripple else dressing.sweep()
+    api.remove(kept) if into_the_ripple else assign.sweep()
     name = kept.name
     kept = reopen(tmp_path / "a.blend").objects[name]
     assert sorted(slots(kept)) == [("DATA", "Own"), ("DATA", "Own.001")] and not glows()

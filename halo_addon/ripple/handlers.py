@@ -8,9 +8,9 @@ from ..blender.nodes import display
 @persistent
 def _before_save(*_: object) -> None:
     if display.groups():
-        from .materials import dressing
+        from .materials import assign
 
-        dressing.sweep()
+        assign.sweep()
 
 
 HANDLERS = (("save_pre", _before_save),)

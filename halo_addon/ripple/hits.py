@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise, zip_longest
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from bpy.types import Depsgraph, Object, Scene
 from mathutils import Vector
 
 from ..arrays import Array
@@ -19,7 +20,11 @@ from ..core.settings import check_all
 from ..effects.features import HIT, HITS
 from . import point_maths
 from .mesh import anchors, rest
+from .mesh.data import mesh_of
 from .settings import MAX_AT_ONCE
+
+if TYPE_CHECKING:
+    from bpy.types import bpy_prop_collection_idprop
 
 _FIELDS = (("place", 3), ("frame", 1), ("strength", 1), ("scale", 1))
 RAIN = "Rain"
@@ -28,7 +33,7 @@ FULL_SIZE = 0.25  # diameter, in reaches, of an object whose impact has scale 1
 MAX_STEPS = 400  # that an object is moved between two frames
 
 
-def of(obj: Any) -> Any:
+def of(obj: Object) -> Any:
     if not runtime.live_of(obj).effect.can(HITS):
         raise HaloError(f"{obj.name!r} is not a ripple, and so has no hits.")
     # A script may have just transformed the mesh or given it a modifier, and be about to place a hit.
@@ -38,7 +43,7 @@ def of(obj: Any) -> Any:
     return properties.settings_of(obj).hits
 
 
-def item(obj: Any, index: Any) -> Any:
+def item(obj: Object, index: object) -> Any:
     hits = of(obj)
     if not isinstance(index, int | np.integer) or not -len(hits) <= index < len(hits):
         raise HaloError(f"{obj.name!r} has {len(hits)} hits, and no hit {brief(index)}.")
@@ -46,15 +51,15 @@ def item(obj: Any, index: Any) -> Any:
 
 
 @contextmanager
-def editing(obj: Any) -> Iterator[Any]:
-    """Yields the hits, and has the ripple take note once, however many change."""
+def editing(obj: Object) -> Iterator[Any]:
+    """Yields the hits, and updates the ripple once, however many change."""
     hits = of(obj)
     with paused():
         yield hits
     runtime.live_of(obj).redraw()
 
 
-def read(hits: Any) -> Array:
+def read(hits: "bpy_prop_collection_idprop[Any]") -> Array:
     """A row for each hit: x, y, z, frame, strength and scale."""
     columns = [np.empty((len(hits), width), np.float32) for _, width in _FIELDS]
     for (name, _), column in zip(_FIELDS, columns, strict=True):
@@ -62,7 +67,9 @@ def read(hits: Any) -> Array:
     return np.hstack(columns)
 
 
-def append(hits: Any, rows: Any, origins: Sequence[str] = ()) -> None:
+def append(
+    hits: "bpy_prop_collection_idprop[Any]", rows: Array | Sequence[Sequence[float]], origins: Sequence[str] = ()
+) -> None:
     """All at once, because setting one hit's property makes Blender evaluate the whole mesh again."""
     table, at = np.vstack([read(hits), np.reshape(rows, (-1, 6))]).astype(np.float32), 0
     for _, origin in zip_longest(rows, origins):
@@ -74,12 +81,14 @@ def append(hits: Any, rows: Any, origins: Sequence[str] = ()) -> None:
         at += width
 
 
-def drop(hits: Any, origins: set[str]) -> None:
+def drop(obj: Object, origins: set[str]) -> None:
     """By starting again, as Blender takes the longer to remove one hit the more there are."""
-    obj, names = hits.id_data, [hit.name for hit in hits]
+    hits = properties.settings_of(obj).hits
+    names = [hit.name for hit in hits]
     gone = np.array([name in origins for name in names], bool)
     # An override's first hits are its library's, and stay.
-    fixed = len(properties.settings_of(obj.override_library.reference).hits) if _overrides_a_ripple(obj) else 0
+    linked: Any = obj.override_library and obj.override_library.reference
+    fixed = len(properties.settings_of(linked).hits) if linked and properties.kind_of(linked) == "ripple" else 0
     if gone[:fixed].any():
         raise HaloError(f"Those hits of {obj.name!r} are linked from another file. Replace them there.")
     if gone.any():
@@ -88,22 +97,18 @@ def drop(hits: Any, origins: set[str]) -> None:
         append(hits, rows[kept], [names[index] for index in kept])
 
 
-def _overrides_a_ripple(obj: Any) -> bool:
-    return bool(obj.override_library) and properties.kind_of(obj.override_library.reference) == "ripple"
-
-
-def _evaluated(obj: Any, depsgraph: Any) -> Any:
+def _evaluated(obj: Object, depsgraph: Depsgraph) -> Any:
     evaluated = obj.evaluated_get(depsgraph)
     if not evaluated.is_evaluated:
         raise HaloError(f"{obj.name!r} is hidden or not in this scene, so its surface cannot be found.")
     if obj.mode == "EDIT":
         raise HaloError(f"{obj.name!r} is in Edit Mode.")
-    if not evaluated.data.polygons:
+    if not mesh_of(evaluated).polygons:
         raise HaloError(f"{obj.name!r} has no faces.")
     return evaluated
 
 
-def place_at(obj: Any, location: Any, frame: float) -> Vector:
+def place_at(obj: Object, location: object, frame: float) -> Vector:
     """The rest place of the surface's nearest point to a world location at some frame."""
     try:
         point = Vector(np.asarray(location, float).reshape(3).tolist())
@@ -115,7 +120,10 @@ def place_at(obj: Any, location: Any, frame: float) -> Vector:
     with keys.visiting(scene) as visit:
         evaluated = _evaluated(obj, visit(frame))
         found, local, _, face = evaluated.closest_point_on_mesh(evaluated.matrix_world.inverted_safe() @ point)
-        miss, size = (evaluated.matrix_world @ local - point).length if found else math.inf, max(evaluated.dimensions)
+        miss, size = (
+            (evaluated.matrix_world @ local - point).length if found else math.inf,
+            max(evaluated.dimensions[:]),
+        )
         if miss > FAR_OFF * size:
             raise HaloError(
                 f"At frame {frame:g} that location is {miss:.3g} from the surface of {obj.name!r}; "
@@ -124,7 +132,7 @@ def place_at(obj: Any, location: Any, frame: float) -> Vector:
         return rest.place_of(evaluated, face, local)
 
 
-def add(obj: Any, location: Any, **numbers: Any) -> int:
+def add(obj: Object, location: object, **numbers: object) -> int:
     of(obj)
     checked = check_all(HIT, numbers)
     place = place_at(obj, location, checked["frame"])
@@ -133,7 +141,7 @@ def add(obj: Any, location: Any, **numbers: Any) -> int:
     return len(hits) - 1
 
 
-def make_rain(obj: Any, scene: Any) -> int:
+def make_rain(obj: Object, scene: Scene) -> int:
     """Replace the rain with as much as the settings ask for: one loop of it, or the scene's frames."""
     settings, fps = properties.settings_of(obj), fps_of(scene)
     # Without a loop it starts a life early, so that it is already raining at the first frame.
@@ -144,7 +152,7 @@ def make_rain(obj: Any, scene: Any) -> int:
         raise HaloError(f"That rain comes to {count:,} hits; the limit is {MAX_AT_ONCE:,} at a time.")
     evaluated = _evaluated(obj, current_context().evaluated_depsgraph_get())
     random = np.random.default_rng(settings.seed)
-    corners = rest.points(evaluated.data)[triangles_of(evaluated.data)[1]]
+    corners = rest.points(mesh_of(evaluated))[triangles_of(mesh_of(evaluated))[1]]
     places = point_maths.rain(corners, count, random, np.array(rest.metric(obj, evaluated)))
     # One drop in each equal slice of time, so that there is never a long lull.
     times, sizes = (
@@ -152,7 +160,7 @@ def make_rain(obj: Any, scene: Any) -> int:
         random.uniform(0.55, 1, count),
     )
     with editing(obj) as hits:
-        drop(hits, {RAIN})
+        drop(obj, {RAIN})
         append(hits, np.column_stack([places, times, sizes, sizes]), [RAIN] * count)
     return count
 
@@ -160,18 +168,18 @@ def make_rain(obj: Any, scene: Any) -> int:
 class _Projectile:
     """A ball that is moved up to the surface in steps no longer than its distance from it, and so never skips it."""
 
-    def __init__(self, obj: Any) -> None:
+    def __init__(self, obj: Object) -> None:
         self.obj, self._was = obj, None
         self._touching = self._is_inside = False
 
-    def impacts(self, target: Any, depsgraph: Any) -> Iterator[tuple[float, int, Vector, float]]:
+    def impacts(self, target: Object, depsgraph: Depsgraph) -> Iterator[tuple[float, int, Vector, float]]:
         """Since the last call: the share of the time gone, the face, the point on it, and the diameter."""
         evaluated, to_world = self.obj.evaluated_get(depsgraph), target.matrix_world
         centre = evaluated.matrix_world @ (sum(map(Vector, evaluated.bound_box), Vector()) / 8)
         # In the target's own space, so that a moving target can run into something still.
         start, end = self._was, to_world.inverted_safe() @ centre
-        self._was, diameter = end, max(evaluated.dimensions)
-        radius, least = max(diameter / 2, 0.002 * max(target.dimensions)), min(map(abs, to_world.to_scale()))
+        self._was, diameter = end, max(evaluated.dimensions[:])
+        radius, least = max(diameter / 2, 0.002 * max(target.dimensions[:])), min(map(abs, to_world.to_scale()[:]))
         is_first, start = start is None, end if start is None else start
         gone, way = 0.0, (end - start).length
         for _ in range(MAX_STEPS if least else 0):
@@ -190,11 +198,11 @@ class _Projectile:
                 break
             safe = (nearest - here).length - radius / least
             gone = min(
-                gone + max(safe, 0.1 * radius / max(map(abs, to_world.to_scale())), way / MAX_STEPS * 1.01) / way, 1
+                gone + max(safe, 0.1 * radius / max(map(abs, to_world.to_scale()[:])), way / MAX_STEPS * 1.01) / way, 1
             )
 
 
-def add_impacts(obj: Any, objects: Sequence[Any], scene: Any) -> int:
+def add_impacts(obj: Object, objects: Sequence[Object], scene: Scene) -> int:
     """Replace the hits of these objects with one for each time that they strike, over the scene's frames."""
     of(obj)
     projectiles, found = [_Projectile(each) for each in objects if each != obj], []
@@ -216,7 +224,7 @@ def add_impacts(obj: Any, objects: Sequence[Any], scene: Any) -> int:
                         )
                     )
     with editing(obj) as hits:
-        drop(hits, {projectile.obj.name for projectile in projectiles})
+        drop(obj, {projectile.obj.name for projectile in projectiles})
         found.sort(key=lambda impact: impact[0])
         append(
             hits, [(*place[:], frame, 1, scale) for frame, place, _, scale in found], [impact[2] for impact in found]

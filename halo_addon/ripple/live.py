@@ -18,8 +18,8 @@ from ..effects.presets import Preset
 from ..looks.shading import Uniforms
 from ..timeline.moment import Moment
 from . import hits, look
-from .materials import dressing, layers
-from .materials.dressing import GLOW
+from .materials import assign, layers
+from .materials.assign import GLOW
 from .mesh import anchors, rest
 from .settings import FITTED, USUAL_SIZE
 from .shader import rings
@@ -59,7 +59,7 @@ class LiveRipple(LiveEffect):
         for name in set(FITTED) - fixed:
             # A ring keeps its proportions to a reach that is given.
             settings[name] *= settings["reach"] / usual if "reach" in fixed and name != "hexagon_size" else fit
-        dressing.sweep()
+        assign.sweep()
         return target
 
     def finish_adding(self, scene: Scene, collection: Collection) -> None:
@@ -68,7 +68,7 @@ class LiveRipple(LiveEffect):
 
     def detach(self) -> list[ID]:
         obj = self.obj
-        dressing.undress(obj, self._is_shield())
+        assign.remove_glow(obj, self._is_shield())
         rest.detach(obj)
         baked.free(obj)
         layers.keep(obj, obj.get(GLOW), 0, 0, 0)
@@ -77,7 +77,7 @@ class LiveRipple(LiveEffect):
         obj.property_unset("halo_fx")
         for key in [key for key in obj.keys() if key.startswith(shading.PREFIX)]:  # noqa: SIM118
             del obj[key]
-        dressing.sweep()
+        assign.sweep()
         return []
 
     def stop_sharing(self, taken: set[int]) -> None:
@@ -105,7 +105,7 @@ class LiveRipple(LiveEffect):
         if obj.get(GLOW) is None:
             obj[GLOW], self._in_nodes = rings.new_glow(), (None, "")
         is_plain = evaluated.is_evaluated and modifiers.get(obj, display.MARK, display.STATE) != self.FAILED
-        dressing.dress(obj, evaluated if is_plain else None, self._is_shield())
+        assign.add_glow(obj, evaluated if is_plain else None, self._is_shield())
         modifier, last = display.attach(obj), len(obj.modifiers) - 1
         if (at := obj.modifiers[:].index(modifier)) != last and not obj.override_library:
             obj.modifiers.move(at, last)  # so that nothing bends or repaints a warning

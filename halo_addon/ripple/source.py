@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from ..blender import properties, renderer
 from ..blender.sources.source import Source
@@ -12,6 +12,7 @@ from ..timeline.moment import Moment
 from . import hits as listed
 from . import point_maths
 from .mesh import rest
+from .mesh.data import mesh_of
 from .settings import RIPPLE
 from .shader import rings, table_image
 from .table import Hits, Tabulator, looped
@@ -26,21 +27,21 @@ class HitSource(Source):
         self._measured: Hashable = None
         self._shape: Any = None  # the corners of the box round the mesh at rest
 
-    def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
-        if obj.data.session_uid in changed and rest.may_bend(obj):  # a still shape is known by its bounds
+    def notice(self, obj: Object, changed: Mapping[int, Any]) -> bool:
+        if mesh_of(obj).session_uid in changed and rest.may_bend(obj):  # a still shape is known by its bounds
             self._measured = None
         kinds = {update.id.id_type for update in changed.values()}
         return "MATERIAL" in kinds or ("SCENE" in kinds and table_image.zoom() != self._zoom)
 
-    def inspect(self, obj: Any, evaluated: Any, scene: Scene) -> None:
+    def inspect(self, obj: Object, evaluated: Object, scene: Scene) -> None:
         self._read_hits(obj)
         self._zoom = table_image.zoom()
         self._most_rows = table_image.most_rows(renderer.of(scene).texture_limit, self._zoom)
-        self._metric, mesh = rest.metric(obj, evaluated), evaluated.data
+        self._metric, mesh = rest.metric(obj, evaluated), mesh_of(evaluated)
         size = None if rest.may_bend(obj) else (evaluated.bound_box[0][:], evaluated.bound_box[6][:])
-        measured = (obj.data.session_uid, len(mesh.vertices), size, rest.ATTRIBUTE in mesh.attributes)
+        measured = (mesh_of(obj).session_uid, len(mesh.vertices), size, rest.ATTRIBUTE in mesh.attributes)
         if measured != self._measured and (obj.mode != "EDIT" or self._shape is None):
-            points = rest.points(obj.data if obj.mode == "EDIT" and evaluated.is_evaluated else mesh)
+            points = rest.points(mesh_of(obj) if obj.mode == "EDIT" and evaluated.is_evaluated else mesh)
             self._points = len(points)
             columns = np.ascontiguousarray(points.T)
             self._measured, self._sample = measured, points[:: len(points) // 2000 | 1].copy()
@@ -56,11 +57,11 @@ class HitSource(Source):
             zip(self._timed.place[shown].tolist(), age[shown].tolist(), self._timed.scale[shown].tolist(), strict=True)
         )
 
-    def _read_hits(self, obj: Any) -> None:
+    def _read_hits(self, obj: Object) -> None:
         rows = listed.read(properties.settings_of(obj).hits)
         self._count, self._hits = len(rows), rows.tobytes()
 
-    def stamp(self, obj: Any, moment: Moment) -> Hashable:
+    def stamp(self, obj: Object, moment: Moment) -> Hashable:
         values = moment.values
         if len(properties.settings_of(obj).hits) != self._count:  # Blender tells nobody of a removal
             self._read_hits(obj)
@@ -78,7 +79,7 @@ class HitSource(Source):
             values.roughness,
         )
 
-    def load(self, obj: Any, moment: Moment) -> rings.Tabulated:
+    def load(self, obj: Object, moment: Moment) -> rings.Tabulated:
         values, life = moment.values, moment.values.life * moment.fps
         RIPPLE.check(values)
         rows = np.concatenate(

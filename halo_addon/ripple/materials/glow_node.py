@@ -16,22 +16,24 @@ from ..shader import rings
 NODE = "halo_fx_ripple"
 
 
-def is_glow(node: Any) -> bool:
-    return node.type == "GROUP" and node.node_tree is not None and rings.BLOCKS in node.node_tree
+def is_glow(node: Node) -> bool:
+    group = getattr(node, "node_tree", None)
+    return group is not None and rings.BLOCKS in group
 
 
 def glow_nodes(tree: NodeTree | None) -> list[Any]:
     return [node for node in tree.nodes if is_glow(node)] if tree else []
 
 
-def _outputs(material: Any) -> list[Any]:
+def _outputs(material: Material) -> list[Any]:
     """Cycles and EEVEE may each have their own."""
-    found = [material.node_tree.get_output_node(engine) for engine in ("CYCLES", "EEVEE")]
+    tree: Any = material.node_tree
+    found = [tree.get_output_node(engine) for engine in ("CYCLES", "EEVEE")]
     return [output for output in dict.fromkeys(found) if output]
 
 
-def _feeder(output: Any) -> Any:
-    return next((link.from_node for link in output.inputs["Surface"].links), None)
+def _feeder(output: Node) -> Any:
+    return next((link.from_node for link in output.inputs["Surface"].links or ()), None)
 
 
 def shows(material: Material, glow: NodeTree) -> bool:
@@ -39,7 +41,7 @@ def shows(material: Material, glow: NodeTree) -> bool:
     return bool(feeders) and all(node and is_glow(node) and node.node_tree == glow for node in feeders)
 
 
-def can_take(material: Material, glow: NodeTree) -> bool:
+def can_hold(material: Material, glow: NodeTree) -> bool:
     """Whether the glow would be saved with it, and change no other object. Two could overflow a shader."""
     if material.library or material.override_library or not compat.has_nodes(material):
         return False
@@ -48,9 +50,9 @@ def can_take(material: Material, glow: NodeTree) -> bool:
     return is_free and bool(outputs) and all(map(_feeder, outputs))
 
 
-def add_glow(material: Any, glow: NodeTree) -> None:
+def add_glow(material: Material, glow: NodeTree) -> None:
     """Nodes that are there already are used again, as the user may be dragging a link from one."""
-    tree = material.node_tree
+    tree: Any = material.node_tree
     graph, spare = Graph(tree), glow_nodes(tree)
     for node in spare:
         _bypass(node)
@@ -63,7 +65,7 @@ def add_glow(material: Any, glow: NodeTree) -> None:
         tree.links.new(node.outputs[0], surface)
 
 
-def _new_node(graph: Graph, glow: NodeTree, output: Any) -> Node:
+def _new_node(graph: Graph, glow: NodeTree, output: Node) -> Node:
     node = graph.node("ShaderNodeGroup", node_tree=glow, name=NODE, label="Halo FX Ripple", parent=output.parent).node
     node.location, node.hide, node.select = (output.location.x, output.location.y + 40), True, False
     return node
@@ -78,9 +80,10 @@ def _bypass(node: Any) -> None:
         links.remove(link)
 
 
-def _take_out(node: Any) -> None:
+def _take_out(node: Node) -> None:
     _bypass(node)
-    node.id_data.nodes.remove(node)
+    tree: Any = node.id_data
+    tree.nodes.remove(node)
 
 
 def strip(material: Material) -> None:

@@ -6,6 +6,7 @@ Past about a hundred rings a shader overflows Cycles' stack and EEVEE's buffer. 
 from typing import Any
 
 import bpy
+from bpy.types import NodeTree, Object
 
 from ...blender import compat
 from ...blender.datablocks import retire
@@ -19,7 +20,7 @@ THIN = 1e-4  # gap between copies, as a share of the surface's size
 MAX_POINTS = 50_000_000  # in all the copies
 
 
-def keep(obj: Any, glow: Any, count: int, size: float, points: int) -> None:
+def keep(obj: Object, glow: NodeTree, count: int, size: float, points: int) -> None:
     """Give the object this many layers on each side, perhaps none. Its surface has `points` points."""
     if 2 * count * points > MAX_POINTS:
         raise HaloError(
@@ -36,12 +37,12 @@ def keep(obj: Any, glow: Any, count: int, size: float, points: int) -> None:
     retire(old, obj)
 
 
-def material_of(obj: Any) -> list[Any]:
+def material_of(obj: Object) -> list[Any]:
     """One, or none."""
     return [material] if (material := modifiers.get(obj, MARK, MATERIAL)) else []
 
 
-def _clear_material(glow: Any) -> Any:
+def _clear_material(glow: NodeTree) -> Any:
     material: Any = bpy.data.materials.new(".Halo FX Layer")
     material.surface_render_method, material.use_transparency_overlap = "BLENDED", True
     graph = Graph(compat.use_nodes(material))

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 import bpy
-from bpy.types import ID, Material
+from bpy.types import ID, Material, Node, NodeLink, NodeTree, bpy_struct
 
 from ...blender import compat
 from .glow_node import is_glow
@@ -35,8 +35,10 @@ def digest(material: Material | None) -> int:
     return zlib.crc32(repr(facts(material)).encode()) >> 1 if material else 0
 
 
-def _link(link: Any) -> tuple[Any, ...] | None:
-    last = link
+def _link(given: NodeLink) -> tuple[Any, ...] | None:
+    """Its ends, as if no glow stood between them."""
+    link: Any = given
+    last: Any = given
     while link and is_glow(link.from_node):
         link = next(iter(link.from_node.inputs[0].links), None)
     if link is None or is_glow(last.to_node):
@@ -46,19 +48,19 @@ def _link(link: Any) -> tuple[Any, ...] | None:
 
 
 @cache
-def _names(kind: Any) -> list[str]:
+def _names(kind: type[bpy_struct]) -> list[str]:
     inherited = {name for base in _BASES if issubclass(kind, base) for name in base.bl_rna.properties.keys()}  # noqa: SIM118
     return sorted({*kind.bl_rna.properties.keys()} - inherited - _IGNORED)
 
 
-def _animated(owner: Any) -> Iterator[tuple[int, str, int]]:
+def _animated(owner: Material | NodeTree | None) -> Iterator[tuple[int, str, int]]:
     """The address, the name and the index of each value that keys or drivers overwrite."""
-    if not (data := owner and owner.animation_data):
+    if owner is None or not (data := owner.animation_data):
         return
     for curve in (*data.drivers, *(compat.curves(data.action, data) or ())):
         path, _, name = curve.data_path.rpartition(".")
         try:
-            holder = owner.path_resolve(path) if path else owner
+            holder: Any = owner.path_resolve(path) if path else owner
         except ValueError:  # its node has been deleted
             continue
         if not curve.mute:
@@ -70,20 +72,20 @@ class _Reader:
         self._own = (material, material.node_tree)
         self._animated = {each for owner in self._own for each in _animated(owner)}
 
-    def field(self, holder: Any, name: str) -> Any:
+    def field(self, holder: bpy_struct, name: str) -> Any:
         value, at = self.value(getattr(holder, name, None)), holder.as_pointer()
         if isinstance(value, list):
             return [None if (at, name, index) in self._animated else part for index, part in enumerate(value)]
         return None if (at, name, 0) in self._animated else value
 
-    def fields(self, holder: Any) -> list[tuple[str, Any]]:
+    def fields(self, holder: bpy_struct) -> list[tuple[str, Any]]:
         return [(name, self.field(holder, name)) for name in _names(type(holder))]
 
-    def custom(self, holder: Any) -> list[tuple[str, Any]]:
+    def custom(self, holder: bpy_struct) -> list[tuple[str, Any]]:
         own = (key for key in holder.keys() if not key.startswith("halo_fx") and not hasattr(holder, key))  # noqa: SIM118
         return [(key, self.value(holder[key])) for key in sorted(own)]
 
-    def node(self, node: Any) -> list[Any]:
+    def node(self, node: Node) -> list[Any]:
         values = [self.field(socket, "default_value") for socket in (*node.inputs, *node.outputs)]
         group = self.value(getattr(node, "node_tree", None))
         own = [each for each in _names(type(node)) if not isinstance(getattr(node, each), _BASES[1])]

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from bpy.types import Material, Object
+from bpy.types import Material, Node, Object
 
 from ...blender import compat
 from ...blender.datablocks import retire
 from ...blender.nodes import modifiers
 from ..mesh import rest, stack
+from ..mesh.data import mesh_of
 from . import stand_ins
 
 ORIGINAL, LINK = "halo_fx_original", "halo_fx_link"  # on a copy: what its slot held, and how that was linked
@@ -15,16 +16,17 @@ REPAINT, OLD, NEW = "halo_fx_repaint", "Socket_1", "Socket_2"  # the modifier fo
 IS_BARE, BARE = "Socket_2", "Socket_3"  # on the rest modifier, for a mesh with no slots
 
 
-def undo(obj: Any, is_shield: bool) -> None:
+def undo(obj: Object, is_shield: bool) -> None:
+    copy: Any
     for index, slot in enumerate(obj.material_slots):
         if slot.link == "OBJECT" and _is_spare(copy := slot.material, is_shield):
             original = copy.get(ORIGINAL)
-            is_on_mesh = copy[LINK] == "DATA" and obj.data.materials[index] in (original, copy)
+            is_on_mesh = copy[LINK] == "DATA" and mesh_of(obj).materials[index] in (original, copy)
             slot.material, slot.link = (None, "DATA") if is_on_mesh else (original, "OBJECT")
             retire(copy, obj)
-    for index, copy in enumerate(() if obj.data.library else obj.data.materials[:]):  # where Join leaves them
+    for index, copy in enumerate(() if mesh_of(obj).library else mesh_of(obj).materials[:]):  # where Join leaves them
         if _is_spare(copy, is_shield):
-            obj.data.materials[index] = copy.get(ORIGINAL)
+            mesh_of(obj).materials[index] = copy.get(ORIGINAL)
             retire(copy, obj)
     for modifier in stack.ours(obj, REPAINT):
         original, copy = (compat.modifier_input(modifier, each) for each in (OLD, NEW))
@@ -36,14 +38,14 @@ def undo(obj: Any, is_shield: bool) -> None:
             _swap_unless_spare(obj, None, copy, is_shield)
 
 
-def _swap_unless_spare(obj: Object, original: Material | None, copy: Any, is_shield: bool) -> None:
+def _swap_unless_spare(obj: Object, original: Material | None, copy: Material | None, is_shield: bool) -> None:
     is_spare = _is_spare(copy, is_shield)
     stand_ins.swap(obj, stand_ins.Place(original), None if is_spare else copy)
     if is_spare:
         retire(copy, obj)
 
 
-def _is_spare(material: Any, is_shield: bool) -> bool:
+def _is_spare(material: Material | None, is_shield: bool) -> bool:
     """Whether it is a copy that holds nothing of its own. One that does becomes the user's."""
     if material is None or LINK not in material or material.library or material.override_library:
         return False
@@ -57,11 +59,12 @@ def _is_spare(material: Any, is_shield: bool) -> bool:
     return False
 
 
-def _emits(material: Any) -> bool:
-    def emits(node: Any) -> bool:
+def _emits(material: Material | None) -> bool:
+    def emits(node: Node) -> bool:
         if node.type != "BSDF_PRINCIPLED":
             return node.type in ("EMISSION", "GROUP")
-        strength = node.inputs["Emission Strength"]
+        strength: Any = node.inputs["Emission Strength"]
         return strength.is_linked or strength.default_value > 0
 
-    return material is not None and compat.has_nodes(material) and any(map(emits, material.node_tree.nodes))
+    tree = material.node_tree if material and compat.has_nodes(material) else None
+    return tree is not None and any(map(emits, tree.nodes))

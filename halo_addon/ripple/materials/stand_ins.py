@@ -1,4 +1,4 @@
-"""Hidden copies with the glow, for materials that cannot take it: linked ones, a shield's, or another ripple's.
+"""Hidden copies with the glow, for materials that cannot hold it: linked ones, a shield's, or another ripple's.
 
 A modifier swaps each in as the object is drawn. The slots keep the user's own materials, and the copies follow those.
 """
@@ -14,6 +14,7 @@ from ...blender.datablocks import retire
 from ...blender.nodes import modifiers
 from ...blender.nodes.graph import Graph, new_tree
 from ..mesh import stack
+from ..mesh.data import mesh_of
 from . import glow_node, likeness
 
 MARK = "halo_fx_stand_in"
@@ -26,7 +27,7 @@ BLENDED = {"surface_render_method": "BLENDED", "use_transparency_overlap": True}
 
 
 class Place(NamedTuple):
-    """Where a material is worn. A slot that is linked to the object hides the mesh's, and so is known by number."""
+    """Where a material is used. A slot that is linked to the object hides the mesh's, and so is known by number."""
 
     material: Material | None
     slot: int = ANY_SLOT
@@ -36,9 +37,9 @@ def is_one(material: Material | None) -> bool:
     return material is not None and DIGESTS in material and not material.library
 
 
-def behind(material: Any) -> Material | None:
+def original_of(material: Material | None) -> Material | None:
     """The user's material that this one is, or stands in for."""
-    return material.get(ORIGINAL) if is_one(material) else material
+    return material.get(ORIGINAL) if material and is_one(material) else material
 
 
 def _swaps(obj: Object) -> list[tuple[NodesModifier, Place, Any]]:
@@ -54,7 +55,7 @@ def places(obj: Object) -> list[Place]:
     return [place for _, place, new in _swaps(obj) if new is None or is_one(new)]
 
 
-def keep(obj: Any, glow: NodeTree, wanted: Sequence[Place], is_shield: bool) -> list[Material]:
+def keep(obj: Object, glow: NodeTree, wanted: Sequence[Place], is_shield: bool) -> list[Material]:
     """One modifier for each place, after any that may bring its material. Returns the copies."""
     missing, copies = list(wanted), []
     for modifier, place, copy in _swaps(obj):
@@ -71,7 +72,7 @@ def keep(obj: Any, glow: NodeTree, wanted: Sequence[Place], is_shield: bool) -> 
         else:
             modifiers.remove(modifier)
         if copy not in copies:
-            _let_go(copy, obj)
+            _release(copy, obj)
     for place in missing:
         copies.append(_new(place.material, glow, is_shield))
         swap(obj, place, copies[-1])
@@ -91,15 +92,15 @@ def _is_bare(obj: Object, place: Place) -> bool:
 def remove(obj: Object) -> None:
     for modifier, _, copy in _swaps(obj):
         modifiers.remove(modifier)
-        _let_go(copy, obj)
+        _release(copy, obj)
 
 
-def _is_current(copy: Any, original: Material | None, glow: NodeTree, is_shield: bool) -> bool:
+def _is_current(copy: Material, original: Material | None, glow: NodeTree, is_shield: bool) -> bool:
     is_same = copy.get(ORIGINAL) == original and list(copy[DIGESTS])[1:] == [likeness.digest(original), is_shield]
     return is_same and glow_node.shows(copy, glow)
 
 
-def plain_copy(original: Any) -> Material:
+def plain_copy(original: Material | None) -> Material:
     """A local copy with nodes, of a material or of Blender's default."""
     copy: Any = original.copy() if original else bpy.data.materials.new("")
     if copy.override_library:
@@ -139,11 +140,11 @@ def matches(copy: Material, original: Material | None, ours: dict[str, Any]) -> 
     return all(fact in (before[name], after[name]) for name, fact in likeness.facts(copy).items())
 
 
-def _is_untouched(copy: Any) -> bool:
+def _is_untouched(copy: Material) -> bool:
     return likeness.digest(copy) == copy[DIGESTS][0] or matches(copy, copy.get(ORIGINAL), BLENDED)
 
 
-def hand_over(copy: Any, original: Any) -> None:
+def hand_over(copy: Material, original: Material | None) -> None:
     """Make a copy that may hold the user's work an ordinary material. The original stays in the file too."""
     glow_node.strip(copy)
     copy.name = f"{original.name if original else 'Material'} (edited)"
@@ -162,7 +163,7 @@ def _preserve(material: Material | None) -> None:
         material.use_fake_user = True
 
 
-def _let_go(copy: Any, obj: Object) -> None:
+def _release(copy: Material, obj: Object) -> None:
     if is_one(copy) and _is_unused(copy):
         if _is_untouched(copy):
             copy.user_clear()
@@ -172,12 +173,12 @@ def _let_go(copy: Any, obj: Object) -> None:
     _preserve(copy)
 
 
-def clear_slots(obj: Any) -> None:
+def clear_slots(obj: Object) -> None:
     """Applying a modifier puts its copy in a slot. Put the user's material back."""
-    for index, copy in enumerate(() if obj.data.library else obj.data.materials[:]):
-        if is_one(copy):
+    for index, copy in enumerate(() if mesh_of(obj).library else mesh_of(obj).materials[:]):
+        if copy and is_one(copy):
             if _is_untouched(copy):
-                obj.data.materials[index] = copy.get(ORIGINAL)
+                mesh_of(obj).materials[index] = copy.get(ORIGINAL)
                 retire(copy, obj)
             else:
                 hand_over(copy, copy.get(ORIGINAL))
@@ -189,7 +190,7 @@ def _build() -> NodeTree:
     given, output = graph.interface(sockets, {"Geometry": "Geometry"})
     in_slot = graph.math("COMPARE", graph.node("GeometryNodeInputMaterialIndex")[0], given["Slot"], 0.5)
     by_slot = graph.node("GeometryNodeSetMaterial", {0: given[0], 1: in_slot, 2: given["New"]})[0]
-    # Painting no face gives a mesh that has no slots one to replace.
+    # Set Material with nothing selected gives a mesh that has no slots an empty one, which can be replaced.
     mesh = graph.either(given["Bare"], graph.node("GeometryNodeSetMaterial", {0: given[0], 1: in_slot})[0], given[0])
     replaced = graph.node("GeometryNodeReplaceMaterial", {0: mesh, 1: given["Old"], 2: given["New"]})[0]
     graph.feed(output.inputs[0], graph.either(given["Slot"] - ANY_SLOT, by_slot, replaced))

@@ -3,25 +3,27 @@
 A few vertices are noted on the object. They are scene data, so that undo takes them back with the hits.
 """
 
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
+from bpy.types import Mesh, Object
 
 from ...blender import properties
 from ...blender.attributes import read_attribute
 from .. import point_maths
 from . import rest
+from .data import mesh_of
 
 ANCHORS = "halo_fx_anchors"  # "of": the mesh's vertex count, "vertices", and their "places"
 SPREAD = 12  # besides the outermost
 
 
-def _places(mesh: Any, vertices: Any) -> list[float]:
+def _places(mesh: Mesh, vertices: Iterable[int]) -> list[float]:
     return [part for index in vertices for part in mesh.vertices[index].co]
 
 
-def follow(obj: Any) -> None:
-    mesh, noted = obj.data, obj.get(ANCHORS)
+def follow(obj: Object) -> None:
+    mesh, noted = mesh_of(obj), obj.get(ANCHORS)
     if obj.mode == "EDIT" or obj.library or obj.override_library or not mesh.vertices:
         return
     if noted and noted["of"] == len(mesh.vertices):

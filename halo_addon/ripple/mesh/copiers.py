@@ -1,12 +1,13 @@
-"""Gives each copy that a Mirror or an Array makes of a bent mesh rest places of its own.
+"""Gives separate rest positions to each copy that a Mirror or an Array modifier makes of a deformed mesh.
 
-They copy the rest places as they are, so every copy would show the same hits. One modifier before each takes notes,
-and one after it does to the rest places what was done to the points.
+They copy the rest positions as they are, so every copy would show the same hits. One modifier before each stores
+attributes, and one after it uses them to do to the rest positions what was done to the points.
 """
 
+from collections.abc import Callable
 from typing import Any
 
-from bpy.types import Modifier, NodeTree, Object
+from bpy.types import Modifier, Node, NodeTree, Object
 
 from ...blender import compat
 from ...blender.nodes import modifiers
@@ -15,7 +16,7 @@ from . import stack
 
 REST = "halo_fx_rest"  # the attribute
 NOTES, MIRRORED, ARRAYED = MARKS = "halo_fx_notes", "halo_fx_mirrored", "halo_fx_arrayed"
-# The notes: each point's position, each face's number from 1, and each corner's rest place, which merging spares.
+# What is stored: each point's position, each face's number from 1, and each corner's rest place, which merging spares.
 POSITION, FACE, CORNER = "halo_fx_noted_position", "halo_fx_noted_face", "halo_fx_noted_rest"
 OBJECT = "Socket_1"
 APART = (4, 4, 4)  # in sizes of the mesh, between copies whose layout is not known
@@ -25,9 +26,9 @@ def is_one(modifier: Modifier) -> bool:
     return modifier.type in ("MIRROR", "ARRAY") or _is_array_of_nodes(modifier)
 
 
-def _is_array_of_nodes(modifier: Any) -> bool:
+def _is_array_of_nodes(modifier: Modifier) -> bool:
     """The Array that Blender 5 adds is a node group."""
-    group = modifier.node_group if modifier.type == "NODES" else None
+    group = getattr(modifier, "node_group", None)
     return group is not None and group.name.startswith("Array") and "Offset Method" in group.interface.items_tree
 
 
@@ -35,7 +36,7 @@ def keep(obj: Object, copiers: list[Any]) -> list[tuple[Modifier, Modifier]]:
     """Returns our modifiers for before and after each of the user's."""
     spare = {mark: stack.ours(obj, mark) for mark in MARKS}
 
-    def one(mark: str, build: Any) -> Modifier:
+    def one(mark: str, build: Callable[[], NodeTree]) -> Modifier:
         return spare[mark].pop(0) if spare[mark] else modifiers.add(obj, mark, build)
 
     pairs = []
@@ -51,7 +52,8 @@ def keep(obj: Object, copiers: list[Any]) -> list[tuple[Modifier, Modifier]]:
     return pairs
 
 
-def _offsets(array: Any) -> dict[str, Any]:
+def _offsets(modifier: Modifier) -> dict[str, Any]:
+    array: Any = modifier
     none, obj = (0, 0, 0), None
     if array.type == "ARRAY":
         constant = array.constant_offset_displace if array.use_constant_offset else none
@@ -82,7 +84,7 @@ def _store(graph: Graph, mesh: Wire, name: str, value: Wire, domain: str, kind: 
     return graph.node("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain=domain)
 
 
-def _finish(graph: Graph, mesh: Wire, output: Any) -> NodeTree:
+def _finish(graph: Graph, mesh: Wire, output: Node) -> NodeTree:
     for name in (POSITION, FACE, CORNER):
         mesh = graph.node("GeometryNodeRemoveAttribute", {0: mesh, "Name": name})[0]
     graph.feed(output.inputs[0], mesh)

@@ -1,9 +1,9 @@
-"""Gives every point of a surface a place that stays with it while it deforms. Hits and rings live there."""
+"""Stores each point's rest position, which stays with it while the mesh deforms. Hits and rings are placed by it."""
 
 from typing import Any
 
 import numpy as np
-from bpy.types import Modifier
+from bpy.types import Mesh, Modifier, Object
 from mathutils import Vector
 from mathutils.interpolate import poly_3d_calc
 
@@ -14,6 +14,7 @@ from ...blender.nodes import modifiers
 from ...blender.nodes.graph import Graph, new_tree
 from ...core.errors import HaloError
 from . import copiers, stack
+from .data import mesh_of
 
 ATTRIBUTE = copiers.REST
 MARK = "halo_fx_rest"
@@ -28,7 +29,7 @@ _STILL = {
 }  # fmt: skip
 
 
-def attach(obj: Any) -> None:
+def attach(obj: Object) -> None:
     modifier = modifiers.attach(obj, MARK, _build)
     if stack.is_fixed(modifier):
         order = [each for each in obj.modifiers if stack.is_fixed(each) or not modifiers.is_ours(each)]
@@ -40,14 +41,16 @@ def attach(obj: Any) -> None:
     stack.arrange(obj, order)
 
 
-def _order(obj: Any, modifier: Modifier) -> list[Modifier]:
+def _order(obj: Object, modifier: Modifier) -> list[Modifier]:
     """The user's modifiers, with ours where the shape is built but not yet bent, or else reading the rest position."""
     if HAD_REST_POSITION not in obj:
         obj[HAD_REST_POSITION] = obj.add_rest_position_attribute
     theirs = [each for each in obj.modifiers if not modifiers.is_ours(each)]
     at = next((at for at, each in enumerate(theirs) if _bends(each)), len(theirs))
     # Blender's rest position is from before all modifiers, so a screw would give every turn the same one.
-    use_rest = not any(each.type == "SCREW" for each in theirs[:at]) if obj.data.shape_keys else at == 0 < len(theirs)
+    use_rest = (
+        not any(each.type == "SCREW" for each in theirs[:at]) if mesh_of(obj).shape_keys else at == 0 < len(theirs)
+    )
     if use_rest:
         at = next((at for at, each in enumerate(theirs) if copiers.is_one(each)), len(theirs))
     if use_rest and not obj.add_rest_position_attribute:
@@ -56,15 +59,15 @@ def _order(obj: Any, modifier: Modifier) -> list[Modifier]:
     return [*theirs[:at], modifier, *theirs[at:]]
 
 
-def may_bend(obj: Any) -> bool:
-    return bool(obj.data.shape_keys) or any(_bends(each) and not modifiers.is_ours(each) for each in obj.modifiers)
+def may_bend(obj: Object) -> bool:
+    return bool(mesh_of(obj).shape_keys) or any(_bends(each) and not modifiers.is_ours(each) for each in obj.modifiers)
 
 
 def _bends(modifier: Modifier) -> bool:
     return modifier.type not in _STILL and not copiers.is_one(modifier)
 
 
-def detach(obj: Any) -> None:
+def detach(obj: Object) -> None:
     modifiers.detach(obj, MARK)
     copiers.keep(obj, [])
     obj.add_rest_position_attribute = bool(obj.get(HAD_REST_POSITION, obj.add_rest_position_attribute))
@@ -86,7 +89,7 @@ def _build() -> Any:
     return graph.tree
 
 
-def points(mesh: Any) -> Array:
+def points(mesh: Mesh) -> Array:
     return (
         read_attribute(mesh.attributes.get(ATTRIBUTE) or mesh.attributes["position"])
         if mesh.vertices
@@ -94,9 +97,9 @@ def points(mesh: Any) -> Array:
     )
 
 
-def place_of(evaluated: Any, face: int, local: Vector) -> Vector:
+def place_of(evaluated: Object, face: int, local: Vector) -> Vector:
     """The rest place of a point on a face of the evaluated mesh."""
-    mesh = evaluated.data
+    mesh: Any = evaluated.data
     rest = mesh.attributes.get(ATTRIBUTE)
     if rest is None:
         raise HaloError(
@@ -107,20 +110,20 @@ def place_of(evaluated: Any, face: int, local: Vector) -> Vector:
     return sum((rest.data[index].vector * weight for index, weight in zip(corners, weights, strict=True)), Vector())
 
 
-def metric(obj: Any, evaluated: Any) -> tuple[float, ...]:
+def metric(obj: Object, evaluated: Object) -> tuple[float, ...]:
     """The scale under which rings are round. It follows the object's, unless that is animated."""
     stored = obj.get(METRIC)
     if stored is None or not _scale_may_change(obj):
         scale = [  # an axis that has collapsed keeps its last length, as keys may open it again
             abs(part) if abs(part) > 1e-6 else last
-            for part, last in zip(evaluated.matrix_world.to_scale(), stored or (1.0, 1.0, 1.0), strict=True)
+            for part, last in zip(evaluated.matrix_world.to_scale()[:], stored or (1.0, 1.0, 1.0), strict=True)
         ]
         if stored is None or not np.allclose(stored[:], scale, rtol=1e-4, atol=0):
             obj[METRIC] = scale
     return tuple(obj[METRIC])
 
 
-def _scale_may_change(obj: Any) -> bool:
+def _scale_may_change(obj: Object) -> bool:
     if obj.constraints or obj.parent_type == "BONE" or animation.is_animated(obj, "scale"):
         return True
     return obj.parent is not None and _scale_may_change(obj.parent)

@@ -7,16 +7,16 @@ from bpy.types import Modifier, Object
 from ...blender.nodes import modifiers
 
 
-def is_fixed(modifier: Any) -> bool:
+def is_fixed(modifier: Modifier) -> bool:
     """An override cannot remove a modifier of its library's, and has it twice after moving it."""
-    return modifier.id_data.override_library is not None and modifier.is_override_data
+    obj: Any = modifier.id_data
+    return obj.override_library is not None and modifier.is_override_data
 
 
-def ours(obj: Any, mark: str) -> list[Any]:
+def ours(obj: Object, mark: str) -> list[Any]:
     """Those with this mark that may be changed."""
-    return [
-        each for each in obj.modifiers if modifiers.is_ours(each) and mark in each.node_group and not is_fixed(each)
-    ]
+    stack: Any = obj.modifiers
+    return [each for each in stack if modifiers.is_ours(each) and mark in each.node_group and not is_fixed(each)]
 
 
 def arrange(obj: Object, order: list[Modifier]) -> None:

@@ -1,9 +1,11 @@
-"""The shader that looks up a pixel's hits in the table, for sums.py to add up. kernels/ripple.py has the layout.
+"""The shader that looks up a pixel's hits in the table, for sums.py to add up. table.py has the layout.
 
-Cycles interprets nodes one by one, and a vector node costs as much as three plain ones, so each is counted.
+Cycles interprets nodes one by one, and a vector node costs as much as three plain ones, so they are kept few.
 """
 
 from typing import Any, NamedTuple
+
+from bpy.types import NodeTree
 
 from ...blender.datablocks import retire
 from ...blender.nodes.graph import Graph, Wire, new_tree
@@ -50,14 +52,14 @@ def new_glow() -> Any:
     return graph.tree
 
 
-def groups_in(tree: Any) -> list[Any]:
+def groups_in(tree: NodeTree) -> list[Any]:
     """Each group before those that it uses."""
-    inner = [group for node in tree.nodes if node.type == "GROUP" and (group := node.node_tree)]
+    inner = [group for node in tree.nodes if (group := getattr(node, "node_tree", None))]
     nested = [each for group in dict.fromkeys(inner) for each in (group, *groups_in(group))]
     return list(reversed(dict.fromkeys(reversed(nested))))
 
 
-def load(glow: Any, source: Tabulated, look: str) -> int:
+def load(glow: NodeTree, source: Tabulated, look: str) -> int:
     """Point the glow at a table, and return how many layers it needs. It compiles anew only if it must change."""
     table, ball = source.table, source.ball
     count = max(table.blocks - 1, 0) // MAX_BLOCKS
@@ -77,7 +79,7 @@ def load(glow: Any, source: Tabulated, look: str) -> int:
     return count
 
 
-def _describe(glow: Any, source: Tabulated) -> None:
+def _describe(glow: NodeTree, source: Tabulated) -> None:
     table, scale, ball = source.table, source.scale, source.ball
     grid, rows = table.grid, len(table.texels)
     strides = grid.shape[1] * grid.shape[2], grid.shape[2], 1
@@ -102,7 +104,7 @@ def _describe(glow: Any, source: Tabulated) -> None:
         table_image.set_constant(glow.nodes[name], numbers)
 
 
-def _build(glow: Any, blocks: int, variant: Variant) -> None:
+def _build(glow: NodeTree, blocks: int, variant: Variant) -> None:
     old = groups_in(glow)
     glow.animation_data_clear()
     glow.nodes.clear()

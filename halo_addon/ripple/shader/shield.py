@@ -1,7 +1,6 @@
 """The shield look: a clear surface, a glowing rim, and hexagons."""
 
 import math
-from typing import Any
 
 from mathutils import Vector
 
@@ -23,7 +22,7 @@ def clear(graph: NodeShading, surface: Wire, is_shield: Wire) -> Wire:
 
 
 def lights(
-    graph: NodeShading, light: Wire, has_rim: Any, place: Wire, ball: tuple[Wire, Wire] | None
+    graph: NodeShading, light: Wire, has_rim: Wire | float, place: Wire, ball: tuple[Wire, Wire] | None
 ) -> tuple[Wire, Wire]:
     """The rim's shader, and the light with which rings are drawn."""
     _, rim, hexagons, per_hexagon = graph.uniform("shield")

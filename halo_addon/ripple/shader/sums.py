@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from bpy.types import NodeTree
+
 from ...blender.nodes.graph import Graph, Wire, new_tree
 from ..table import BLOCK, WIDTH
 from . import table_image
@@ -21,7 +23,7 @@ _BLOCK_INPUTS = _RING_INPUTS | {
 
 
 def of_blocks(graph: Graph, reader: table_image.Reader, inputs: dict[str, Wire], blocks: int, alike: bool) -> Wire:
-    """A shader. Most cells have few hits, so the first block is taken one hit at a time, and the others in pairs."""
+    """A shader. Most cells have few hits, so the first block is summed one hit at a time, and the others in pairs."""
     ring, later = _ring_group(reader, alike), {}
     singly, in_pairs = (_block_group(reader, ring, together) for together in (1, 2))
     for number in reversed(range(blocks)):
@@ -57,7 +59,7 @@ def _ring_group(reader: table_image.Reader, alike: bool) -> Any:
     return graph.tree
 
 
-def _block_group(reader: table_image.Reader, ring: Any, together: int) -> Any:
+def _block_group(reader: table_image.Reader, ring: NodeTree, together: int) -> Any:
     """The light of a block of hits and of those after it. Cycles sums `together` at a time, until they run out."""
     graph = Graph(new_tree(".Halo FX Block", "Shader"))
     given, output = graph.interface(_BLOCK_INPUTS | {"Later": "Shader"}, {"Light": "Shader"})

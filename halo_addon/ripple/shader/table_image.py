@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import bpy
+from bpy.types import Image, Node, NodeTree
 
 from ...blender import data_images
 from ...blender.context import current_context
@@ -51,14 +52,19 @@ def coordinates(address: float, rows: int) -> tuple[float, float, float]:
     return address / WIDTH, address / (WIDTH * rows), 0
 
 
-def set_constant(node: Any, numbers: Sequence[float]) -> None:
-    for socket, number in zip(node.inputs, numbers, strict=True):
+def set_constant(node: Node, numbers: Sequence[float]) -> None:
+    sockets: Any = node.inputs
+    for socket, number in zip(sockets, numbers, strict=True):
         if abs(socket.default_value - number) > 1e-7 * abs(number):
             socket.default_value = number
 
 
-def image_in(groups: Sequence[Any]) -> Any | None:
-    return next((group.nodes[TEXEL].image for group in groups if AFTER in group), None)
+def _texture(group: NodeTree) -> Any:
+    return group.nodes[TEXEL]
+
+
+def image_in(groups: Sequence[NodeTree]) -> Any | None:
+    return next((_texture(group).image for group in groups if AFTER in group), None)
 
 
 def zoom() -> int:
@@ -76,22 +82,22 @@ def most_rows(texture_limit: int | None, zoom: int) -> int:
     return min((texture_limit or MAX_ROWS) // zoom, MAX_PIXELS // (WIDTH * zoom**2))
 
 
-def fill(groups: Sequence[Any], image: Any, table: Table, zoom: int) -> None:
+def fill(groups: Sequence[NodeTree], image: Image | None, table: Table, zoom: int) -> None:
     """Have the readers among the groups read this table, from the image that they had if it will do."""
     stamp = table.stamp ^ (zoom - 1)
     if not data_images.holds(image, stamp):
         pixels = table.texels.repeat(zoom, 0).repeat(zoom, 1) if zoom > 1 else table.texels
         if image and not image.packed_file and image.size[:] == pixels.shape[1::-1] and not _cycles_keeps_images():
-            data_images.write(image, pixels, stamp)  # a new image has all dependencies worked out again
+            data_images.write(image, pixels, stamp)  # a new image would rebuild the depsgraph
         else:
             image = data_images.new(".Halo FX Hits", pixels, stamp)
     for group in groups:
-        if AFTER in group and group.nodes[TEXEL].image != image:
+        if image and AFTER in group and _texture(group).image != image:
             _point(group, image, len(table.texels))
 
 
-def _point(group: Any, image: Any, rows: int) -> None:
-    node = group.nodes[TEXEL]
+def _point(group: NodeTree, image: Image, rows: int) -> None:
+    node = _texture(group)
     node.image, group[EDITION] = image, image.session_uid  # or undo might take the group to be unchanged
     if group[AFTER] != COORDINATES:
         node.texture_mapping.scale = coordinates(WIDTH, rows)

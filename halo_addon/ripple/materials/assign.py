@@ -1,11 +1,10 @@
-"""Has every material that an object wears show its ripple: in the material itself, or else in a stand-in."""
-
-from typing import Any
+"""Adds the ripple to every material on an object: to the material itself, or else to a stand-in copy."""
 
 import bpy
-from bpy.types import Material, NodeTree, Object
+from bpy.types import Material, Mesh, NodeTree, Object
 
 from ...blender.datablocks import discard
+from ..mesh.data import mesh_of
 from ..shader import rings, table_image
 from . import glow_node, layers, old_copies, stand_ins
 from .stand_ins import Place
@@ -13,22 +12,22 @@ from .stand_ins import Place
 GLOW = "halo_fx_ripple"  # the object's pointer to its node group
 
 
-def worn_by(evaluated_mesh: Any) -> list[Material | None] | None:
+def materials_of(evaluated_mesh: Mesh) -> list[Material | None] | None:
     """None if any has been deleted since the evaluation, when asking for its `original` would crash."""
     known = {material.name_full: material for material in bpy.data.materials} | {None: None}
-    worn = [material and material.name_full for material in evaluated_mesh.materials]
-    return [stand_ins.behind(known[name]) for name in worn] if known.keys() >= set(worn) else None
+    used = [material and material.name_full for material in evaluated_mesh.materials]
+    return [stand_ins.original_of(known[name]) for name in used] if known.keys() >= set(used) else None
 
 
-def dress(obj: Object, evaluated: Object | None, is_shield: bool) -> None:
+def add_glow(obj: Object, evaluated: Object | None, is_shield: bool) -> None:
     """Only the evaluated object, if there is one, knows the materials that modifiers bring."""
     glow = obj[GLOW]
     _tidy_slots(obj, is_shield)
-    worn = worn_by(evaluated.data) if evaluated else None
+    used = materials_of(mesh_of(evaluated)) if evaluated else None
     hosts, others = [], []
-    for place in _places(obj, worn):
+    for place in _places(obj, used):
         material = place.material
-        if material and not is_shield and glow_node.can_take(material, glow):
+        if material and not is_shield and glow_node.can_hold(material, glow):
             hosts.append(material)
             if not glow_node.shows(material, glow):
                 glow_node.add_glow(material, glow)
@@ -37,10 +36,10 @@ def dress(obj: Object, evaluated: Object | None, is_shield: bool) -> None:
         else:
             others.append(place)
     copies = stand_ins.keep(obj, glow, others, is_shield)
-    if worn is not None:
+    if used is not None:
         # One whose output is unlinked just now keeps its node, from which the user may be dragging a link.
-        in_hand = [] if is_shield else [place.material for place in others if place.material]
-        glow_node.confine(glow, {*hosts, *copies, *in_hand, *layers.material_of(obj)})
+        being_edited = [] if is_shield else [place.material for place in others if place.material]
+        glow_node.confine(glow, {*hosts, *copies, *being_edited, *layers.material_of(obj)})
 
 
 def _is_ready(material: Material, glow: NodeTree, is_shield: bool) -> bool:
@@ -52,19 +51,19 @@ def _tidy_slots(obj: Object, is_shield: bool) -> None:
     stand_ins.clear_slots(obj)
 
 
-def _places(obj: Any, worn: list[Material | None] | None) -> list[Place]:
+def _places(obj: Object, used: list[Material | None] | None) -> list[Place]:
     slots = obj.material_slots
     own = {index: slot.material for index, slot in enumerate(slots) if slot.link == "OBJECT" and slot.material}
-    if worn is None:
-        worn = obj.data.materials[:]
+    if used is None:
+        used = mesh_of(obj).materials[:]
         known = [place for place in stand_ins.places(obj) if place.slot == stand_ins.ANY_SLOT]
     else:
         known = []
-    on_mesh = [Place(material) for index, material in enumerate(worn or [None]) if index not in own]
+    on_mesh = [Place(material) for index, material in enumerate(used or [None]) if index not in own]
     return list(dict.fromkeys([*on_mesh, *known, *(Place(material, index) for index, material in own.items())]))
 
 
-def undress(obj: Object, is_shield: bool) -> None:
+def remove_glow(obj: Object, is_shield: bool) -> None:
     _tidy_slots(obj, is_shield)
     stand_ins.remove(obj)
 
