@@ -10,11 +10,23 @@ import bpy
 from .blender import handlers, properties
 from .blender.guards import housekeeping, render_guard, scene_guard, undo
 from .blender.nodes import display
+from .engine import render_engine
 from .ripple import handlers as ripple_handlers
 from .ripple import panel as ripple_panel
 from .ui import adding, browser, delivery, handles, keys, overlay, panels, play, shows
 
-_WITH_CLASSES: tuple[Any, ...] = (adding, keys, shows, play, handles, browser, panels, ripple_panel, delivery)
+_WITH_CLASSES: tuple[Any, ...] = (
+    render_engine,
+    adding,
+    keys,
+    shows,
+    play,
+    handles,
+    browser,
+    panels,
+    ripple_panel,
+    delivery,
+)
 _PARTS: tuple[Any, ...] = (properties, display, handlers, render_guard, adding, browser, play, overlay)
 _WITH_HANDLERS: tuple[Any, ...] = (undo, play, handlers, ripple_handlers, housekeeping, render_guard, scene_guard)
 _teardown: list[Callable[[], None]] = []

@@ -79,7 +79,13 @@ def forget(obj: Object) -> None:
 
 def errors(scene: Scene) -> list[str]:
     """What is wrong with each effect that could not update."""
-    failed = [live for live in lives() if live.error and _file.failed_in[live.obj.session_uid] == scene.session_uid]
+    lives()
+    return errors_so_far(scene)
+
+
+def errors_so_far(scene: Scene) -> list[str]:
+    """Changes nothing, and so is safe in a render."""
+    failed = [live for live in known() if live.error and _file.failed_in[live.obj.session_uid] == scene.session_uid]
     found = [f"{live.obj.name}: {live.error}" for live in failed]
     return found + [f"{name}: This effect needs a newer Halo FX." for name in _file.unknown]
 

@@ -11,6 +11,7 @@ class Look:
     """For an effect with `gradient`, `brightness`, `softness` and the twinkle settings."""
 
     solid_alpha = 1.0  # in Solid mode, which draws no materials
+    drawn_whole = ""  # an attribute that marks the quads whose coverage is more than a round dot
 
     def uniforms(self, moment: Moment) -> Uniforms:
         """What the other methods need to know at this frame."""

@@ -13,6 +13,7 @@ SPARK_BRIGHTNESS = 2.0
 
 class ShockwaveLook(particle.Look):
     solid_alpha = 0.3  # the ring shows there as its whole quad
+    drawn_whole = "ring"
 
     def uniforms(self, moment: Moment) -> Uniforms:
         values, seconds = moment.values, moment.seconds

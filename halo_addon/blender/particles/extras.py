@@ -53,7 +53,7 @@ class _Gradient:
     ramp: Any = field(compare=False)
 
 
-def _table(ramp: Any) -> Array:
+def ramp_table(ramp: Any) -> Array:
     content = shading.read_stops(ramp), ramp.interpolation, ramp.color_mode, ramp.hue_interpolation
     return _sampled(_Gradient(content, ramp))
 
@@ -70,7 +70,7 @@ def _draw_color(obj: Any, look: Look, moment: Moment, canvas: Canvas, steady: bo
     if material is None:
         raise HaloError("It has lost its own material, which holds the gradients that `color` needs.")
     nodes = (node for node in material.node_tree.nodes if node.type == "VALTORGB")
-    ramps = {node.name.removeprefix(shading.PREFIX): _table(node.color_ramp) for node in nodes}
+    ramps = {node.name.removeprefix(shading.PREFIX): ramp_table(node.color_ramp) for node in nodes}
     uniforms = look.uniforms(moment)
     for part in chunks(canvas.count):
         piece = canvas.part(part.start, part.stop)

@@ -1,0 +1,59 @@
+"""What a depsgraph holds for the engine, copied out of it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from bpy.types import Depsgraph, Object, World
+
+from ..blender import compat
+from ..blender.attributes import triangles_of
+from . import particles, ripples
+from .occluders import Occluder
+from .particles import Particles
+
+
+class Contents(NamedTuple):
+    particles: dict[object, Particles]  # by a key that stays the same from one instant to the next
+    ripples: list[Any]
+    occluders: list[Occluder]
+
+
+def read(
+    depsgraph: Depsgraph, is_shown: Callable[[Object], bool] = lambda obj: True, with_occluders: bool = True
+) -> Contents:
+    """`is_shown` is asked about each object, or for an instance about its instancer."""
+    found, read_once, meshes = Contents({}, [], []), {}, {}
+    for instance in depsgraph.object_instances:
+        obj: Any = instance.object
+        owner: Any = instance.parent if instance.is_instance else obj
+        if obj.type not in ("MESH", "POINTCLOUD") or not instance.show_self:
+            continue
+        if not (obj.visible_camera and owner.visible_camera and is_shown(owner)):
+            continue
+        shared, to_world = (obj.original.session_uid, obj.data.as_pointer()), instance.matrix_world.copy()
+        if effect := particles.effect_of(obj):
+            if shared not in read_once:
+                read_once[shared] = particles.read(obj, effect, to_world)
+            if read_once[shared] and not obj.is_holdout:
+                key = shared[0], owner.original.session_uid, instance.is_instance and instance.persistent_id[:]
+                found.particles[key] = read_once[shared]._replace(to_world=to_world)
+        elif obj.type == "MESH" and obj.data.polygons:
+            if ripple := ripples.read(instance):
+                found.ripples.append(ripple)
+            if with_occluders and not (ripple and ripple.is_see_through):
+                if shared[1] not in meshes:
+                    meshes[shared[1]] = Occluder(*triangles_of(obj.data), [])
+                meshes[shared[1]].placements.append(to_world)
+    return found._replace(occluders=list(meshes.values()))
+
+
+def world_color(world: World | None) -> tuple[float, ...]:
+    """That of its Background node, or its colour in the viewport if nodes work that out."""
+    if world is None:
+        return 0, 0, 0
+    tree: Any = world.node_tree
+    output = tree.get_output_node("CYCLES") if compat.has_nodes(world) else None
+    node = output and next((link.from_node for link in output.inputs[0].links), None)
+    if not node or node.type not in ("BACKGROUND", "EMISSION") or node.inputs[0].is_linked:
+        return world.color[:]
+    return tuple(part * node.inputs[1].default_value for part in node.inputs[0].default_value[:3])

@@ -1,0 +1,102 @@
+"""Draws a whole frame: at one instant, or over the time for which the shutter is open."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from . import draw_particles, occluders, ripples
+from .contents import Contents
+from .draw_particles import Pose, pose_of
+from .particles import Particles
+from .shaders import gpu
+from .view import View
+
+# Steps of an open shutter. Dots are dragged from one to the next, so they need only enough to bend their streaks.
+DOT_STEPS, SURFACE_STEPS = 2, 12
+
+Instant = tuple[Contents, View]
+
+
+class Picture:
+    """Linear light, with premultiplied alpha."""
+
+    def __init__(self, size: tuple[int, int], background: tuple[float, ...]) -> None:
+        self.size, self.texture = size, gpu.types.GPUTexture(size, format="RGBA32F")
+        self._target = gpu.types.GPUFrameBuffer(color_slots=self.texture)
+        with self._target.bind():
+            self._target.clear(color=background)
+
+    @contextmanager
+    def adding(self) -> Iterator[None]:
+        with self._target.bind():
+            gpu.state.depth_test_set("NONE")
+            gpu.state.blend_set("ADDITIVE_PREMULT")
+            try:
+                yield
+            finally:
+                gpu.state.blend_set("NONE")
+
+    def pixels(self) -> Array:
+        """Flat, from the bottom row up."""
+        pixels = np.empty(4 * self.size[0] * self.size[1], np.float32)
+        with self._target.bind():
+            self._target.read_color(
+                0, 0, *self.size, 4, 0, "FLOAT", data=gpu.types.Buffer("FLOAT", len(pixels), pixels)
+            )
+        return pixels
+
+
+def draw_effects(contents: Contents, view: View, hidden_by: Any = None) -> None:
+    """Into the frame buffer that is bound, with the blending and the depth test that are set."""
+    for particles in contents.particles.values():
+        draw_particles.dots(particles, view, 1, hidden_by)
+    _draw_surfaces(contents, view, 1, hidden_by)
+
+
+def _draw_surfaces(contents: Contents, view: View, share: float, hidden_by: Any) -> None:
+    for particles in contents.particles.values():
+        draw_particles.whole_quads(particles, view, share, hidden_by)
+    for each in (views := view.through_lens() if contents.ripples else ()):
+        ripples.draw(contents.ripples, each, share / len(views), hidden_by)
+
+
+def _distances(contents: Contents, view: View) -> Any | None:
+    return occluders.distances(contents.occluders, view) if contents.particles or contents.ripples else None
+
+
+def draw_still(picture: Picture, contents: Contents, view: View) -> None:
+    hidden_by = _distances(contents, view)
+    with picture.adding():
+        draw_effects(contents, view, hidden_by)
+
+
+def draw_blurred(picture: Picture, now: Contents, at: Callable[[float], Instant]) -> None:
+    """`at` goes to a time between 0, when the shutter opens, and 1. As in Cycles, dots keep their look of `now`."""
+    has_surfaces = any(each.large() is not None or each.trail for each in now.particles.values())
+    steps = SURFACE_STEPS if has_surfaces or now.ripples or now.occluders else DOT_STEPS
+    before = current = at(0)
+    for step in range(steps + 1):
+        after = at((step + 1) / steps) if step < steps else current
+        (contents, view), share = current, (0.5 if step in (0, steps) else 1) / steps
+        hidden_by = _distances(contents, view)
+        with picture.adding():
+            for key, particles in now.particles.items():
+                earlier, middle, later = (_pose(particles, key, each) for each in (before, current, after))
+                draw_particles.dots(
+                    particles, view, share, hidden_by, (_halfway(earlier, middle), _halfway(middle, later))
+                )
+            _draw_surfaces(contents, view, share, hidden_by)
+        before, current = current, after
+
+
+def _pose(particles: Particles, key: object, instant: Instant) -> Pose:
+    then = instant[0].particles.get(key, particles)
+    pose = pose_of(then, instant[1])
+    return pose if len(then.position) == len(particles.position) else pose._replace(position=particles.position)
+
+
+def _halfway(one: Pose, other: Pose) -> Pose:
+    return Pose._make((a + b) * 0.5 for a, b in zip(one, other, strict=True))

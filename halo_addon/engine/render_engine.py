@@ -1,0 +1,99 @@
+"""The render engine HALO_FX. The rest of the package is loaded when it is first used."""
+
+import math
+from typing import Any
+
+import bpy
+from bpy.types import Context, Depsgraph
+
+from ..blender import runtime
+from ..core.errors import HaloError
+
+ID = "HALO_FX"
+_SHUTTER_OPENS = {"START": 0.0, "CENTER": -0.5, "END": -1.0}  # as a share of its time, from the frame
+
+
+class HALO_FX_RE_engine(bpy.types.RenderEngine):
+    bl_idname = ID
+    bl_label = "Halo FX"
+    bl_use_gpu_context = True
+    bl_use_postprocess = True
+    bl_use_eevee_viewport = True  # for Material Preview
+    bl_use_shading_nodes_custom = False
+
+    def render(self, depsgraph: Depsgraph) -> None:
+        scene: Any = depsgraph.scene
+        try:
+            if found := runtime.errors_so_far(scene):
+                raise HaloError(found[0])
+            views = [view.name for view in self.get_result().views] if scene.render.use_multiview else [""]
+            for name in views:
+                if name:
+                    self.active_view_set(name)
+                self._render_view(depsgraph, name)
+        except Exception as error:  # Blender would only print it, and keep a black frame
+            self.report({"ERROR"}, message := f"Halo FX: {error}")
+            self.error_set(message)
+            if not isinstance(error, HaloError):
+                raise
+
+    def _render_view(self, depsgraph: Depsgraph, name: str) -> None:
+        from . import contents, frame, view
+
+        scene: Any = depsgraph.scene_eval
+        render, seen, now = scene.render, view.of_render(self, depsgraph), contents.read(depsgraph)
+        picture = frame.Picture(seen.size, _background(depsgraph))
+        if render.use_motion_blur and render.motion_blur_shutter:
+            began, shutter = scene.frame_current + scene.frame_subframe, render.motion_blur_shutter
+            opens = began + _SHUTTER_OPENS[render.motion_blur_position] * shutter
+            camera = (self.camera_override or scene.camera).original  # a marker must not cut to another meanwhile
+
+            def at(share: float) -> frame.Instant:
+                self._go_to(opens + share * shutter)
+                return contents.read(depsgraph), view.of_render(self, depsgraph, camera)
+
+            try:
+                frame.draw_blurred(picture, now, at)
+            finally:
+                self._go_to(began)
+        else:
+            frame.draw_still(picture, now, seen)
+        layer: Any = depsgraph.view_layer
+        result: Any = self.begin_result(0, 0, *seen.size, layer=layer.name, view=name)
+        result.layers[0].passes["Combined"].rect.foreach_set(picture.pixels())
+        self.end_result(result)
+
+    def _go_to(self, time: float) -> None:
+        self.frame_set(math.floor(time), time % 1)
+
+    def view_update(self, context: Context, depsgraph: Depsgraph) -> None:
+        self._contents = None
+
+    def view_draw(self, context: Any, depsgraph: Depsgraph) -> None:
+        from gpu_extras.presets import draw_texture_2d
+
+        from . import contents, frame, view
+        from .shaders import gpu
+
+        scene: Any = depsgraph.scene_eval
+        if getattr(self, "_contents", None) is None:
+            self._contents = contents.read(depsgraph, lambda obj: obj.visible_in_viewport_get(context.space_data))
+        shown: Any = self._contents
+        seen = view.of_viewport(context, scene.view_settings.view_transform)
+        picture = frame.Picture(seen.size, _background(depsgraph))
+        frame.draw_still(picture, shown, seen)
+        gpu.state.blend_set("ALPHA_PREMULT")
+        self.bind_display_space_shader(scene)
+        draw_texture_2d(picture.texture, (0, 0), *seen.size)
+        self.unbind_display_space_shader()
+        gpu.state.blend_set("NONE")
+
+
+def _background(depsgraph: Depsgraph) -> tuple[float, ...]:
+    from .contents import world_color
+
+    scene: Any = depsgraph.scene_eval
+    return (0, 0, 0, 0) if scene.render.film_transparent else (*world_color(scene.world), 1)
+
+
+classes = (HALO_FX_RE_engine,)
