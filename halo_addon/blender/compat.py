@@ -1,6 +1,7 @@
 """Everything that differs between Blender 4.3 and 5.3."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -10,8 +11,8 @@ from .nodes.graph import new_tree
 VERSION = bpy.app.version
 EEVEE = "BLENDER_EEVEE" if VERSION >= (5, 0) else "BLENDER_EEVEE_NEXT"
 # There a driver in a node group runs its modifier on every frame. Later versions keep the driver until
-# `presence.by_node` has been tested in them: it is only slower.
-GATES_GO_WITHOUT_DRIVERS = VERSION[:2] == (5, 3)
+# `addon_check.by_node` has been tested in them: it is only slower.
+DRIVERS_RERUN_MODIFIERS = VERSION[:2] == (5, 3)
 SAVE_AS_KEEPS_BAKES = VERSION >= (5, 1)  # by changing their relative paths
 READS_PACKED_BAKES = VERSION >= (4, 5)  # earlier ones lose their order, and read freed memory
 RESIZES_POINT_CLOUDS = VERSION >= (5, 1)
@@ -49,11 +50,11 @@ def use_nodes(owner: Any) -> Any:
     return owner.node_tree
 
 
-def has_nodes(material: Any) -> bool:
+def has_nodes(material: bpy.types.Material) -> bool:
     return material.node_tree is not None and (VERSION >= (5, 0) or material.use_nodes)
 
 
-def shaders_see_properties_of(obj: Any) -> bool:
+def shaders_see_properties_of(obj: bpy.types.Object) -> bool:
     """Before 4.5, Cycles reads every object property of a point cloud as 0."""
     return VERSION >= (4, 5) or obj.type != "POINTCLOUD"
 
@@ -64,14 +65,14 @@ def modifier_input(modifier: Any, identifier: str) -> Any:
     return modifier.get(identifier)
 
 
-def set_modifier_input(modifier: Any, identifier: str, value: Any) -> None:
+def set_modifier_input(modifier: Any, identifier: str, value: object) -> None:
     if VERSION >= (5, 2):
         getattr(modifier.properties.inputs, identifier).value = value
     else:
         modifier[identifier] = value
 
 
-def modifier_input_path(modifier: Any, identifier: str) -> str:
+def modifier_input_path(modifier: bpy.types.NodesModifier, identifier: str) -> str:
     inner = f".properties.inputs.{identifier}.value" if VERSION >= (5, 2) else f'["{identifier}"]'
     return modifier.path_from_id() + inner
 
@@ -120,11 +121,11 @@ def set_output_format(settings: Any, file_format: str) -> None:
     settings.file_format = file_format
 
 
-def strips(editor: Any) -> Any:
+def strips(editor: bpy.types.SequenceEditor) -> Any:
     return editor.strips if VERSION >= (4, 4) else editor.sequences
 
 
-def all_strips(editor: Any) -> Any:
+def all_strips(editor: bpy.types.SequenceEditor) -> Any:
     return editor.strips_all if VERSION >= (4, 4) else editor.sequences_all
 
 
@@ -142,11 +143,11 @@ def compositor_trees(scene: Any) -> list[bpy.types.NodeTree | None]:
     return [scene.node_tree] if scene.use_nodes else []
 
 
-def is_compositing(scene: Any) -> bool:
+def is_compositing(scene: bpy.types.Scene) -> bool:
     return compositing_tree(scene) is not None and (VERSION >= (5, 0) or scene.use_nodes)
 
 
-def compositor_output(tree: Any) -> Any | None:
+def compositor_output(tree: bpy.types.NodeTree) -> Any | None:
     outputs = (node for node in tree.nodes if node.bl_idname == _COMPOSITOR_OUTPUT and not node.mute)
     return next((node for node in outputs if getattr(node, "is_active_output", True)), None)
 
@@ -213,7 +214,7 @@ def set_bloom(glare: Any, threshold: float, strength: float) -> None:
         glare.threshold, glare.size, glare.mix = threshold, 8, min(strength / 7, 1) - 1
 
 
-def literal_output_path(path: Any) -> str:
+def literal_output_path(path: str | Path) -> str:
     """Since 4.5, braces in a render's path are templates unless they are doubled."""
     return str(path).replace("{", "{{").replace("}", "}}") if VERSION >= (4, 5) else str(path)
 

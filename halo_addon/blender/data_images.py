@@ -4,6 +4,7 @@ import zlib
 from typing import TYPE_CHECKING, Any
 
 import bpy
+from bpy.types import Image
 
 if TYPE_CHECKING:
     from ..arrays import Array
@@ -17,7 +18,7 @@ def stamp_of(pixels: "Array") -> int:
     return zlib.crc32(pixels.data, zlib.crc32(repr(pixels.shape).encode())) >> 1
 
 
-def new(name: str, pixels: Any, stamp: int) -> Any:
+def new(name: str, pixels: "Array", stamp: int) -> Any:
     for gone in _written.keys() - {image.session_uid for image in bpy.data.images}:
         del _written[gone]
     height, width, _ = pixels.shape
@@ -27,12 +28,13 @@ def new(name: str, pixels: Any, stamp: int) -> Any:
     return image
 
 
-def write(image: Any, pixels: Any, stamp: int) -> None:
-    image.pixels.foreach_set(pixels.astype("float32", copy=False).ravel())
+def write(image: Image, pixels: "Array", stamp: int) -> None:
+    stored: Any = image.pixels
+    stored.foreach_set(pixels.astype("float32", copy=False).ravel())
     image[STAMP] = _written[image.session_uid] = stamp
 
 
-def holds(image: Any, stamp: int) -> bool:
+def holds(image: Image, stamp: int) -> bool:
     if image is None or not (image.packed_file or image.is_dirty):
         return False
     return image.get(STAMP) == stamp == _written.get(image.session_uid, stamp)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
-from bpy.types import ID
+from bpy.types import ID, Image
 
 from .context import paused
 
@@ -54,10 +54,10 @@ def all_or_nothing() -> Any:
     return temporary(keep_on_success=True)
 
 
-def discard(block: Any) -> None:
+def discard(block: ID | None) -> None:
     """Delete a data-block that we made, unless something else has come to use it."""
     if block is not None and not block.users:
-        if block.id_type == "IMAGE":  # which a click may replace, where a search of the whole file would be felt
+        if isinstance(block, Image):  # a click may replace one, so skip the slow search of the whole file
             bpy.data.images.remove(block, do_unlink=False)
         else:
             bpy.data.batch_remove([block])
@@ -80,10 +80,10 @@ def only_used_by(blocks: list[ID], parts: Callable[[ID], list[ID]]) -> list[ID]:
     return found
 
 
-def retire(block: Any, owner: Any) -> None:
+def retire(block: ID | None, owner: Any) -> None:
     """Discard a data-block that `owner` may have replaced with another.
 
-    A later one can be given its address, and undo would then take the owner to be unchanged.
+    A later one can be given its address, and undo would then assume that the owner is unchanged.
     """
     if block is not None and not block.users:
         owner[EDITION] = block.session_uid

@@ -1,20 +1,21 @@
 """Paths as users give them, and the files behind data-blocks."""
 
+from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Image, VectorFont
 
 from ..core.errors import HaloError
 from ..effects.presets import BUILT_IN_FONT
 
 
-def absolute(path: Any) -> Path:
+def absolute(path: str | PathLike[str]) -> Path:
     """Blender 4.5 would resolve a relative path against $PWD, which is not always the working directory."""
     return Path(bpy.path.abspath(str(path))).expanduser().absolute()
 
 
-def existing_file(path: Any) -> Path:
+def existing_file(path: str | PathLike[str]) -> Path:
     file = absolute(path)
     if not file.is_file():
         raise HaloError(f"{file}: {'It is a folder, not a file' if file.is_dir() else 'No such file'}.")
@@ -23,17 +24,17 @@ def existing_file(path: Any) -> Path:
     return file
 
 
-def is_built_in(block: Any) -> bool:
+def is_built_in(block: Image | VectorFont) -> bool:
     """Whether it is Blender's own font, which a text with no font also gets."""
     return block.filepath == BUILT_IN_FONT
 
 
-def is_file(block: Any) -> bool:
+def is_file(block: Image | VectorFont) -> bool:
     file = file_of(block)
     return file is not None and file.is_file() and file.stat().st_size > 0
 
 
-def file_of(block: Any) -> Path | None:
+def file_of(block: Image | VectorFont) -> Path | None:
     if block is None or not block.filepath or is_built_in(block):
         return None
     return Path(bpy.path.abspath(block.filepath, library=block.library)).resolve()

@@ -31,7 +31,7 @@ _classes: list[Any] = []
 
 
 def make_property(setting: declared.Setting, notify: bool = True) -> Any:
-    def update(group: Any, _context: Any) -> None:
+    def update(group: bpy.types.PropertyGroup, _context: object) -> None:
         for listener in edit_listeners:
             listener(group.id_data, setting.name)
 
@@ -63,7 +63,7 @@ def _group(name: str, members: dict[str, Any]) -> Any:
     return type(f"HALO_FX_PG_{name}", (bpy.types.PropertyGroup,), {"__annotations__": members})
 
 
-def _on_hit_edit(hit: Any, _context: Any) -> None:
+def _on_hit_edit(hit: bpy.types.PropertyGroup, _context: object) -> None:
     for listener in edit_listeners:
         listener(hit.id_data, "hits")
 
@@ -80,7 +80,7 @@ def _hit_group() -> Any:
     return _group("hit", {"place": place, **{setting.name: make_property(setting) for setting in features.HIT}})
 
 
-def _settings_group(effect: Effect, hit: Any) -> Any:
+def _settings_group(effect: Effect, hit: type) -> Any:
     members = {setting.name: make_property(setting) for setting in (*effect.plain, *effect.links)}
     if effect.can(features.HITS):
         as_list = OVERRIDABLE | {"USE_INSERTION", "NO_PROPERTY_NAME"}
@@ -109,33 +109,38 @@ def unregister() -> None:
         bpy.utils.unregister_class(_classes.pop())
 
 
-def set_kind(obj: Any, kind: str) -> None:
-    obj.halo_fx.kind, obj.halo_fx.format = kind, FORMAT
+def _root(obj: Any) -> Any:
+    """Our property group on an object, which Blender's own types know nothing of."""
+    return obj.halo_fx
 
 
-def format_of(obj: Any) -> int:
-    return obj.halo_fx.format
+def set_kind(obj: bpy.types.Object, kind: str) -> None:
+    _root(obj).kind, _root(obj).format = kind, FORMAT
 
 
-def kind_of(obj: Any) -> str:
+def format_of(obj: bpy.types.Object) -> int:
+    return _root(obj).format
+
+
+def kind_of(obj: bpy.types.Object) -> str:
     """The kind of effect on an object, or "". Asks first, because reading a group would store one."""
-    return obj.halo_fx.kind if obj.is_property_set("halo_fx") else ""
+    return _root(obj).kind if obj.is_property_set("halo_fx") else ""
 
 
-def effect_of(obj: Any) -> Effect | None:
+def effect_of(obj: object) -> Effect | None:
     return EFFECTS.get(kind_of(obj)) if isinstance(obj, bpy.types.Object) else None
 
 
-def can(obj: Any, feature: Feature) -> bool:
+def can(obj: bpy.types.Object, feature: Feature) -> bool:
     """Whether the object holds an effect that has the feature."""
     return (effect := effect_of(obj)) is not None and effect.can(feature)
 
 
-def settings_of(obj: Any) -> Any:
-    return getattr(obj.halo_fx, obj.halo_fx.kind)
+def settings_of(obj: bpy.types.Object) -> Any:
+    return getattr(_root(obj), _root(obj).kind)
 
 
-def is_changed(obj: Any, name: str) -> bool:
+def is_changed(obj: bpy.types.Object, name: str) -> bool:
     """Whether a setting differs from what a file saved before it existed would have."""
     group = settings_of(obj)
     definition, value = group.bl_rna.properties[name], getattr(group, name)
@@ -154,7 +159,7 @@ def reader(effect: Effect) -> Callable[[Any], Values]:
     fields = attrgetter(*(setting.name for setting in effect.plain))
     colors = [setting.name for setting in effect.plain if isinstance(setting, declared.Color)]
 
-    def read(obj: Any) -> Values:
+    def read(obj: bpy.types.Object) -> Values:
         values = make(fields(group(obj)))
         return values._replace(**{name: getattr(values, name)[:] for name in colors}) if colors else values
 

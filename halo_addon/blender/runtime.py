@@ -69,7 +69,7 @@ def lives() -> list["LiveEffect"]:
 
 
 def known() -> list["LiveEffect"]:
-    """The effects found so far. Changes nothing, and so is safe while drawing."""
+    """The effects found so far. Changes nothing, and so is safe in a draw callback."""
     return [live for live in _file.lives.values() if exists(live.obj)]
 
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import Any, TypeGuard
 
 from .color import RGB, from_hex
 from .errors import HaloError, brief, unknown
@@ -57,11 +57,11 @@ class Setting:
     def allowed(self) -> str:
         raise NotImplementedError
 
-    def _accept(self, value: Any) -> Any | None:
+    def _accept(self, value: object) -> Any | None:
         """The value in its plain form, or None if it is not allowed."""
         raise NotImplementedError
 
-    def check(self, value: Any) -> Any:
+    def check(self, value: object) -> Any:
         accepted = self._accept(value)
         if accepted is None:
             raise HaloError(f"'{self.name}' must be {self.allowed}, not {brief(value)}.")
@@ -76,7 +76,7 @@ class Setting:
         return self.check(value)
 
 
-def _is_number(value: Any) -> bool:
+def _is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, numbers.Real) and not isinstance(value, bool)
 
 
@@ -98,7 +98,7 @@ class Number(Setting):
             return self.check(text)
         return self.check(int(value) if value.is_integer() else value)
 
-    def _accept(self, value: Any) -> Any | None:
+    def _accept(self, value: object) -> Any | None:
         return float(value) if _is_number(value) and self.low <= value <= self.high else None
 
 
@@ -108,7 +108,7 @@ class Integer(Number):
     def allowed(self) -> str:
         return f"a whole number from {self.low:,} to {self.high:,}"
 
-    def _accept(self, value: Any) -> Any | None:
+    def _accept(self, value: object) -> Any | None:
         number = super()._accept(value)
         return int(number) if number is not None and number.is_integer() else None
 
@@ -122,7 +122,7 @@ class Switch(Setting):
     def parse(self, text: str) -> Any:
         return super().parse({"on": "true", "off": "false"}.get(text.lower(), text.lower()))
 
-    def _accept(self, value: Any) -> Any | None:
+    def _accept(self, value: object) -> Any | None:
         return bool(value) if not hasattr(value, "__len__") and value in (True, False) else None
 
 
@@ -135,7 +135,7 @@ class Choice(Setting):
     def allowed(self) -> str:
         return "one of " + ", ".join(name for name, _ in self.items)
 
-    def _accept(self, value: Any) -> Any | None:
+    def _accept(self, value: object) -> Any | None:
         return value.upper() if isinstance(value, str) and value.upper() in dict(self.items) else None
 
 
@@ -150,7 +150,7 @@ class Text(Setting):
     def parse(self, text: str) -> Any:
         return self.check(text)
 
-    def _accept(self, value: Any) -> Any | None:
+    def _accept(self, value: object) -> Any | None:
         return value if isinstance(value, str) and len(value) <= self.longest else None
 
 
@@ -174,7 +174,7 @@ class Color(Setting):
     def parse(self, text: str) -> Any:
         return self.check(text) if from_hex(text) else super().parse(text)
 
-    def _accept(self, value: Any) -> Any | None:
+    def _accept(self, value: object) -> Any | None:
         return _as_color(value)
 
 
@@ -223,10 +223,10 @@ class Link(Setting):
     def parse(self, text: str) -> Any:
         return self.check(text)
 
-    def check(self, value: Any) -> Any:
+    def check(self, value: object) -> Any:
         return None if value is None else super().check(value)
 
-    def _accept(self, value: Any) -> Any | None:
+    def _accept(self, value: object) -> Any | None:
         if isinstance(value, str | os.PathLike):
             return os.fspath(value)
         return value if any(kind.__name__ == self.data_type for kind in type(value).__mro__) else None

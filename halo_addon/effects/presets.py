@@ -105,7 +105,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _table(value: Any, what: str) -> dict[str, Any]:
+def _table(value: object, what: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise HaloError(f"{what} must be a JSON object, not {brief(value)}.")
     return value

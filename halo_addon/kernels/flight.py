@@ -16,19 +16,19 @@ ROCKET_HEAD = 6  # of them ride with the rocket
 EMBER_LIFE = 0.55
 
 
-def _maths(seconds: Any) -> tuple[Any, Any, Any]:
+def _maths(seconds: Array | float) -> tuple[Any, Any, Any]:
     """For one number, Python's own functions are ten times quicker than numpy's."""
     return (np.minimum, np.maximum, np.expm1) if isinstance(seconds, np.ndarray) else (min, max, math.expm1)
 
 
-def spread(seconds: Any, spread_time: float, drag: float) -> Any:
+def spread(seconds: Array | float, spread_time: float, drag: float) -> Any:
     """The share of its way that a spark has flown: fast at first, and at rest at 1 from `spread_time` on."""
     least, most, expm1 = _maths(seconds)
     gone, left = -drag * least(most(seconds / spread_time, 0), 1), math.exp(-drag)
     return (gone * left - expm1(gone)) / (-drag * left - math.expm1(-drag))
 
 
-def fall(seconds: Any, gravity: float) -> Any:
+def fall(seconds: Array | float, gravity: float) -> Any:
     """How far a spark has sunk, against the air."""
     _, most, expm1 = _maths(seconds)
     gone = FALL_DRAG * most(seconds, 0)

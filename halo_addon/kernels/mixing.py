@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,8 @@ F32 = np.float32
 BLOCK = 400_000  # numbers that are scaled and then shifted while they are still in the processor's cache
 
 
-def scale_and_shift(shape: Array, scale: Any, shift: Array | None, out: Array) -> None:
-    """out = shape * scale + shift, all flat. An array that is shorter than the shape is used round and round."""
+def scale_and_shift(shape: Array, scale: Array | float, shift: Array | None, out: Array) -> None:
+    """out = shape * scale + shift, all flat. An array that is shorter than the shape is repeated."""
     is_tiled = isinstance(scale, np.ndarray)
     period = len(shift if shift is not None else scale if is_tiled else shape)
     whole = len(shape) - len(shape) % period
@@ -43,7 +43,7 @@ class Mixer:
     """For trails. The sparks of each copy fall into groups, and a group shares its weights."""
 
     def __init__(self, copies: int, sparks: int, corners: int, groups: int) -> None:
-        # With no sparks left over, the pieces lie end to end, which numpy takes twice as fast.
+        # With no sparks left over, the pieces lie end to end, which is twice as fast in numpy.
         groups = next((near for near in range(groups - groups // 4, 2 * groups) if not sparks % near), groups)
         each, left_over = divmod(sparks, groups)
         self.group_sizes = np.array([each] * (groups if each else 0) + [1] * left_over, int)
@@ -75,7 +75,7 @@ class Mixer:
         return out
 
     def mix(self, position: Array, shapes: Sequence[Term], drops: Sequence[tuple[int, Array, Array]]) -> None:
-        """Write the sum of the shapes. Each drop is a term for one axis."""
+        """Write the sum of the shapes. Each of `drops` is added to one axis only."""
         rows = position.reshape(self._copies, -1)
         first, *shapes = ((array, weight.astype(F32)) for array, weight in shapes)
         drops = [(axis, array, weight.astype(F32)) for axis, array, weight in drops]

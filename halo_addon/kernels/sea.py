@@ -50,7 +50,7 @@ class BlendedLoop(Loop):
 
 
 class Sea:
-    def __init__(self, values: Values, share: float = 1.0, source: Any = None) -> None:
+    def __init__(self, values: Values, share: float = 1.0, source: object = None) -> None:
         self._y, self._x = (
             np.unique(np.linspace(0, size - 1, math.ceil(size * math.sqrt(share))).round()) - (size - 1) / 2
             for size in (values.rows, values.columns)

@@ -22,7 +22,7 @@ _ALONG, _ACROSS = np.tile(CORNER_UVS - 0.5, (2, 1)).T[:, None, :, None]  # (spar
 class Shockwave:
     colors = None
 
-    def __init__(self, values: Values, share: float = 1.0, source: Any = None) -> None:
+    def __init__(self, values: Values, share: float = 1.0, source: object = None) -> None:
         random = np.random.default_rng(values.seed)
         angle, reach, rise, self._luck = random.random((4, values.sparks), F32)[:, even_sample(values.sparks, share)]
         self._angle, self._reach, self._rise = angle * F32(math.tau), 0.15 + 0.4 * np.sqrt(reach), (2 * rise - 1) ** 3

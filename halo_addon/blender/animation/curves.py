@@ -3,10 +3,9 @@
 import math
 from collections.abc import Hashable
 from functools import partial
-from typing import Any
 
 import numpy as np
-from bpy.types import FCurve
+from bpy.types import FCurve, bpy_prop_collection, bpy_struct
 
 from ...timeline.history import Track
 
@@ -47,14 +46,14 @@ def stamp(curve: FCurve) -> Hashable:
     return *parts, curve.extrapolation, *[_struct_stamp(modifier) for modifier in curve.modifiers]
 
 
-def _read(points: Any, name: str, width: int) -> bytes:
+def _read(points: bpy_prop_collection, name: str, width: int) -> bytes:
     is_enum = name in ("interpolation", "easing")
     buffer = np.empty(len(points) * width, np.int32 if is_enum else np.float32)
     points.foreach_get(name, buffer)
     return buffer.tobytes()
 
 
-def _struct_stamp(struct: Any) -> Hashable:
+def _struct_stamp(struct: bpy_struct) -> Hashable:
     parts = []
     for definition in struct.bl_rna.properties:
         value = getattr(struct, definition.identifier)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
-from bpy.types import ID, FCurve, Object
+from bpy.types import ID, FCurve, Object, PoseBone, bpy_struct
 
 from . import nla
 from .readings import Follow, moves
@@ -29,7 +29,7 @@ def _is_keyed(block: ID, follow: Follow, prefixes: tuple[str, ...] = ("",)) -> b
     return any(moves(follow(block, path, index)) for path, index in sorted(channels) if path.startswith(prefixes))
 
 
-def is_constrained(subject: Any) -> bool:
+def is_constrained(subject: Object | PoseBone) -> bool:
     """Whether more than its channels and its parent place an object or a bone."""
     return bool(subject.constraints or getattr(subject, "rigid_body", None))
 
@@ -67,7 +67,7 @@ def is_still(block: Any, follow: Follow, seen: tuple[ID, ...] = ()) -> bool:
     return stays_put(block, follow, "", seen) and all(is_still(each, follow, seen) for each in parts)
 
 
-def _shapers(struct: Any) -> Iterator[ID]:
+def _shapers(struct: bpy_struct) -> Iterator[ID]:
     """The objects, collections and shape keys that it points at."""
     for definition in struct.bl_rna.properties:
         is_link = definition.type == "POINTER" and (not definition.is_readonly or definition.identifier == "shape_keys")

@@ -2,7 +2,6 @@
 
 import math
 import re
-from typing import Any
 
 import bpy
 from bpy.types import ID, DriverTarget, DriverVariable, Scene
@@ -84,7 +83,7 @@ def _channel(root: ID, path: str) -> Channel:
         raise Unfollowable("its driver reads something that is not a number") from None
 
 
-def _check_route(root: Any, path: str) -> None:
+def _check_route(root: ID, path: str) -> None:
     """Markers and keys can change which camera, material or shape key a path leads through."""
     is_cut = isinstance(root, Scene) and path.startswith("camera") and any(m.camera for m in root.timeline_markers)
     is_switched = "active_" in path and any("active_" in curve.data_path for curve in stillness.curves_of(root))

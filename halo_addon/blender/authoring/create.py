@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Object
+from bpy.types import Collection, Object, Scene
 from mathutils import Color
 
 from ...core.effect import load
@@ -56,7 +56,7 @@ def duplicate(original: Object, changes: Mapping[str, object], collection: Colle
     return obj
 
 
-def change(obj: Any, given: Mapping[str, Any]) -> None:
+def change(obj: Object, given: Mapping[str, Any]) -> None:
     """Give some settings one value at every frame: all of them, or on an error none."""
     live, group = runtime.live_of(obj), properties.settings_of(obj)
     effect = live.effect
@@ -90,11 +90,11 @@ def change(obj: Any, given: Mapping[str, Any]) -> None:
             shading.write_stops(node.color_ramp, value)
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> Any:
     return value[:] if isinstance(value, Color) else value
 
 
-def _active_collection(scene: Any) -> Any:
+def _active_collection(scene: Scene) -> Any:
     active = current_context().collection
     return active if active and active.is_editable and not active.override_library else scene.collection
 

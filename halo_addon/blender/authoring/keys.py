@@ -15,7 +15,7 @@ from ..context import current_context, paused
 
 
 @contextmanager
-def visiting(scene: Any, still: bool = True) -> Iterator[Callable[[float], Any]]:
+def visiting(scene: Scene, still: bool = True) -> Iterator[Callable[[float], Any]]:
     """Yields a function that goes to a frame, with the effects held still unless told, and returns the depsgraph."""
     began = scene.frame_current + scene.frame_subframe
 
@@ -34,13 +34,13 @@ def visiting(scene: Any, still: bool = True) -> Iterator[Callable[[float], Any]]
         go(began)
 
 
-def scene_frames(scene: Any) -> list[float]:
+def scene_frames(scene: Scene) -> list[float]:
     """The scene's frames on the timeline of its keys, which time remapping stretches."""
     pace = scene.render.frame_map_old / scene.render.frame_map_new
     return [frame * pace for frame in range(scene.frame_start, scene.frame_end + 1)]
 
 
-def clear(owner: Any, prefixes: tuple[str, ...]) -> None:
+def clear(owner: Object, prefixes: tuple[str, ...]) -> None:
     """Delete the keys and drivers whose paths start so. An action that others use is left alone."""
     data = owner.animation_data
     if data is None:
@@ -84,7 +84,7 @@ def write(
     owner.update_tag()
 
 
-def write_switch(obj: Any, name: str, keys: Sequence[tuple[float, float]], until: float | None = None) -> None:
+def write_switch(obj: Object, name: str, keys: Sequence[tuple[float, float]], until: float | None = None) -> None:
     """Key a switch, and keep what it was before the first of the keys."""
     path = properties.data_path(runtime.live_of(obj).effect, name)
     driver = obj.animation_data and obj.animation_data.drivers.find(path)

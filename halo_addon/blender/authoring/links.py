@@ -10,7 +10,7 @@ from ...core.settings import Link
 from ..paths import existing_file
 
 
-def resolve(link: Link, value: Any) -> Any:
+def resolve(link: Link, value: object) -> Any:
     if not isinstance(value, str):
         return value
     if not value:

@@ -1,9 +1,11 @@
 """Keys a setting from a sound's loudness."""
 
 from collections.abc import Mapping
+from os import PathLike
 from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ...core.errors import HaloError
 from ...core.settings import Integer, Number, Switch, check_all, defaults, find
@@ -14,7 +16,9 @@ from ..context import current_context, fps_of
 from . import keys, sound
 
 
-def follow(obj: Any, name: str, file: Any, low: Any, high: Any, options: Mapping[str, Any]) -> int:
+def follow(
+    obj: Object, name: str, file: PathLike[str] | str, low: float, high: float, options: Mapping[str, Any]
+) -> int:
     """Returns the number of keys. They run from `low` in silence to `high` where the band is loudest."""
     effect, scene = runtime.live_of(obj).effect, current_context().scene
     setting = find(effect.settings, name)

@@ -70,7 +70,7 @@ def _holds(file: Path, content: bytes) -> bool:
         raise HaloError(f"{file}: {error.strerror}.") from None
 
 
-def _tidy(value: Any) -> Any:
+def _tidy(value: object) -> Any:
     """Write float32 values in the fewest digits that give them back."""
     if isinstance(value, tuple):
         return [_tidy(part) for part in value]

@@ -4,11 +4,13 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 
 from ...arrays import GOLDEN
 from ...core.errors import HaloError
@@ -25,7 +27,9 @@ PICTURE_TYPES = frozenset(bpy.path.extensions_image) | {".svg"}  # pyright: igno
 Shell = tuple[Preset, dict[str, Any]]
 
 
-def lay_out(sources: Any, sound_file: Any, options: Mapping[str, Any], settings: Mapping[str, Any]) -> list[Any]:
+def lay_out(
+    sources: object, sound_file: PathLike[str] | str | None, options: Mapping[str, Any], settings: Mapping[str, Any]
+) -> list[Any]:
     scene = current_context().scene
     plan, shells = shows.plan(options), _shells(sources)
     for name in settings:
@@ -60,10 +64,10 @@ def lay_out(sources: Any, sound_file: Any, options: Mapping[str, Any], settings:
     return made
 
 
-def last_frame(scene: Any, shells: Sequence[Any]) -> int:
+def last_frame(scene: Scene, shells: Sequence[Any]) -> int:
     """The frame by which every shell has burnt out."""
 
-    def end(shell: Any) -> float:
+    def end(shell: Object) -> float:
         live = runtime.live_of(shell)
         moment = live.reader.now()
         assert live.effect.lifespan
@@ -102,7 +106,7 @@ def _as_people_count(path: Path) -> list[Any]:
     return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", path.name.lower()))]
 
 
-def _cues(scene: Any, plan: Mapping[str, Any], kinds: int, track: Path | None, track_start: float) -> list[float]:
+def _cues(scene: Scene, plan: Mapping[str, Any], kinds: int, track: Path | None, track_start: float) -> Sequence[float]:
     fps, timing = fps_of(scene), plan["timing"]
     if timing == "MARKERS":
         frames = sorted(marker.frame for marker in scene.timeline_markers)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from bpy.types import Scene
 
 from ...arrays import Array
 from ...core.errors import HaloError
@@ -32,13 +33,13 @@ def samples(path: Path) -> Array:
     return np.nan_to_num(data.reshape(-1))
 
 
-def strip_start(scene: Any, path: Path) -> float | None:
+def strip_start(scene: Scene, path: Path) -> float | None:
     """The frame at which the scene already starts to play this file, if it does."""
     strips = compat.all_strips(scene.sequence_editor) if scene.sequence_editor else ()
     playing = (strip for strip in strips if strip.type == "SOUND" and paths.file_of(strip.sound) == path.resolve())
     return next((compat.strip_start(strip) for strip in playing), None)
 
 
-def play_in_scene(scene: Any, path: Path, frame: int) -> None:
+def play_in_scene(scene: Scene, path: Path, frame: int) -> None:
     strips = compat.strips(scene.sequence_editor_create())
     strips.new_sound(path.name, str(path), min(max((strip.channel for strip in strips), default=0) + 1, 127), frame)

@@ -6,22 +6,25 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.types import NodesModifier
 
 _missed: set[tuple[int, Path]] = set()  # Blender does not look a second time
 
 
-def _on_disk(modifier: Any) -> tuple[Any, Path] | None:
+def _on_disk(modifier: NodesModifier) -> tuple[Any, Path] | None:
+    obj: Any = modifier.id_data
     bake = modifier.bakes[0] if modifier.bakes else None
     if not (bake and bake.bake_target == "DISK" and bake.directory):
         return None
-    return bake, Path(bpy.path.abspath(bake.directory, library=modifier.id_data.library)).resolve()
+    return bake, Path(bpy.path.abspath(bake.directory, library=obj.library)).resolve()
 
 
-def is_missing(modifier: Any) -> bool:
+def is_missing(modifier: NodesModifier) -> bool:
     """Whether the folder lacks any of its frames, or has done since the file was opened."""
+    obj: Any = modifier.id_data
     if not (found := _on_disk(modifier)):
         return False
-    (bake, folder), owner = found, modifier.id_data.session_uid
+    (bake, folder), owner = found, obj.session_uid
     if sum(1 for _ in folder.glob("meta/*.json")) <= bake.frame_end - bake.frame_start:
         _missed.add((owner, folder))
     return (owner, folder) in _missed

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import bpy
+from bpy.types import NodeTree, Object
 
 from ...arrays import GOLDEN
 from ..nodes import display, modifiers
@@ -27,7 +28,7 @@ def all_modifiers() -> list[Any]:
     return [modifier for modifier in found if modifier]
 
 
-def add(obj: Any, group: Any) -> Any:
+def add(obj: Object, group: NodeTree) -> Any:
     """Straight after our own modifier. The user's come later, and so stay live."""
     modifier = modifiers.add_group(obj, group)
     obj.modifiers.move(len(obj.modifiers) - 1, obj.modifiers[:].index(display.attach(obj)) + 1)
@@ -50,9 +51,10 @@ def new_group(player: Player) -> Any:
     return modifiers.marked(graph.tree, MARK)
 
 
-def upgrade(group: Any) -> None:
+def upgrade(group: NodeTree) -> None:
     """Rebuild the group of an earlier release round its Bake node, to which the baked data belongs."""
-    if "Material" not in group.interface.items_tree:
+    interface: Any = group.interface
+    if "Material" not in interface.items_tree:
         _fill(Graph(group), play_bake_node)
 
 
@@ -66,15 +68,15 @@ def _fill(graph: Graph, player: Player) -> None:
     stored, is_lost = player(graph, given, frame)
     # Blender's bake knows a material only by name, and only from a frame that it has shown.
     painted = graph.node("GeometryNodeSetMaterial", {0: stored, "Material": given["Material"]})[0]
-    baked = graph.either(is_lost, _gate(graph, given[0], int(display.State.FAILED)), painted)
-    # Outside its frames a bake would stand still, so there the gate decides again, as for a live effect.
+    baked = graph.either(is_lost, _displayed(graph, given[0], int(display.State.FAILED)), painted)
+    # Outside its frames a bake would stand still, so there the Halo FX modifier decides, as for a live effect.
     outside = graph.math("LESS_THAN", frame, given["First"]) + graph.math("GREATER_THAN", frame, given["Last"])
-    live = _gate(graph, given[0], given["State"])
+    live = _displayed(graph, given[0], given["State"])
     graph.feed(output.inputs[0], graph.either(outside, live, graph.either(given["Has Geometry"], baked, given[0])))
     graph.arrange()
 
 
-def _gate(graph: Graph, geometry: Wire, state: Wire | int) -> Wire:
+def _displayed(graph: Graph, geometry: Wire, state: Wire | int) -> Wire:
     return graph.node("GeometryNodeGroup", {0: geometry, "State": state}, node_tree=display.group())[0]
 
 

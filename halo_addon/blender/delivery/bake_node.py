@@ -6,10 +6,12 @@ Their files are gathered in a new folder.
 
 import json
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.types import NodesModifier, Object
 
 from ...core.errors import HaloError, blender_says
 from ..context import current_context
@@ -18,7 +20,7 @@ from ..nodes.graph import Graph, new_tree
 from . import bake_modifier
 
 
-def record(obj: Any, frames: range, home: Path) -> None:
+def record(obj: Object, frames: range, home: Path) -> None:
     graph = Graph(new_tree("Halo FX Baking", "Geometry"))
     given, output = graph.interface({"Geometry": "Geometry"}, {"Geometry": "Geometry"})
     bake, frame = bake_modifier.bake_node(graph), graph.node("GeometryNodeInputSceneTime")["Frame"]
@@ -39,25 +41,26 @@ def record(obj: Any, frames: range, home: Path) -> None:
     shutil.rmtree(home / "piece")
 
 
-def load(modifier: Any, frames: range, home: Path, pack: bool) -> None:
+def load(modifier: NodesModifier, frames: range, home: Path, pack: bool) -> None:
     """Have the modifier play what was recorded."""
+    obj: Any = modifier.id_data
     ends = {bake_modifier.STORED_FIRST: float(frames[0]), bake_modifier.STORED_LAST: float(frames[-1])}
     modifiers.update(modifier, ends)
     _point(modifier, home, frames)
     if pack:
-        _call(bpy.ops.object.geometry_node_bake_pack_single, modifier.id_data, modifier)
+        _call(bpy.ops.object.geometry_node_bake_pack_single, obj, modifier)
         modifier.bakes[0].bake_target, modifier.bakes[0].directory = "PACKED", ""
     elif bpy.data.filepath and home.is_relative_to(Path(bpy.data.filepath).parent):
         modifier.bakes[0].directory = bpy.path.relpath(str(home))
 
 
-def _point(modifier: Any, folder: Path, frames: range) -> None:
+def _point(modifier: NodesModifier, folder: Path, frames: range) -> None:
     bake, modifier.bake_directory = modifier.bakes[0], "//"  # unused, but Blender remarks on an empty one
     bake.bake_mode, bake.bake_target, bake.use_custom_path, bake.directory = "ANIMATION", "DISK", True, str(folder)
     bake.use_custom_simulation_frame_range, bake.frame_start, bake.frame_end = True, frames[0], frames[-1]
 
 
-def _call(operator: Any, obj: Any, modifier: Any) -> None:
+def _call(operator: Callable[..., object], obj: Object, modifier: NodesModifier) -> None:
     current_context().view_layer.update()
     with current_context().temp_override(object=obj, active_object=obj):
         try:

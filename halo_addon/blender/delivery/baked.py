@@ -26,7 +26,7 @@ class Bake:
         self.first, self.last, self.depends_on = record["first"], record["last"], upstream.blocks
         self._names, self._digests = record.get("settings", "").split(), record["frames"][:]
         self._uniforms = record["uniforms"].to_dict() if "uniforms" in record else {}
-        modifier = modifiers.find(obj, bake_modifier.MARK)
+        modifier: Any = modifiers.find(obj, bake_modifier.MARK)
         self.is_current = bool(is_allowed and modifier and bake_record.matches(inputs, upstream))
         self.is_missing = self.is_current and (bake_folders.is_missing(modifier) or _is_unreadable(modifier))
         self.is_current = self.is_current and not self.is_missing
@@ -63,13 +63,13 @@ class Bake:
                 curve.mute = not self.is_current
 
 
-def _is_unreadable(modifier: Any) -> bool:
+def _is_unreadable(modifier: bpy.types.NodesModifier) -> bool:
     is_packed = modifier.bakes and modifier.bakes[0].bake_target == "PACKED"
     return bool(is_packed) and not compat.READS_PACKED_BAKES
 
 
-def remove_modifier(modifier: Any) -> None:
-    group = modifier.node_group
+def remove_modifier(modifier: bpy.types.NodesModifier) -> None:
+    group: Any = modifier.node_group
     stores = [
         compat.modifier_input(modifier, item.identifier)
         for item in group.interface.items_tree

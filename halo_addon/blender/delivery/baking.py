@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import NodesModifier, Object, Scene
 
 from ...core.errors import HaloError
 from ...timeline.moment import Moment
@@ -76,7 +76,7 @@ class Baking:
     def _add_modifier(self) -> Any:
         return bake_modifier.add(self._live.obj, bake_modifier.shared_group())
 
-    def _load(self, modifier: Any) -> None:
+    def _load(self, modifier: NodesModifier) -> None:
         """Give the new modifier its geometry."""
 
     def _install(self) -> None:
@@ -117,7 +117,7 @@ class ParticleBaking(Baking):
             needed, most = size.in_words(self.size), size.in_words(MAX_PACKED)
             raise HaloError(f"The bake would be about {needed}; at most {most} can be packed. Bake to a folder.")
 
-    def _load(self, modifier: Any) -> None:
+    def _load(self, modifier: NodesModifier) -> None:
         modifiers.update(modifier, {bake_modifier.HAS_GEOMETRY: True})
 
 
@@ -138,7 +138,7 @@ class BakeNodeBaking(ParticleBaking):
     def _record(self, frames: range) -> None:
         bake_node.record(self._live.obj, frames, self._home)
 
-    def _load(self, modifier: Any) -> None:
+    def _load(self, modifier: NodesModifier) -> None:
         super()._load(modifier)
         bake_node.load(modifier, self._frames, self._home, pack=self._folder is None)
 
@@ -149,8 +149,9 @@ class FrameStoreBaking(ParticleBaking):
         self._store = FrameStore(self._frames)
 
     def _on_frame(self, frame: int) -> None:
+        data: Any = self._live.obj.data
         if not self._live.error and self._particles.is_alive(self._moments[frame]):
-            self._store.add(frame, self._live.obj.data)
+            self._store.add(frame, data)
 
     def _add_modifier(self) -> Any:
         self._particles.whole_data(self._moments[self._frames[0]])

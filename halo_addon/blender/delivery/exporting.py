@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.types import Object, Scene
 
 from ...core.errors import HaloError, blender_says
 from ...core.files import refuse_existing, replacing, scratch_folder
@@ -86,21 +87,21 @@ class Exporting:
             joiner = usd_text.Joiner(folder) if is_joined_as_text else None
             for number, frames in enumerate(self._pieces):
                 if joiner or number:
-                    take = joiner.add if joiner else functools.partial(usd.append_to_file, partial)
-                    self._write(folder / f"{number}.usdc", frames, take)
+                    on_layer = joiner.add if joiner else functools.partial(usd.append_to_file, partial)
+                    self._write(folder / f"{number}.usdc", frames, on_layer)
                 else:
                     self._write(partial, frames)
                 yield len(frames)
             if joiner:
                 joiner.write(partial)
 
-    def _write(self, path: Path, frames: range, take: Callable[[Any, int], None] | None = None) -> None:
-        """`take` gets the USD layer and its first frame. The file is then left empty, so nothing is written twice."""
+    def _write(self, path: Path, frames: range, on_layer: Callable[[Any, int], None] | None = None) -> None:
+        """`on_layer` gets the USD layer and its first frame. The file is left empty, so nothing is written twice."""
 
         def finish(layer: Any) -> None:
             usd.add_display_colors(layer)
-            if take:
-                take(layer, frames[0])
+            if on_layer:
+                on_layer(layer, frames[0])
                 layer.Clear()
 
         editing = usd.editing(finish) if self._can_edit else nullcontext()
@@ -153,7 +154,7 @@ class Exporting:
                 obj.select_set(obj in ours)
             yield
 
-    def _exported(self, obj: Any, undo: ExitStack) -> Any:
+    def _exported(self, obj: Object, undo: ExitStack) -> Any:
         """The object itself, or for a while a mesh that stands in for it where the exporter needs one."""
         if not (self._as_vertices if obj.type == "POINTCLOUD" else self._is_alembic):
             return obj
@@ -168,7 +169,7 @@ class Exporting:
         return stand_in
 
 
-def _set_frames(scene: Any, first: int, last: int) -> None:
+def _set_frames(scene: Scene, first: int, last: int) -> None:
     scene.frame_start = first
     scene.frame_end = last
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Mesh, Object, PointCloud
 
 from ...arrays import Array
 from ...kernels.canvas import WIDTHS
@@ -25,7 +26,7 @@ class FrameStore:
         self._first: dict[str, Array] = {}
         self._changing: dict[str, Array] = {}  # with a row for each frame
 
-    def add(self, frame: int, data: Any) -> None:
+    def add(self, frame: int, data: Mesh | PointCloud) -> None:
         """Frames come in order, and only while there is something to see."""
         if frame not in self._frames or frame in self._shown[-1:]:
             return
@@ -40,7 +41,7 @@ class FrameStore:
                 if name in self._changing:
                     self._changing[name][len(self._shown) - 1] = values
 
-    def install(self, obj: Any) -> Any:
+    def install(self, obj: Object) -> Any:
         """A new modifier that plays the frames. The object's data must be that of one of them."""
         group = bake_modifier.new_group(partial(_play, list(self._changing)))
         modifier = bake_modifier.add(obj, group)
@@ -49,7 +50,8 @@ class FrameStore:
             mesh.vertices.add(len(self._shown) * len(self._first["position"]))
             for name, rows in self._changing.items():
                 write_attribute(mesh, name, rows[: len(self._shown)].reshape(-1, *rows.shape[2:]))
-            base = obj.data.copy()
+            data: Any = obj.data
+            base = data.copy()
             for name, values in self._first.items():
                 write_attribute(base, name, values)
             inputs = {

@@ -4,6 +4,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from bpy.types import Mesh, PointCloud
+
 from ...core.errors import HaloError
 
 PIECE = 128_000_000  # bytes that Blender is given to hold at a time
@@ -11,9 +13,10 @@ _BYTES = {"FLOAT": 4, "INT": 4, "FLOAT2": 8, "INT32_2D": 8, "FLOAT_VECTOR": 12, 
 _MOVING = ("position", "velocity", "color")
 
 
-def of_data(data: Any) -> tuple[int, int]:
+def of_data(data: Mesh | PointCloud) -> tuple[int, int]:
     """Bytes that are stored once, and bytes that are stored for each frame."""
-    sizes = {each.name: _BYTES.get(each.data_type, 1) * len(each.data) for each in data.attributes}
+    attributes: Any = data.attributes
+    sizes = {each.name: _BYTES.get(each.data_type, 1) * len(each.data) for each in attributes}
     moving = sum(sizes.get(name, 0) for name in _MOVING)
     return sum(sizes.values()) - moving, moving + 1000
 

@@ -17,9 +17,10 @@ def of(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
     return [curve for curve in drivers if curve.data_path.startswith(f'["{shading.PREFIX}')]
 
 
-def remove(obj: Any) -> None:
+def remove(obj: bpy.types.Object) -> None:
+    animation: Any = obj.animation_data
     for curve in of(obj):
-        obj.animation_data.drivers.remove(curve)
+        animation.drivers.remove(curve)
 
 
 def write(obj: bpy.types.Object, frames: Sequence[float], samples: Sequence[Uniforms]) -> None:
@@ -34,11 +35,13 @@ def write(obj: bpy.types.Object, frames: Sequence[float], samples: Sequence[Unif
                 _add(obj, name, index, np.column_stack([frames, values]), is_smooth)
 
 
-def hold_outside(obj: Any, first: float, last: float, baked: Uniforms, live: Uniforms) -> None:
+def hold_outside(obj: bpy.types.Object, first: float, last: float, baked: Uniforms, live: Uniforms) -> None:
     """Give the live values before and after the bake. Its own frames stay right, whenever the file is saved."""
     for name, numbers in live.items():
         for index, (usual, number) in enumerate(zip(baked.get(name, numbers), numbers, strict=True)):
-            curve = obj.animation_data and obj.animation_data.drivers.find(f'["{shading.PREFIX}{name}"]', index=index)
+            curve: Any = obj.animation_data and obj.animation_data.drivers.find(
+                f'["{shading.PREFIX}{name}"]', index=index
+            )
             if not curve and number != usual:
                 curve = _add(obj, name, index, np.array([(first, usual), (last, usual)]), np.ones(2))
             for frame in (first - OUTSIDE, last + OUTSIDE) if curve else ():

@@ -94,8 +94,8 @@ class Upstream:
                 self._driver(curve)
         return _channels(block)
 
-    def _driver(self, curve: Any) -> None:
-        driver = curve.driver
+    def _driver(self, curve: bpy.types.FCurve) -> None:
+        driver: Any = curve.driver
         self.facts.append((curve.data_path, curve.mute, driver.type, driver.expression, curves.stamp(curve)))
         for variable in driver.variables:
             for target in variable.targets:
@@ -106,7 +106,7 @@ class Upstream:
                 else:
                     self._block(target.id)
 
-    def _property(self, block: Any, path: str) -> None:
+    def _property(self, block: bpy.types.ID, path: str) -> None:
         try:
             value, found = block.path_resolve(path), block.path_resolve(re.sub(r"\[\d+\]$|\.[xyzw]$", "", path), False)
             owner, own_path = found.id_data, found.path_from_id()
@@ -157,11 +157,11 @@ def _action_users(data: Any) -> list[Any]:
     return [data, *found] if data else []
 
 
-def _curves(user: Any) -> Iterable[Any]:
+def _curves(user: bpy.types.AnimData | bpy.types.NlaStrip) -> Iterable[Any]:
     return compat.curves(user.action, user) or ()
 
 
-def _channels(block: Any) -> set[tuple[str, int]]:
+def _channels(block: bpy.types.ID | None) -> set[tuple[str, int]]:
     data = getattr(block, "animation_data", None)
     found = [*(curve for user in _action_users(data) for curve in _curves(user)), *(data.drivers if data else ())]
     return {(curve.data_path, curve.array_index) for curve in found if not curve.mute}

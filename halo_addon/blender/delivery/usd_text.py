@@ -51,12 +51,12 @@ class Joiner:
         with path.open("wb") as whole:
             for line in self._rest.ExportToString().encode().splitlines(keepends=True):
                 if mark := re.fullmatch(rb" +-(\d{10}): None,\n", line):
-                    whole.writelines(map(_take_frames, self._aside[marked[int(mark[1])]]))
+                    whole.writelines(map(_read_frames, self._aside[marked[int(mark[1])]]))
                 else:
                     whole.write(line)
 
 
-def _take_frames(path: Path) -> memoryview:
+def _read_frames(path: Path) -> memoryview:
     text = path.read_bytes()
     path.unlink()
     return memoryview(text)[text.index(_OPENING) + len(_OPENING) : text.rindex(b",\n") + 2]

@@ -35,7 +35,7 @@ def _before_save(path: str, *_: object) -> None:
                 layer.update()
         idle.shrink_for_saving()
     data_images.pack_all()
-    if compat.GATES_GO_WITHOUT_DRIVERS:
+    if compat.DRIVERS_RERUN_MODIFIERS:
         display.watch()
     if display.groups() and path and not compat.SAVE_AS_KEEPS_BAKES:
         from ..delivery.bake_modifier import all_modifiers

@@ -27,13 +27,13 @@ def unregister() -> None:
     del bpy.types.NodeTree.halo_fx_asleep  # pyright: ignore
 
 
-def is_driven(tree: Any) -> bool:
+def is_driven(tree: bpy.types.NodeTree) -> bool:
     return bool(tree.animation_data and tree.animation_data.drivers)
 
 
-def by_driver(socket: Any, if_absent: int) -> None:
+def by_driver(socket: bpy.types.NodeSocket, if_absent: int) -> None:
     """The driver takes its fallback when the add-on's property is not there. Any Blender understands it."""
-    tree = socket.id_data
+    tree: Any = socket.id_data
     for node in [tree.nodes[name] for name in _NODES if name in tree.nodes]:
         tree.nodes.remove(node)
     if is_driven(tree):
@@ -43,9 +43,10 @@ def by_driver(socket: Any, if_absent: int) -> None:
         target.use_fallback_value, target.fallback_value = True, if_absent
 
 
-def by_node(socket: Any, if_absent: int) -> None:
+def by_node(socket: bpy.types.NodeSocket, if_absent: int) -> None:
     """With a node that only the add-on defines, and no driver."""
-    graph = Graph(socket.id_data)
+    tree: Any = socket.id_data
+    graph = Graph(tree)
     if _NODES[0] not in graph.tree.nodes:
         graph.tree.animation_data_clear()
         running = graph.node(HALO_FX_ND_running.bl_idname, name=_NODES[0]).node.outputs.new("NodeSocketFloat", "0")

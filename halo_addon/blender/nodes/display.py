@@ -1,12 +1,13 @@
 """The "Halo FX" modifier on every effect. It shows the effect, a lighter sample, nothing, or a warning.
 
-It also gives motion blur and Blender's exporters their cue, as both take an object with no modifier to be still.
+Motion blur and the exporters need it too, as both assume that an object with no modifier is still.
 """
 
 from enum import IntEnum
 from typing import Any
 
 import bpy
+from bpy.types import Material, NodeTree, Object
 
 from .. import compat
 from . import addon_check, modifiers
@@ -48,12 +49,12 @@ def groups() -> list[Any]:
     return modifiers.groups(MARK)
 
 
-def _asleep(tree: Any) -> Any:
+def _asleep(tree: NodeTree) -> Any:
     return next(node for node in tree.nodes if node.type == "MATH").inputs[1]
 
 
 def watch() -> None:
-    """Have every gate look at whether the add-on runs, now and in whichever Blender the file is opened."""
+    """Have every Halo FX modifier check whether the add-on runs, now and in whichever Blender the file is opened."""
     for tree in groups():
         addon_check.by_driver(_asleep(tree), ASLEEP)
 
@@ -61,7 +62,7 @@ def watch() -> None:
 def relax() -> None:
     """Until the next `watch`, go without the drivers if they would have every effect evaluated on every frame."""
     for tree in groups():
-        if compat.GATES_GO_WITHOUT_DRIVERS:
+        if compat.DRIVERS_RERUN_MODIFIERS:
             addon_check.by_node(_asleep(tree), ASLEEP)
         elif not addon_check.is_driven(tree):  # from another Blender's autosave
             addon_check.by_driver(_asleep(tree), ASLEEP)
@@ -71,11 +72,11 @@ def group() -> Any:
     return modifiers.shared_group(MARK, _build)
 
 
-def attach(obj: Any) -> Any:
+def attach(obj: Object) -> Any:
     return modifiers.attach(obj, MARK, _build)
 
 
-def set_input(obj: Any, identifier: str, value: Any) -> None:
+def set_input(obj: Object, identifier: str, value: object) -> None:
     modifiers.update(attach(obj), {identifier: value})
 
 
@@ -103,20 +104,20 @@ def _build_special_cases() -> Any:
     material = _warning_material()
     box = graph.node("GeometryNodeBoundBox", {0: given[0]})
     size = graph.vector("DISTANCE", box["Min"], box["Max"]) / 13
-    failure, warning = (_sign(graph, message, material) for message in (FAILURE, WARNING))
+    failure, warning = (_text_mesh(graph, message, material) for message in (FAILURE, WARNING))
 
-    def placed(sign: Wire, size: Wire, height: Any) -> Wire:
+    def placed(text: Wire, size: Wire, height: Wire | float) -> Wire:
         """As wide as the effect, and tilted to read from the front and from above."""
         corner = size * (-4.7, 0.6, 0.6) + graph.join(0, 0, height)
         return graph.node(
-            "GeometryNodeTransform", {0: sign, "Translation": corner, "Rotation": (0.8, 0, 0), "Scale": size}
+            "GeometryNodeTransform", {0: text, "Translation": corner, "Rotation": (0.8, 0, 0), "Scale": size}
         )[0]
 
-    def instead(sign: Wire) -> Wire:
-        return placed(sign, graph.math("MAXIMUM", size, 0.6), 0)
+    def instead(text: Wire) -> Wire:
+        return placed(text, graph.math("MAXIMUM", size, 0.6), 0)
 
-    def beside_the_mesh(sign: Wire) -> Wire:
-        joined = graph.node("GeometryNodeJoinGeometry", {0: placed(sign, size, graph.split(box["Max"])[2] + size)})
+    def beside_the_mesh(text: Wire) -> Wire:
+        joined = graph.node("GeometryNodeJoinGeometry", {0: placed(text, size, graph.split(box["Max"])[2] + size)})
         graph.feed(joined.node.inputs[0], given[0])
         return joined[0]
 
@@ -148,7 +149,7 @@ def _warning_material() -> Any:
     return material
 
 
-def _sign(graph: Graph, message: str, material: Any) -> Wire:
+def _text_mesh(graph: Graph, message: str, material: Material) -> Wire:
     warned = graph.node("GeometryNodeWarning", {"Message": message.replace("\n", " ")}, warning_type="ERROR")[0]
     letters = graph.node("GeometryNodeStringToCurves", {"String": message, "Size": warned})[0]
     filled = graph.node("GeometryNodeRealizeInstances", {0: graph.node("GeometryNodeFillCurve", {0: letters})[0]})[0]

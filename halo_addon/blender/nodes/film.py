@@ -12,7 +12,7 @@ import bpy
 from .. import compat
 from ..datablocks import discard
 from . import modifiers
-from .graph import Graph, Wire, follow_scene, new_tree
+from .graph import Graph, Operand, Wire, follow_scene, new_tree
 
 NODE = "halo_fx_film"
 BEFORE = "halo_fx_before_film"  # on a scene whose compositor we switched on: how to switch it off again
@@ -23,7 +23,7 @@ BLEACHING = {"Standard": 0.0, "Filmic": 0.15, "AgX": 0.45}
 
 
 class _Compositing(Graph):
-    def math(self, operation: str, *operands: Any, clamp: bool = False) -> Wire:
+    def math(self, operation: str, *operands: Operand, clamp: bool = False) -> Wire:
         return self.node(compat.COMPOSITOR_MATH, dict(enumerate(operands)), operation=operation, use_clamp=clamp)[0]
 
     def of_scene(self, path: str) -> Wire:
@@ -53,7 +53,8 @@ class _Compositing(Graph):
         return [self.math("MAXIMUM", part, 0) for part in self.channels(Wire(self, node.outputs[0]))[:3]]
 
 
-def _build(scene: Any) -> bpy.types.NodeTree:
+def _build(scene: bpy.types.Scene) -> bpy.types.NodeTree:
+    view: Any = scene.view_settings
     graph = _Compositing(new_tree("Halo FX Film", "Compositor"))
     given, output = graph.interface({"Image": "Color"}, {"Image": "Color"})
     *rgb, old_alpha = graph.channels(given[0])
@@ -62,7 +63,7 @@ def _build(scene: Any) -> bpy.types.NodeTree:
     wanted = graph.viewed(scene, light)
     peak = graph.extreme("MAXIMUM", wanted) + TINY
     purity = 1 - graph.extreme("MINIMUM", wanted) / peak
-    brightest = 1 - purity * BLEACHING.get(scene.view_settings.view_transform, BLEACHING["AgX"])
+    brightest = 1 - purity * BLEACHING.get(view.view_transform, BLEACHING["AgX"])
     alpha = graph.math("MAXIMUM", peak / brightest, old_alpha, clamp=True)
     brightened = graph.viewed(scene, [part / alpha for part in wanted], inverse=True)
     is_clear = graph.math("LESS_THAN", alpha, 1)
@@ -84,17 +85,14 @@ def _build(scene: Any) -> bpy.types.NodeTree:
     return graph.tree
 
 
-def _group(scene: Any) -> bpy.types.NodeTree:
-    view = (
-        VERSION,
-        scene.display_settings.display_device,
-        scene.view_settings.view_transform,
-        scene.view_settings.look,
-    )
-    return modifiers.shared_group(f"{NODE}_{zlib.crc32(repr(view).encode()):x}", lambda: _build(scene))
+def _group(scene: bpy.types.Scene) -> bpy.types.NodeTree:
+    display: Any = scene.display_settings
+    view: Any = scene.view_settings
+    facts = (VERSION, display.display_device, view.view_transform, view.look)
+    return modifiers.shared_group(f"{NODE}_{zlib.crc32(repr(facts).encode()):x}", lambda: _build(scene))
 
 
-def add(scene: Any) -> None:
+def add(scene: bpy.types.Scene) -> None:
     """Have the group come last in the scene's compositing. Changes nothing if it does."""
     if not compat.is_compositing(scene):
         _switch_on(scene)
@@ -105,7 +103,7 @@ def add(scene: Any) -> None:
     node, group = tree.nodes.get(NODE), _group(scene)
     if node and node.node_tree == group and output.inputs[0].links[0].from_node == node:
         return
-    _take_out(tree, keep=group)
+    _remove_nodes(tree, keep=group)
     for link in output.inputs[0].links:
         graph = Graph(tree)
         inputs = {0: Wire(graph, link.from_socket)}
@@ -114,28 +112,29 @@ def add(scene: Any) -> None:
         film.node.location, film.node.select = (output.location.x, output.location.y + 160), False
 
 
-def remove(scene: Any) -> None:
+def remove(scene: bpy.types.Scene) -> None:
     tree = compat.compositing_tree(scene)
     if tree and NODE in tree.nodes and tree.users <= 1:  # another scene that shares the tree may need it
-        _take_out(tree)
+        _remove_nodes(tree)
         if before := scene.get(BEFORE):
             _switch_off(scene, before.to_dict())
             del scene[BEFORE]
 
 
-def _take_out(tree: Any, keep: bpy.types.NodeTree | None = None) -> None:
-    if node := tree.nodes.get(NODE):
+def _remove_nodes(tree: bpy.types.NodeTree, keep: bpy.types.NodeTree | None = None) -> None:
+    nodes: Any = tree.nodes
+    if node := nodes.get(NODE):
         sources = [link.from_socket for socket in node.inputs for link in socket.links]
-        takers = [link.to_socket for socket in node.outputs for link in socket.links]
+        fed_sockets = [link.to_socket for socket in node.outputs for link in socket.links]
         group = node.node_tree
-        tree.nodes.remove(node)
-        for socket in takers if sources else ():
+        nodes.remove(node)
+        for socket in fed_sockets if sources else ():
             tree.links.new(sources[0], socket)
         if group != keep:
             discard(group)
 
 
-def _switch_on(scene: Any) -> None:
+def _switch_on(scene: bpy.types.Scene) -> None:
     dormant = compat.compositing_tree(scene)
     was_muted = {node.name: node.mute for node in dormant.nodes} if dormant else {}
     tree, output = compat.compositor(scene)
@@ -147,7 +146,7 @@ def _switch_on(scene: Any) -> None:
     scene.render.compositor_device = "CPU"  # a farm may have no GPU
 
 
-def _switch_off(scene: Any, before: dict[str, Any]) -> None:
+def _switch_off(scene: bpy.types.Scene, before: dict[str, Any]) -> None:
     tree = compat.compositing_tree(scene)
     if set(tree.nodes.keys()) != set(before["nodes"]):  # the user has put it to use since
         return

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import bpy
+from bpy.types import ID, Node, NodeSocket, NodeTree
 
 COLUMN, ROW = 200, 190
 
@@ -13,14 +14,14 @@ def new_tree(name: str, kind: str) -> Any:
     return bpy.data.node_groups.new(name, f"{kind}NodeTree")  # pyright: ignore
 
 
-def _driver_variable(socket: Any) -> Any:
-    curve = socket.driver_add("default_value")
+def _driver_variable(socket: NodeSocket) -> Any:
+    curve: Any = socket.driver_add("default_value")
     curve.keyframe_points.clear()
     curve.driver.type = "SUM"
     return curve.driver.variables.new()
 
 
-def follow(socket: Any, owner: Any, path: str) -> Any:
+def follow(socket: NodeSocket, owner: ID, path: str) -> Any:
     """Drive a socket from a property, with no Python. Returns the driver's target."""
     target = _driver_variable(socket).targets[0]
     target.id_type = owner.id_type
@@ -28,14 +29,14 @@ def follow(socket: Any, owner: Any, path: str) -> Any:
     return target
 
 
-def follow_scene(socket: Any, path: str) -> None:
+def follow_scene(socket: NodeSocket, path: str) -> None:
     """Drive a socket from a property of whichever scene is being evaluated."""
     variable = _driver_variable(socket)
     variable.type = "CONTEXT_PROP"
     variable.targets[0].context_property, variable.targets[0].data_path = "ACTIVE_SCENE", path
 
 
-def upstream(tree: Any, ends: Iterable[Any]) -> set[Any]:
+def upstream(tree: NodeTree, ends: Iterable[Any]) -> set[Any]:
     """These nodes, and all that feed them."""
     sources: dict[Any, list[Any]] = {}
     for link in tree.links:
@@ -51,50 +52,55 @@ def upstream(tree: Any, ends: Iterable[Any]) -> set[Any]:
 class Wire:
     """An output socket that takes + - * and /."""
 
-    def __init__(self, graph: "Graph", socket: Any) -> None:
-        self.graph, self.socket = graph, socket
+    def __init__(self, graph: "Graph", socket: NodeSocket) -> None:
+        self.graph = graph
+        self.socket: Any = socket
 
-    def __add__(self, other: Any) -> "Wire":
+    def __add__(self, other: "Operand") -> "Wire":
         return self.graph.math("ADD", self, other)
 
-    def __sub__(self, other: Any) -> "Wire":
+    def __sub__(self, other: "Operand") -> "Wire":
         return self.graph.math("SUBTRACT", self, other)
 
-    def __rsub__(self, other: Any) -> "Wire":
+    def __rsub__(self, other: "Operand") -> "Wire":
         return self.graph.math("SUBTRACT", other, self)
 
-    def __mul__(self, other: Any) -> "Wire":
+    def __mul__(self, other: "Operand") -> "Wire":
         return self.graph.math("MULTIPLY", self, other)
 
-    def __truediv__(self, other: Any) -> "Wire":
+    def __truediv__(self, other: "Operand") -> "Wire":
         return self.graph.math("DIVIDE", self, other)
 
-    def __rtruediv__(self, other: Any) -> "Wire":
+    def __rtruediv__(self, other: "Operand") -> "Wire":
         return self.graph.math("DIVIDE", other, self)
 
     __radd__ = __add__
     __rmul__ = __mul__
 
 
-def _is_vector(value: Any) -> bool:
+Operand = Wire | float | tuple[float, ...]
+
+
+def _is_vector(value: object) -> bool:
     return isinstance(value, tuple) or (isinstance(value, Wire) and value.socket.type in ("VECTOR", "RGBA"))
 
 
 class Outputs:
     """A new node. Index it by position or by name for a wire."""
 
-    def __init__(self, graph: "Graph", node: Any) -> None:
-        self._graph, self.node = graph, node
+    def __init__(self, graph: "Graph", node: Node) -> None:
+        self._graph = graph
+        self.node: Any = node
 
     def __getitem__(self, key: int | str) -> Wire:
         return Wire(self._graph, self.node.outputs[key])
 
 
 class Graph:
-    def __init__(self, tree: Any) -> None:
-        self.tree = tree
+    def __init__(self, tree: NodeTree) -> None:
+        self.tree: Any = tree
 
-    def node(self, kind: str, inputs: dict[Any, Any] | None = None, **properties: Any) -> Outputs:
+    def node(self, kind: str, inputs: dict[Any, Any] | None = None, **properties: object) -> Outputs:
         node = self.tree.nodes.new(kind)
         for name, value in properties.items():
             setattr(node, name, value)
@@ -102,7 +108,7 @@ class Graph:
             self.feed(node.inputs[key], value)
         return Outputs(self, node)
 
-    def feed(self, socket: Any, value: Any) -> None:
+    def feed(self, socket: Any, value: object) -> None:
         if isinstance(value, Wire):
             self.tree.links.new(value.socket, socket)
         elif socket.type == "VECTOR" and isinstance(value, int | float):
@@ -110,16 +116,16 @@ class Graph:
         else:
             socket.default_value = value
 
-    def math(self, operation: str, *operands: Any, clamp: bool = False) -> Wire:
+    def math(self, operation: str, *operands: Operand, clamp: bool = False) -> Wire:
         if any(_is_vector(operand) for operand in operands):
             return self.vector(operation, *operands)
         return self.node("ShaderNodeMath", dict(enumerate(operands)), operation=operation, use_clamp=clamp)[0]
 
-    def vector(self, operation: str, *operands: Any) -> Wire:
+    def vector(self, operation: str, *operands: Operand) -> Wire:
         outputs = self.node("ShaderNodeVectorMath", dict(enumerate(operands)), operation=operation)
         return outputs[1 if operation in ("LENGTH", "DISTANCE", "DOT_PRODUCT") else 0]
 
-    def as_number(self, vector: Any) -> Wire:
+    def as_number(self, vector: Operand) -> Wire:
         """A vector's mean, at the least cost. A colour would be weighed, by figures that need not add up to 1."""
         return self.node("ShaderNodeMath", {0: vector, 1: 0}, operation="ADD")[0]
 
@@ -127,7 +133,7 @@ class Graph:
         parts = self.node("ShaderNodeSeparateXYZ", {0: vector})
         return parts[0], parts[1], parts[2]
 
-    def join(self, x: Any, y: Any, z: Any) -> Wire:
+    def join(self, x: Operand, y: Operand, z: Operand) -> Wire:
         return self.node("ShaderNodeCombineXYZ", {0: x, 1: y, 2: z})[0]
 
     def either(self, condition: Wire, if_true: Wire, if_false: Wire, kind: str = "GEOMETRY") -> Wire:

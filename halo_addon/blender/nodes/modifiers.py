@@ -8,14 +8,14 @@ import bpy
 from .. import compat
 
 
-def find(obj: Any, mark: str) -> Any | None:
+def find(obj: bpy.types.Object, mark: str) -> Any | None:
     for modifier in obj.modifiers:
-        if modifier.type == "NODES" and modifier.node_group and mark in modifier.node_group:
+        if isinstance(modifier, bpy.types.NodesModifier) and modifier.node_group and mark in modifier.node_group:
             return modifier
     return None
 
 
-def is_ours(modifier: Any) -> bool:
+def is_ours(modifier: bpy.types.Modifier) -> bool:
     group = getattr(modifier, "node_group", None)
     return group is not None and any(key.startswith("halo_fx") for key in group.keys())  # noqa: SIM118
 
@@ -31,49 +31,53 @@ def shared_group(mark: str, build: Callable[[], Any]) -> Any:
     return group or marked(build(), mark)
 
 
-def marked(group: Any, mark: str) -> Any:
+def marked(group: bpy.types.NodeTree, mark: str) -> Any:
+    interface: Any = group.interface
     group[mark] = True
-    for item in list(group.interface.items_tree):  # an edit frees the list that Blender is walking
+    for item in list(interface.items_tree):  # an edit frees the list that Blender is walking
         item.hide_in_modifier = item.socket_type != "NodeSocketGeometry"
     return group
 
 
-def add(obj: Any, mark: str, build: Callable[[], Any]) -> Any:
+def add(obj: bpy.types.Object, mark: str, build: Callable[[], Any]) -> Any:
     return add_group(obj, shared_group(mark, build))
 
 
-def add_group(obj: Any, group: Any) -> Any:
-    modifier = obj.modifiers.new(group.name, "NODES")
+def add_group(obj: bpy.types.Object, group: bpy.types.NodeTree) -> Any:
+    modifier: Any = obj.modifiers.new(group.name, "NODES")
     modifier.node_group, modifier.show_expanded = group, False
     return modifier
 
 
-def attach(obj: Any, mark: str, build: Callable[[], Any]) -> Any:
+def attach(obj: bpy.types.Object, mark: str, build: Callable[[], Any]) -> Any:
     return find(obj, mark) or add(obj, mark, build)
 
 
-def get(obj: Any, mark: str, identifier: str) -> Any:
+def get(obj: bpy.types.Object, mark: str, identifier: str) -> Any:
     modifier = find(obj, mark)
     return compat.modifier_input(modifier, identifier) if modifier else None
 
 
-def update(modifier: Any, inputs: Mapping[str, Any]) -> None:
+def update(modifier: bpy.types.Modifier, inputs: Mapping[str, Any]) -> None:
+    obj: Any = modifier.id_data
     for identifier, value in inputs.items():
         old = compat.modifier_input(modifier, identifier)
         if old != value:
             compat.set_modifier_input(modifier, identifier, value)
-            modifier.id_data.update_tag(refresh={"DATA"})
+            obj.update_tag(refresh={"DATA"})
             if isinstance(value or old, bpy.types.ID):
                 modifier.show_viewport = modifier.show_viewport  # makes Blender see the new dependency
 
 
-def remove(modifier: Any) -> None:
-    for item in modifier.node_group.interface.items_tree:
+def remove(modifier: bpy.types.NodesModifier) -> None:
+    group: Any = modifier.node_group
+    obj: Any = modifier.id_data
+    for item in group.interface.items_tree:
         if item.socket_type in ("NodeSocketMaterial", "NodeSocketObject"):  # or it may stay counted as a user
             compat.set_modifier_input(modifier, item.identifier, None)
-    modifier.id_data.modifiers.remove(modifier)
+    obj.modifiers.remove(modifier)
 
 
-def detach(obj: Any, mark: str) -> None:
+def detach(obj: bpy.types.Object, mark: str) -> None:
     if modifier := find(obj, mark):
         remove(modifier)

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from bpy.types import ColorRamp, Material, NodeTree, Object
+
 from ...core.color import RGB
 from ...looks.shading import Table
 from .graph import Graph, Wire
@@ -17,7 +19,7 @@ Stops = tuple[tuple[float, RGB], ...]
 class NodeShading(Graph):
     """The `Shading` of looks/, as shader nodes."""
 
-    def __init__(self, tree: Any) -> None:
+    def __init__(self, tree: NodeTree) -> None:
         super().__init__(tree)
         self._made: dict[str, Any] = {}
 
@@ -73,21 +75,23 @@ class NodeShading(Graph):
         return (*self._once(f"uniform {name}", lambda: self.split(vector)), fourth)
 
 
-def material_of(obj: Any) -> Any | None:
+def material_of(obj: Object) -> Any | None:
     """The effect's own material, if the object still has it."""
-    return next((material for material in obj.data.materials if material and MARK in material), None)
+    data: Any = obj.data
+    return next((material for material in data.materials if material and MARK in material), None)
 
 
-def ramp_node(obj: Any, name: str) -> Any | None:
+def ramp_node(obj: Object, name: str) -> Any | None:
     material = material_of(obj)
     return material.node_tree.nodes.get(PREFIX + name) if material else None
 
 
-def read_stops(ramp: Any) -> Stops:
-    return tuple((stop.position, tuple(stop.color[:3])) for stop in ramp.elements)
+def read_stops(ramp: ColorRamp) -> Stops:
+    stops: Any = ramp.elements
+    return tuple((stop.position, tuple(stop.color[:3])) for stop in stops)
 
 
-def write_stops(ramp: Any, stops: Stops) -> None:
+def write_stops(ramp: ColorRamp, stops: Stops) -> None:
     while len(ramp.elements) > 1:
         ramp.elements.remove(ramp.elements[-1])
     for index, (position, color) in enumerate(stops):
@@ -95,19 +99,20 @@ def write_stops(ramp: Any, stops: Stops) -> None:
         stop.position, stop.color = position, (*color, 1.0)
 
 
-def set_light_scene(obj: Any, lights: bool) -> None:
+def set_light_scene(obj: Object, lights: bool) -> None:
     """Light that is not sampled as a lamp would only reach other surfaces as noise."""
     obj.visible_diffuse = obj.visible_volume_scatter = lights
     if material := material_of(obj):
         light_scene_with(material, lights)
 
 
-def light_scene_with(material: Any, lights: bool) -> None:
+def light_scene_with(material: Material, lights: bool) -> None:
+    tree: Any = material.node_tree
     sample_as_lamp(material, lights)
-    if (node := material.node_tree.nodes.get(LIGHT)) and LIGHT_SCENE in node.inputs:
+    if (node := tree.nodes.get(LIGHT)) and LIGHT_SCENE in node.inputs:
         node.inputs[LIGHT_SCENE].default_value = lights
 
 
-def sample_as_lamp(material: Any, on: bool) -> None:
+def sample_as_lamp(material: Material, on: bool) -> None:
     if cycles := getattr(material, "cycles", None):  # absent while the Cycles add-on is off
         cycles.emission_sampling = "FRONT_BACK" if on else "NONE"

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from bpy.types import Mesh, PointCloud
 
 from ...arrays import Array
 from ...kernels.canvas import WIDTHS, Canvas
@@ -20,7 +21,7 @@ class _Memory:
         self.__array_interface__ = {"version": 3, "shape": shape, "typestr": "<f4", "data": (address, False)}
 
 
-@lru_cache(256)  # Blender takes turns with a few addresses
+@lru_cache(256)  # Blender reuses the same few addresses
 def _view_at(address: int, shape: tuple[int, ...]) -> Array:
     return np.asarray(_Memory(address, shape))
 
@@ -32,9 +33,10 @@ class AttributeCanvas(Canvas):
     copy is touched. Views are valid only inside `with canvas.opened(...)`, and nothing may keep one.
     """
 
-    def __init__(self, count: int, data: Any) -> None:
+    def __init__(self, count: int, data: Mesh | PointCloud) -> None:
         super().__init__(count)
-        self._data, self._attributes = data, data.attributes
+        self._data = data
+        self._attributes: Any = data.attributes
         # Any property's update sends the data on. update_tag() also has all visibility worked out again.
         self._some_property = data.path_resolve("use_fake_user", False)
         self._plain: set[str] = set()

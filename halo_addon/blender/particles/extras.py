@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from bpy.types import ColorRamp, Object
 
 from ...arrays import Array, chunks
 from ...core.color import RGB
@@ -34,7 +35,7 @@ class SceneShading(ArrayShading):
         return Later(lambda rows: np.einsum("c,cp->p", np.array(working_space.mean_weights(), np.float32), rows), color)
 
 
-def draw(obj: Any, look: Look, kernel: Kernel, moment: Moment, canvas: Any, wanted: tuple[str, ...]) -> None:
+def draw(obj: Object, look: Look, kernel: Kernel, moment: Moment, canvas: Any, wanted: tuple[str, ...]) -> None:
     if canvas.stale("extras", wanted):
         canvas.remove(tuple(name for name in NAMES if name not in wanted))
     if "velocity" in wanted:
@@ -53,7 +54,7 @@ class _Gradient:
     ramp: Any = field(compare=False)
 
 
-def _table(ramp: Any) -> Array:
+def _table(ramp: ColorRamp) -> Array:
     content = shading.read_stops(ramp), ramp.interpolation, ramp.color_mode, ramp.hue_interpolation
     return _sampled(_Gradient(content, ramp))
 
@@ -65,7 +66,7 @@ def _sampled(gradient: _Gradient) -> Array:
     return np.array([np.interp(np.linspace(0, 1, STEPS), places, channel) for channel in channels], np.float32)
 
 
-def _draw_color(obj: Any, look: Look, moment: Moment, canvas: Canvas, steady: bool) -> None:
+def _draw_color(obj: Object, look: Look, moment: Moment, canvas: Canvas, steady: bool) -> None:
     material = shading.material_of(obj)
     if material is None:
         raise HaloError("It has lost its own material, which holds the gradients that `color` needs.")

@@ -18,13 +18,13 @@ MARK = "halo_fx_collapsed"
 FLAT, THIN = 2e-5, 0.02
 
 
-def guard(obj: Any) -> None:
+def guard(obj: bpy.types.Object) -> None:
     animation = obj.animation_data
     keyed = _of_scale(compat.curves(animation.action, animation) or ()) if animation else {}
     driven = _of_scale(animation.drivers) if animation else {}
     has_strips = bool(animation and animation.nla_tracks)
     for axis in {0, 1, 2} - driven.keys():
-        longest = max(map(abs, obj.scale))
+        longest = max(map(abs, obj.scale[:]))
         if axis in keyed:
             _limit(keyed[axis], obj, keyed)
         elif abs(obj.scale[axis]) < FLAT * longest and not has_strips:

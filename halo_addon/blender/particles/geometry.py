@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Object
+from bpy.types import ID, Mesh, Object
 
 from ...kernels.canvas import Kernel
 from ...kernels.quads import CELL_UV, CORNER_UVS, SPARK_UV
@@ -46,9 +46,10 @@ class Geometry:
     def inspect(self, obj: Object) -> None:
         """Called after any edit to the object."""
 
-    def replace_data(self, obj: Any, new: Any = None, materials: int | None = None) -> ID:
+    def replace_data(self, obj: Object, new: Any = None, materials: int | None = None) -> ID:
         """Give the object other data, or empty data, and the first `materials` of its own. Returns what it had."""
-        old, name = obj.data, obj.data.name
+        old: Any = obj.data
+        name = old.name
         obj.data = new = new or self.new_data(name)
         for material in old.materials[:materials]:
             new.materials.append(material)
@@ -74,8 +75,8 @@ class PointCloud(Geometry):
                 discard(self.replace_data(obj, compat.new_cloud(obj.data.name, kernel.count)))
         obj.data[OWN_POINTS] = kernel.count
 
-    def clear(self, obj: Any) -> None:
-        cloud = obj.data
+    def clear(self, obj: Object) -> None:
+        cloud: Any = obj.data
         for name in set(cloud.attributes.keys()) - {"position"}:
             cloud.attributes.remove(cloud.attributes[name])
         if compat.RESIZES_POINT_CLOUDS:
@@ -115,13 +116,15 @@ class QuadMesh(Geometry):
                 node.image.pack()
                 retire(old, shading.material_of(obj))
 
-    def clear(self, obj: Any) -> None:
-        obj.data.clear_geometry()
-        obj.data[OWN_POINTS] = 0
+    def clear(self, obj: Object) -> None:
+        mesh: Any = obj.data
+        mesh.clear_geometry()
+        mesh[OWN_POINTS] = 0
 
-    def inspect(self, obj: Any) -> None:
-        if (node := cells_node(obj)) and node.image is None and COLORS in obj.data:  # in a restored material
-            node.image = next((image for image in bpy.data.images if data_images.holds(image, obj.data[COLORS])), None)
+    def inspect(self, obj: Object) -> None:
+        mesh: Any = obj.data
+        if (node := cells_node(obj)) and node.image is None and COLORS in mesh:  # in a restored material
+            node.image = next((image for image in bpy.data.images if data_images.holds(image, mesh[COLORS])), None)
 
 
 def cells_node(obj: Object) -> Any | None:
@@ -129,7 +132,8 @@ def cells_node(obj: Object) -> Any | None:
     return material.node_tree.nodes.get(shading.PREFIX + CELLS) if material else None
 
 
-def _add_quads(mesh: Any, cell_uvs: np.ndarray) -> None:
+def _add_quads(mesh: Mesh, cell_uvs: np.ndarray) -> None:
+    attributes: Any = mesh.attributes
     quads = len(cell_uvs)
     corners = np.arange(4 * quads, dtype=np.int32)
     for items in (mesh.vertices, mesh.edges, mesh.loops):
@@ -139,7 +143,7 @@ def _add_quads(mesh: Any, cell_uvs: np.ndarray) -> None:
     following = corners + np.tile(np.array([1, 1, 1, -3], np.int32), quads)
     edges = np.stack([corners, following], axis=1)
     for attribute, numbers in ((".edge_verts", edges), (".corner_vert", corners), (".corner_edge", corners)):
-        mesh.attributes[attribute].data.foreach_set("value", numbers.ravel())
+        attributes[attribute].data.foreach_set("value", numbers.ravel())
     for uv_map, uvs in ((SPARK_UV, np.tile(CORNER_UVS, (quads, 1))), (CELL_UV, cell_uvs.repeat(4, axis=0))):
-        mesh.attributes.new(uv_map, "FLOAT2", "CORNER").data.foreach_set("vector", uvs.ravel())
+        attributes.new(uv_map, "FLOAT2", "CORNER").data.foreach_set("vector", uvs.ravel())
     mesh.uv_layers.active_index, mesh.uv_layers[0].active_render = 0, True

@@ -31,7 +31,7 @@ def separate(obj: bpy.types.Object, geometry: Geometry) -> bool:
     return True
 
 
-def _added_to_mesh(mesh: Any) -> Any | None:
+def _added_to_mesh(mesh: bpy.types.Mesh) -> Any | None:
     """All but the sparks, which are known by their UVs."""
     editable = bmesh.new()
     try:
@@ -54,7 +54,7 @@ def _added_to_mesh(mesh: Any) -> Any | None:
     return theirs
 
 
-def _added_to_cloud(cloud: Any) -> Any | None:
+def _added_to_cloud(cloud: bpy.types.PointCloud) -> Any | None:
     first = cloud.get(OWN_POINTS, len(cloud.points))
     if len(cloud.points) <= first:
         return None

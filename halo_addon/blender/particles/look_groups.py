@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import bpy
+from mathutils import Matrix
 
 from ...looks import view
 from ...looks.particle import Look
@@ -42,7 +43,7 @@ def _unbleached(graph: ParticleShading, color: Wire, is_filmic: Wire) -> Wire:
     if space is None:
         return view.unbleached(graph, color, is_filmic)
 
-    def times(matrix: Any, color: Wire) -> Wire:
+    def times(matrix: Matrix, color: Wire) -> Wire:
         return graph.math("MAXIMUM", graph.join(*(graph.vector("DOT_PRODUCT", color, row[:]) for row in matrix)), 0)
 
     return times(space, view.unbleached(graph, times(space.inverted(), color), is_filmic))

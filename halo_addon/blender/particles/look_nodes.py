@@ -69,7 +69,7 @@ class ParticleShading(NodeShading):
         self.places[name] = place
         return self.given(name, "Color")
 
-    def ramp(self, name: str, place: Any) -> Wire:
+    def ramp(self, name: str, place: Wire) -> Wire:
         return self.look_up(name, place)
 
     def finish(self, results: dict[str, Wire]) -> bpy.types.NodeTree:
@@ -87,8 +87,8 @@ class ParticleShading(NodeShading):
 
 
 class PointShading(ParticleShading):
-    def _surface(self) -> Any:
-        return self._once("surface", lambda: self.node("ShaderNodeNewGeometry"))
+    def _geometry(self) -> Any:
+        return self._once("geometry", lambda: self.node("ShaderNodeNewGeometry"))
 
     def _scale(self) -> Wire:
         to_world = {"vector_type": "VECTOR", "convert_from": "OBJECT", "convert_to": "WORLD"}
@@ -100,17 +100,17 @@ class PointShading(ParticleShading):
         # Point Info's radius is a hundred times too large in EEVEE before 4.5, and the attribute is 0 in Cycles 5.3.
         radius = self.attribute("radius") * self._scale()
         radius += self.math("LESS_THAN", radius, 1e-20) * self.point()["Radius"]
-        outward = self._surface()["Position"] - self.point()["Position"]
-        return self.vector("LENGTH", self.vector("CROSS_PRODUCT", outward, self._surface()["Incoming"])) / (
+        outward = self._geometry()["Position"] - self.point()["Position"]
+        return self.vector("LENGTH", self.vector("CROSS_PRODUCT", outward, self._geometry()["Incoming"])) / (
             radius * DOT
         )
 
     def depth(self) -> Wire:
         to_origin = self.node("ShaderNodeObjectInfo")["Location"] - self.point()["Position"]
-        return self.vector("DOT_PRODUCT", to_origin, self._surface()["Incoming"]) / self._scale()
+        return self.vector("DOT_PRODUCT", to_origin, self._geometry()["Incoming"]) / self._scale()
 
     def facing(self) -> Wire:
-        return 1 - self._surface()["Backfacing"]
+        return 1 - self._geometry()["Backfacing"]
 
 
 class QuadShading(ParticleShading):

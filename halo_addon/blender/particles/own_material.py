@@ -14,9 +14,10 @@ from . import look_groups, particle_material, spare_gradients
 from .geometry import Geometry
 
 
-def add(obj: Any, effect: Effect, look: Look, geometry: Geometry, settings: Mapping[str, Any]) -> None:
+def add(obj: Object, effect: Effect, look: Look, geometry: Geometry, settings: Mapping[str, Any]) -> None:
+    data: Any = obj.data
     material: Any = particle_material.new(obj, effect, look_groups.shared(obj, look, geometry.shading))
-    obj.data.materials.append(material)
+    data.materials.append(material)
     for gradient in effect.gradients:
         shading.write_stops(
             material.node_tree.nodes[shading.PREFIX + gradient.name].color_ramp, settings[gradient.name]
@@ -44,7 +45,7 @@ def keep_current(obj: Object, effect: Effect, look: Look, geometry: Geometry) ->
     spare_gradients.keep(obj, material, effect)
 
 
-def parts(block: Any) -> list[ID]:
+def parts(block: ID) -> list[ID]:
     """The data-blocks of ours that a part of an effect uses, once for each use."""
     if isinstance(block, bpy.types.Object):
         held = (value for key, value in block.items() if key.startswith(shading.PREFIX))

@@ -31,12 +31,12 @@ def is_current(material: bpy.types.Material, obj: bpy.types.Object) -> bool:
     return material.get(EDITION) == look_groups.edition(obj)
 
 
-def rebuild(material: Any, obj: bpy.types.Object, groups: Groups) -> None:
+def rebuild(material: bpy.types.Material, obj: bpy.types.Object, groups: Groups) -> None:
     """Replace our nodes. The ramps, the cells and the user's nodes are never touched, so their keys hold too."""
-    graph = Graph(material.node_tree)
-    tree, ours = graph.tree, _replaceable(material)
+    tree: Any = material.node_tree
+    graph, ours = Graph(tree), _replaceable(material)
     shader = next((node for node in ours if node.type == "ADD_SHADER" or node.name == LIGHT), None)
-    takers = [link.to_socket for link in shader.outputs[0].links] if shader else []
+    fed_sockets = [link.to_socket for link in shader.outputs[0].links] if shader else []
     emission = next((link.from_socket for link in tree.links if _is_emission(link, shader)), None)
     read, is_reworked = _what_feeds(tree, ours)
     for link in [link for link in tree.links if link.from_node in ours and _is_look_up(link.to_node)]:
@@ -49,7 +49,7 @@ def rebuild(material: Any, obj: bpy.types.Object, groups: Groups) -> None:
         result = _group_node(graph, obj, LIGHT, look_groups.adding(obj), {"Emission": Wire(graph, emission)})[0]
     else:
         result = _add_look(graph, obj, groups, read)
-    for socket in takers:
+    for socket in fed_sockets:
         graph.feed(socket, result)
     _remove(tree, set(ours) - upstream(tree, set(tree.nodes) - set(ours)))
     if before.isdisjoint(node for node in tree.nodes if not (_is_look_up(node) or node.type == "OUTPUT_MATERIAL")):
@@ -60,8 +60,9 @@ def rebuild(material: Any, obj: bpy.types.Object, groups: Groups) -> None:
     material[EDITION] = look_groups.edition(obj)
 
 
-def _replaceable(material: Any) -> list[Any]:
-    nodes = material.node_tree.nodes[:]
+def _replaceable(material: bpy.types.Material) -> list[Any]:
+    tree: Any = material.node_tree
+    nodes = tree.nodes[:]
     if EDITION in material:
         return [node for node in nodes if node.name in (PLACES, LIGHT)]
     # Nodes are listed in the order of their making, and 0.1 ended with these.
@@ -69,11 +70,11 @@ def _replaceable(material: Any) -> list[Any]:
     return [node for node in nodes[: last + 1] if not (_is_look_up(node) or node.type == "OUTPUT_MATERIAL")]
 
 
-def _is_look_up(node: Any) -> bool:
+def _is_look_up(node: bpy.types.Node) -> bool:
     return node.type in ("VALTORGB", "TEX_IMAGE") and node.name.startswith(PREFIX)
 
 
-def _is_emission(link: Any, shader: Any) -> bool:
+def _is_emission(link: Any, shader: bpy.types.Node | None) -> bool:
     return link.to_node == shader and link.to_socket.type == "SHADER" and link.from_node.type != "BSDF_TRANSPARENT"
 
 
@@ -94,11 +95,12 @@ def _what_feeds(tree: Any, ours: list[Any]) -> tuple[dict[str, Any], bool]:
     return read, is_reworked or is_keyed or any(socket.default_value != 1 for socket in strengths)
 
 
-def _remove(tree: Any, nodes: set[Any]) -> None:
+def _remove(tree: bpy.types.NodeTree, nodes: set[Any]) -> None:
+    animation: Any = tree.animation_data
     paths = tuple(node.path_from_id() for node in nodes)
-    for curve in tree.animation_data.drivers[:] if tree.animation_data else ():
+    for curve in animation.drivers[:] if animation else ():
         if curve.data_path.startswith(paths):
-            tree.animation_data.drivers.remove(curve)
+            animation.drivers.remove(curve)
     for node in nodes:
         tree.nodes.remove(node)
 
@@ -120,7 +122,9 @@ def _new_look_up(graph: Graph, name: str) -> Any:
     return graph.node("ShaderNodeValToRGB", None, **names).node
 
 
-def _group_node(graph: Graph, obj: bpy.types.Object, name: str, group: Any, inputs: dict[str, Wire]) -> Any:
+def _group_node(
+    graph: Graph, obj: bpy.types.Object, name: str, group: bpy.types.NodeTree, inputs: dict[str, Wire]
+) -> Any:
     made = graph.node("ShaderNodeGroup", inputs, node_tree=group, name=name)
     for socket in made.node.inputs:
         if socket.name.startswith(f'["{PREFIX}'):
@@ -132,9 +136,9 @@ def _group_node(graph: Graph, obj: bpy.types.Object, name: str, group: Any, inpu
     return made
 
 
-def copy(material: Any, obj: bpy.types.Object) -> bpy.types.Material:
+def copy(material: bpy.types.Material, obj: bpy.types.Object) -> bpy.types.Material:
     """A copy that takes its uniforms from `obj`."""
-    made = material.copy()
+    made: Any = material.copy()
     for curve in made.node_tree.animation_data.drivers if made.node_tree.animation_data else ():
         for target in (target for variable in curve.driver.variables for target in variable.targets):
             if target.data_path.startswith(f'["{PREFIX}'):
@@ -142,13 +146,10 @@ def copy(material: Any, obj: bpy.types.Object) -> bpy.types.Material:
     return made
 
 
-def put_back(material: bpy.types.Material, obj: Any) -> None:
-    """Into the first slot, and into a bake, which keeps its own list of materials."""
-    if obj.data.materials:
-        obj.data.materials[0] = material
+def put_back(material: bpy.types.Material, obj: bpy.types.Object) -> None:
+    """Into the first slot."""
+    data: Any = obj.data
+    if data.materials:
+        data.materials[0] = material
     else:
-        obj.data.materials.append(material)
-    bakes = (bake for modifier in obj.modifiers for bake in getattr(modifier, "bakes", ()))
-    for block in (block for bake in bakes for block in bake.data_blocks):
-        if block.id_type == "MATERIAL" and block.id is None:
-            block.id = material
+        data.materials.append(material)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import Mesh, Object, PointCloud
 
 from ...core.effect import ParticleEffect, Values
 from ...kernels import compose
@@ -18,7 +18,7 @@ from .geometry import Geometry
 class Target:
     """A kernel, and the geometry that it writes to."""
 
-    def __init__(self, kernel: Kernel, data: Any) -> None:
+    def __init__(self, kernel: Kernel, data: Mesh | PointCloud) -> None:
         self.kernel, self.canvas, self.data_uid = kernel, AttributeCanvas(kernel.count, data), data.session_uid
         self.written: tuple[Moment, tuple[str, ...], bool] | None = None
 

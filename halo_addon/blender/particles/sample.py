@@ -3,29 +3,31 @@
 from typing import Any
 
 import bpy
+from bpy.types import Object
 
 from ..nodes import display, modifiers
 from .geometry import Geometry
 
 
-def holder_of(obj: Any) -> Any | None:
+def holder_of(obj: Object) -> Any | None:
     return modifiers.get(obj, display.MARK, display.SAMPLE)
 
 
-def holder(obj: Any, geometry: Geometry) -> Any:
+def holder(obj: Object, geometry: Geometry) -> Any:
+    data: Any = obj.data
     found = holder_of(obj)
     if found is None:
         name = f".{obj.name} Sample"
         display.set_input(obj, display.SAMPLE, bpy.data.objects.new(name, geometry.new_data(name)))
         return holder(obj, geometry)
-    if found.data.materials[:] != obj.data.materials[:]:
+    if found.data.materials[:] != data.materials[:]:
         found.data.materials.clear()
-        for material in obj.data.materials:
+        for material in data.materials:
             found.data.materials.append(material)
     return found
 
 
-def stop_sharing(obj: Any, taken: set[int]) -> None:
+def stop_sharing(obj: Object, taken: set[int]) -> None:
     found = holder_of(obj)
     if found and found.session_uid in taken:
         display.set_input(obj, display.SAMPLE, None)

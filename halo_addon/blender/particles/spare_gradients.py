@@ -13,8 +13,9 @@ RECORD = shading.PREFIX + "gradients"
 _MODES = ("color_mode", "interpolation", "hue_interpolation")
 
 
-def _describe(material: Any, effect: Effect) -> str:
-    nodes = (material.node_tree.nodes.get(shading.PREFIX + gradient.name) for gradient in effect.gradients)
+def _describe(material: bpy.types.Material, effect: Effect) -> str:
+    tree: Any = material.node_tree
+    nodes = (tree.nodes.get(shading.PREFIX + gradient.name) for gradient in effect.gradients)
     ramps = {
         node.name: [shading.read_stops(node.color_ramp), [getattr(node.color_ramp, mode) for mode in _MODES]]
         for node in nodes
@@ -37,10 +38,11 @@ def unlinked_material(obj: bpy.types.Object, effect: Effect) -> bpy.types.Materi
     return material if is_ours else None
 
 
-def restore(obj: bpy.types.Object, material: Any) -> None:
+def restore(obj: bpy.types.Object, material: bpy.types.Material) -> None:
+    tree: Any = material.node_tree
     _, material.diffuse_color, ramps = json.loads(obj[RECORD])
     for name, (stops, modes) in ramps.items():
-        ramp = material.node_tree.nodes[name].color_ramp
+        ramp = tree.nodes[name].color_ramp
         shading.write_stops(ramp, stops)
         for mode, value in zip(_MODES, modes, strict=True):
             setattr(ramp, mode, value)

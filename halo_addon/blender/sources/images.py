@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
+from bpy.types import Image
 
 from ...arrays import Array
 from ...core.errors import HaloError
@@ -19,12 +20,13 @@ MAX_PIXELS = 200_000_000
 _digests: dict[int, tuple[Hashable, int]] = {}
 
 
-def name_of(image: Any) -> str:
+def name_of(image: Image) -> str:
     return str(paths.file_of(image) or f"The image {image.name!r}")
 
 
-def stamp(image: Any) -> Hashable:
+def stamp(image: Image) -> Hashable:
     """Changes when the image is painted on or reloaded. Packs it, so that the .blend keeps what it shows."""
+    space: Any = image.colorspace_settings
     is_unpacked_file = image.source == "FILE" and not image.packed_file
     if not image.library and (image.is_dirty or (is_unpacked_file and paths.is_file(image))):
         image.pack()
@@ -48,7 +50,7 @@ def stamp(image: Any) -> Hashable:
         if _digests.get(image.session_uid, (None,))[0] != place:
             _digests[image.session_uid] = place, zlib.crc32(packed.data)
         content = _digests[image.session_uid][1]
-    return image.session_uid, content, image.colorspace_settings.name, image.alpha_mode
+    return image.session_uid, content, space.name, image.alpha_mode
 
 
 def read(image: Any) -> Array:

@@ -1,7 +1,9 @@
-"""A model firework's surface. It is a copy, so that neither animating nor deleting the model changes a frame."""
+"""A copy of the mesh that a model firework forms, so that animating or deleting the original changes no frame."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any
+
+from bpy.types import Mesh, Object
 
 import bpy  # isort: skip
 import bmesh
@@ -20,25 +22,25 @@ COPY = "halo_fx_surface"
 
 
 class ModelSource(Source):
-    def prepare(self, obj: Any) -> None:
+    def prepare(self, obj: Object) -> None:
         if properties.settings_of(obj).model:
             current_context().view_layer.update()
         self._copy(obj)
 
-    def _copy(self, obj: Any) -> None:
+    def _copy(self, obj: Object) -> None:
         retire(obj.pop(COPY, None), obj)
         if model := properties.settings_of(obj).model:
             obj[COPY] = _copy_of(model)
         obj.update_tag(refresh={"OBJECT"})  # its evaluated copy still points at the old one
 
-    def stamp(self, obj: Any, moment: Moment) -> Hashable:
+    def stamp(self, obj: Object, moment: Moment) -> Hashable:
         copy = obj.get(COPY)
         return (copy.session_uid, _colors(copy, moment.start)) if copy else 0
 
-    def digest(self, obj: Any, moment: Moment) -> list[float]:
+    def digest(self, obj: Object, moment: Moment) -> list[float]:
         return [number for part in self.read(obj, moment) for number in weighed(part)]
 
-    def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
+    def notice(self, obj: Object, changed: Mapping[int, Any]) -> bool:
         model = properties.settings_of(obj).model
         update = changed.get(model.data.session_uid) if model and model.data and model.mode == "OBJECT" else None
         if update and update.is_updated_geometry and not obj.library:
@@ -47,7 +49,7 @@ class ModelSource(Source):
         copy = obj.get(COPY)
         return bool(copy) and any(material and material.session_uid in changed for material in copy.materials)
 
-    def load(self, obj: Any, moment: Moment) -> ModelMesh:
+    def load(self, obj: Object, moment: Moment) -> ModelMesh:
         if properties.settings_of(obj).model and COPY not in obj:
             self._copy(obj)
         with datablocks.temporary():
@@ -58,7 +60,7 @@ class ModelSource(Source):
             return ModelMesh(*triangles_of(mesh), colors[slots.clip(0, len(colors) - 1)])
 
 
-def _copy_of(model: Any) -> Any:
+def _copy_of(model: Object) -> Any:
     if model.type not in ("MESH", "CURVE", "FONT", "SURFACE", "META"):
         raise HaloError(f"The model {model.name!r} has no surface: it is {model.type.lower()}, not a mesh.")
     depsgraph = current_context().view_layer.depsgraph
@@ -82,7 +84,7 @@ def _suzanne() -> Any:
     return mesh
 
 
-def _colors(mesh: Any, frame: float) -> tuple[tuple[float, ...], ...]:
+def _colors(mesh: Mesh, frame: float) -> tuple[tuple[float, ...], ...]:
     return tuple(_color_of(material, frame) for material in mesh.materials or [None])
 
 

@@ -6,6 +6,7 @@ from xml.parsers.expat import ExpatError, ParserCreate
 
 import bpy
 import numpy as np
+from bpy.types import Object, VectorFont
 
 from ...arrays import Array
 from ...core.color import to_srgb
@@ -16,16 +17,16 @@ from ..attributes import triangles_of
 
 SIZE = 1024
 MAX_SVG_BYTES = 20_000_000
-STROKE = 0.012  # half the width of a line, as a share of the drawing's size
+STROKE = 0.012  # half the width of a line, as a share of the SVG's size
 
 
-def _flat_triangles(obj: Any) -> Array:
+def _flat_triangles(obj: Object) -> Array:
     mesh = obj.to_mesh()
     points, corners = triangles_of(mesh) if mesh else (np.zeros((0, 3)), np.zeros((0, 3), int))
     return points[corners, :2].astype(float)
 
 
-def paint_text(text: str, font: Any) -> Array:
+def paint_text(text: str, font: VectorFont | None) -> Array:
     if font and not (font.packed_file or font.library or paths.is_built_in(font)):
         try:
             font.pack()
@@ -40,7 +41,7 @@ def paint_text(text: str, font: Any) -> Array:
 
 
 def load_svg(path: Path) -> Any:
-    """The drawing as a packed image, which can then be painted on like any other."""
+    """The SVG as a packed image, which can then be painted on like any other."""
     try:
         if path.stat().st_size > MAX_SVG_BYTES:
             raise HaloError(f"An SVG may be at most {MAX_SVG_BYTES:,} bytes")

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 from weakref import WeakValueDictionary
 
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from ...core.effect import Values
 from ...core.errors import HaloError, brief
@@ -30,27 +30,27 @@ class PictureSource(Source):
         self._recent = _shared.setdefault("pictures", _Recent())
         self._space = working_space.from_rec709()
 
-    def inspect(self, obj: Any, evaluated: Any, scene: Scene) -> None:
+    def inspect(self, obj: Object, evaluated: Object, scene: Scene) -> None:
         self._space = working_space.from_rec709()
 
-    def _picture_stamp(self, obj: Any, values: Values) -> Hashable:
+    def _picture_stamp(self, obj: Object, values: Values) -> Hashable:
         settings = properties.settings_of(obj)
         if values.text:
             return values.text, settings.font and settings.font.session_uid
         return settings.picture and images.stamp(settings.picture), values.background
 
-    def stamp(self, obj: Any, moment: Moment) -> Hashable:
+    def stamp(self, obj: Object, moment: Moment) -> Hashable:
         values = moment.values
         return self._picture_stamp(obj, values), values.columns, values.circle, values.background, self._space
 
-    def digest(self, obj: Any, moment: Moment) -> list[float]:
+    def digest(self, obj: Object, moment: Moment) -> list[float]:
         return weighed(self.read(obj, moment))
 
-    def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
+    def notice(self, obj: Object, changed: Mapping[int, Any]) -> bool:
         picture = properties.settings_of(obj).picture
         return picture is not None and picture.session_uid in changed
 
-    def load(self, obj: Any, moment: Moment) -> Any:
+    def load(self, obj: Object, moment: Moment) -> Any:
         values = moment.values
         settings, stamp = properties.settings_of(obj), self._picture_stamp(obj, values)
         try:

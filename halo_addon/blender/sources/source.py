@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from ...arrays import GOLDEN, Array, chunks
 from ...timeline.moment import Moment
@@ -18,27 +18,27 @@ class Source:
         self._stamp: Hashable = None
         self._loaded: Any = None
 
-    def prepare(self, obj: Any) -> None:
+    def prepare(self, obj: Object) -> None:
         """Called when a person or a script changes a link, where the scene may be read freely."""
 
-    def inspect(self, obj: Any, evaluated: Any, scene: Scene) -> None:
+    def inspect(self, obj: Object, evaluated: Object, scene: Scene) -> None:
         """Called after any edit to the object."""
 
-    def stamp(self, obj: Any, moment: Moment) -> Hashable:
+    def stamp(self, obj: Object, moment: Moment) -> Hashable:
         raise NotImplementedError
 
-    def load(self, obj: Any, moment: Moment) -> Any:
+    def load(self, obj: Object, moment: Moment) -> Any:
         raise NotImplementedError
 
-    def notice(self, obj: Any, changed: Mapping[int, Any]) -> bool:
+    def notice(self, obj: Object, changed: Mapping[int, Any]) -> bool:
         """Whether one of Blender's updates, given by session_uid, concerns this source."""
         return False
 
-    def digest(self, obj: Any, moment: Moment) -> list[float]:
+    def digest(self, obj: Object, moment: Moment) -> list[float]:
         """A few numbers for what a bake takes from the source: the same, but for rounding, on any machine."""
         return []
 
-    def read(self, obj: Any, moment: Moment) -> Any:
+    def read(self, obj: Object, moment: Moment) -> Any:
         stamp = self.stamp(obj, moment)
         if self._loaded is None or stamp != self._stamp:
             self._loaded = None

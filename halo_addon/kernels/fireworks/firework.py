@@ -5,6 +5,7 @@ trail. A spark is one point, or the four corners of a quad.
 """
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ class Firework:
     holds = True  # it waits until the hold is over before it sinks
     home_settings: tuple[str, ...] = ("particle_size",)  # what `homes` and `diameter` read
 
-    def __init__(self, values: Values, share: float = 1.0, source: Any = None) -> None:
+    def __init__(self, values: Values, share: float = 1.0, source: object = None) -> None:
         self.random = np.random.default_rng(values.seed)
         self.tints: Array | None = None
         total, self.copies = self.randomize(values, source), values.trail_steps + 1
@@ -60,11 +61,11 @@ class Firework:
         raise NotImplementedError
 
     def detours(self, total: int) -> Array | None:
-        """Second directions to move in, as shares of the burst's size. The stars take them in turn."""
+        """Second directions to move in, as shares of the burst's size. Repeated over the stars."""
         return self.random.standard_normal((STRAYS, 3), F32)
 
-    def detour(self, values: Values, times: Any, flown: Any) -> Any:
-        """How far along it the stars are. Here they scatter at first, and then fall into place."""
+    def detour(self, values: Values, times: Array | float, flown: Array | float) -> Any:
+        """How far along their detours the stars are. Here they scatter at first, and then fall into place."""
         return 0.4 * values.scatter * flown * (1 - flown)
 
     def diameter(self, values: Values) -> float:
@@ -75,7 +76,7 @@ class Firework:
         array = np.broadcast_to(array, (self.copies, stars, *array.shape[2:])).astype(F32)
         return (array if self.corners == 1 else array.repeat(self.corners, axis=1)).reshape(self.copies, -1)
 
-    def _shape(self, values: Values, turn: Any) -> None:
+    def _shape(self, values: Values, turn: Array | None) -> None:
         """Work out the formed burst, which every moment of the flight only scales and lowers."""
         homes, back = self.homes(values)[self.kept].astype(F32)[None], self._back[:, :1].astype(F32)
         self._sizes = self.diameter(values) * (1 + values.size_spread * (2 * self._size - 1)) * (1 - TRAIL_TAPER * back)
@@ -177,7 +178,7 @@ class Firework:
             canvas[name][self._first :].reshape(self.copies, -1)[:] = self._per_point(of_stars, self.stars)
 
 
-def _turn_toward(eye: Any) -> Array | None:
+def _turn_toward(eye: Sequence[Sequence[float]] | None) -> Array | None:
     """The rotation that lays the XZ plane across the camera's view, upright in its picture."""
     if eye is None:
         return None

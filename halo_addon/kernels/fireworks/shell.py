@@ -18,7 +18,7 @@ SPLIT_AT = 0.45  # share of the spread at which a crossette splits
 class Shell(Firework):
     holds = False
 
-    def randomize(self, values: Values, source: Any) -> int:
+    def randomize(self, values: Values, source: object) -> int:
         self._splits: Array | None = None
         count, random = values.count, self.random
         if values.pattern == "RING":
@@ -48,7 +48,7 @@ class Shell(Firework):
     def detours(self, total: int) -> Array | None:
         return self._splits
 
-    def detour(self, values: Values, times: Any, flown: Any) -> Any:
+    def detour(self, values: Values, times: Array | float, flown: Array | float) -> Any:
         return spread(times - SPLIT_AT * values.spread_time, values.spread_time, values.drag)
 
 

@@ -18,7 +18,7 @@ FEWEST_ORBITS = 2048
 SHARERS = 48  # particles to an orbit, between those limits
 DRAWS, KNOTS = 2**17, 64  # of the curve along which the rest radii are spread evenly
 LAP = 16.0  # radians that the fastest orbit turns in float32
-HALF = np.array(0.5, F32)  # numpy takes an array sooner than a number
+HALF = np.array(0.5, F32)  # numpy is quicker with an array than with a Python float
 CORE = 0.01  # share of the ring's width inside which orbits get no faster
 
 

@@ -16,23 +16,23 @@ class Gather(TieredHalo):
     def randomize(self) -> None:
         self._place = humped(self.uniform)
         low = self.uniform() / 2
-        self._place_in_body = low + (1 - low) * self.uniform()
+        self._place_in_band = low + (1 - low) * self.uniform()
         self._rest, self._gathered = buffers(2, self.count)
 
     def fit(self, values: Values, inner: float, width: float) -> None:
-        body = values.gather_body * width
+        band = values.gather_body * width
         for part in chunks(self.count):
-            in_body, too_close = self.scratch(part)[:2]
+            in_band, too_close = self.scratch(part)[:2]
             rest = np.multiply(self._place[part], F32(width), out=self._rest[part])
             rest += F32(inner + TINY)
             gathered = np.multiply(rest, F32(values.gather_to), out=self._gathered[part])
-            np.less(gathered, F32(inner + body), out=too_close, casting="unsafe")
+            np.less(gathered, F32(inner + band), out=too_close, casting="unsafe")
             # A blend by 0 or 1 is several times faster than np.where on a random mask.
-            np.multiply(self._place_in_body[part], F32(body), out=in_body)
-            in_body += F32(inner)
-            in_body -= gathered
-            in_body *= too_close
-            gathered += in_body
+            np.multiply(self._place_in_band[part], F32(band), out=in_band)
+            in_band += F32(inner)
+            in_band -= gathered
+            in_band *= too_close
+            gathered += in_band
             gathered += F32(TINY)
             np.minimum(gathered, rest, out=gathered)
         # No particle travels farther than the ring is wide, nor slower than the rate itself.

@@ -112,7 +112,7 @@ class Gaussian(TieredHalo):
             np.rint(phase, out=out)
             np.subtract(phase, out, out=out)
             np.abs(out, out=out)
-            if legs.number:  # the first leg has no way in, and so also runs backward
+            if legs.number:  # in the first leg particles are already in their band, even before t = 0
                 np.minimum(out, phase, out=out)
             out *= self._swing[part]
             out += self._edge[part]

@@ -7,7 +7,6 @@ result, so that resizing a ring never shuffles its particles.
 import math
 from collections.abc import Callable
 from operator import attrgetter
-from typing import Any
 
 import numpy as np
 
@@ -36,7 +35,7 @@ class Halo:
     rest_rate: str  # the setting that moves the radius when the pointer is away
     rules: tuple[str, ...]  # the other settings that `fit` reads
 
-    def __init__(self, values: Values, share: float = 1.0, source: Any = None) -> None:
+    def __init__(self, values: Values, share: float = 1.0, source: object = None) -> None:
         self.random = np.random.default_rng(values.seed)
         # Random numbers are drawn for all the particles, so that the viewport's sample is a true part of them.
         self.total, self.kept = values.count, even_sample(values.count, share)

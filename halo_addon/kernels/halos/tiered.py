@@ -34,7 +34,7 @@ class TieredHalo(Halo):
             self._runs[part.start] = [(group, slice(within[group], within[group + 1])) for group in groups]
 
     def orbit(self, moment: Moment, radii: Radii) -> Place:
-        # Python works out a few of these sooner than numpy gets started.
+        # For a few wheels, plain Python is quicker than a call to numpy.
         angle = math.radians(self.degrees_turned(moment.frame))
         turns = np.array([cmath.rect(1, spin * angle) for spin in self._spins], np.complex64)
 
