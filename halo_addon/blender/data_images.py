@@ -34,7 +34,7 @@ def write(image: Image, pixels: "Array", stamp: int) -> None:
     image[STAMP] = _written[image.session_uid] = stamp
 
 
-def holds(image: Image, stamp: int) -> bool:
+def holds(image: Image | None, stamp: int) -> bool:
     if image is None or not (image.packed_file or image.is_dirty):
         return False
     return image.get(STAMP) == stamp == _written.get(image.session_uid, stamp)
