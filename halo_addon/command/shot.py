@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
+from bpy.types import Scene
 
 from ..blender import paths, runtime
 from ..blender.authoring import create, library, scene_settings, show, stage
-from ..blender.context import fps_of
+from ..blender.context import current_context, fps_of
 from ..core.errors import HaloError, blender_says, brief, unknown
 from ..core.settings import Setting, find
 from ..effects import features, shows
@@ -30,7 +30,7 @@ def file_of(source: str) -> Path:
 
 def open_shot(
     source: str, assignments: Sequence[str], size: tuple[int, int] | None = None, trusted: bool = False
-) -> Any:
+) -> Scene:
     """The scene, at the frame that a still should show."""
     pairs = [_split(assignment) for assignment in assignments]
     if is_blend(source):
@@ -44,23 +44,17 @@ def open_shot(
     return from_preset(preset, {name: find(preset.effect.settings, name).parse(text) for name, text in pairs}, size)
 
 
-def from_preset(preset: Preset, settings: Mapping[str, Any], size: tuple[int, int] | None = None) -> Any:
+def from_preset(preset: Preset, settings: Mapping[str, Any], size: tuple[int, int] | None = None) -> Scene:
     preset.effect.complete({**preset.settings, **settings})
     scene = stage.empty_scene(preset.stage)
     if size:
         set_size(scene, size)
     effect = (add_on_prop if preset.effect.can(features.HITS) else create.add)(preset, settings)
     scene_settings.prepare(scene)
-    poster = stage.poster_frame(scene, preset.stage)
-    watched = np.linspace(scene.frame_start, scene.frame_end, 8)
-    if preset.effect.lifespan:  # the shot follows the burst, lasts until it is over, and lets the last embers go
+    if preset.effect.lifespan:
         scene.frame_end = show.last_frame(scene, [effect])
-        poster += round(
-            runtime.live_of(effect).reader.now().start - scene.frame_start - preset.stage["cue"] * stage.FPS
-        )
-        watched = np.linspace(poster, (2 * poster + scene.frame_end) / 3, 3)
-    stage.aim_camera(scene, preset.stage, [effect], [*watched, poster])
-    scene.frame_set(poster)
+    stage.aim_camera(scene, preset.stage, [effect], stage.frames_to_fit(scene, effect, preset.stage))
+    scene.frame_set(stage.poster_frame(scene, effect, preset.stage))
     return scene
 
 
@@ -70,7 +64,7 @@ def from_show(
     assignments: Sequence[str],
     size: tuple[int, int] | None,
     trusted: bool = False,
-) -> Any:
+) -> Scene:
     """A show on a stage of its own, or added to the .blend that is among the sources."""
     options, settings = {}, {}
     declared = (
@@ -92,12 +86,12 @@ def from_show(
     scene.frame_end = max(show.last_frame(scene, shells), scene.frame_end if blends else 0)
     bursts = [runtime.live_of(shell).reader.now().start for shell in shells]
     if scene.camera is None:
-        stage.aim_camera(scene, sky, shells, [frame + fps_of(scene) for frame in bursts[:: len(bursts) // 24 + 1]])
+        stage.aim_camera(scene, sky, shells, [frame + fps_of(scene) for frame in bursts])
     scene.frame_set(round(bursts[len(bursts) // 2] + fps_of(scene)))
     return scene
 
 
-def from_blend(source: str, trusted: bool) -> Any:
+def from_blend(source: str, trusted: bool) -> Scene:
     """Only a trusted file may run its scripts, and drivers that need Python."""
     path = paths.existing_file(source)
     try:
@@ -105,7 +99,7 @@ def from_blend(source: str, trusted: bool) -> Any:
     except RuntimeError as error:
         raise HaloError(f"{path}: {blender_says(error)}") from None
     scenes.refuse_blocked_scripts()
-    return bpy.context.scene
+    return current_context().scene
 
 
 def save_as(path: Path) -> None:
@@ -116,7 +110,7 @@ def save_as(path: Path) -> None:
         raise HaloError(f"Blender could not save: {blender_says(error)}") from None
 
 
-def set_size(scene: Any, size: tuple[int, int]) -> None:
+def set_size(scene: Scene, size: tuple[int, int]) -> None:
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.render.resolution_percentage = 100
 
