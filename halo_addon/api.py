@@ -168,6 +168,13 @@ def _deliver(job: Any, what: str) -> None:
     current_context().view_layer.update()
 
 
+def stage(effect: bpy.types.Object | Iterable[bpy.types.Object]) -> bpy.types.Object:
+    """Switch to a camera that fits the effects and a dark sky, and add glow. Returns the camera."""
+    from .blender.authoring.stage import add
+
+    return add(current_context().scene, _objects(effect))
+
+
 def glow(strength: float = 0.5) -> None:
     """Add bloom after the scene's own compositing, or change its strength."""
     from .blender.nodes.glow import add
