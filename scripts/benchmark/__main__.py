@@ -8,23 +8,28 @@ import numpy as np
 
 import halo_addon
 
+from . import timing
 from .nodes import warm_up
 
-SUITES = ("halos", "fireworks", "sea", "ripples", "interaction", "delivery", "scaling")
+SUITES = ("halos", "sea", "fireworks", "ripples", "delivery", "interaction", "scaling")
+SUMMARISED = SUITES[:5]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m scripts.benchmark")
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}; default: all")
-    suites = parser.parse_args().suites or SUITES
-    if unknown := set(suites) - set(SUITES):
+    parser = argparse.ArgumentParser(prog="python -m scripts.benchmark", description="Prints a Markdown table.")
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}; default: a summary")
+    parser.add_argument("--quick", action="store_true", help="use small sizes, only to see that every row runs")
+    given = parser.parse_args()
+    if unknown := set(given.suites) - set(SUITES):
         parser.error(f"no suite {unknown.pop()}; choose from {', '.join(SUITES)}")
+    timing.OPTIONS.quick = given.quick
     halo_addon.register()
-    print(f"Blender {bpy.app.version_string}, numpy {np.__version__}, {os.cpu_count()} cores, {platform.machine()}")
-    print("| Case | Halo FX | Peer | Result | Target |\n|---|---|---|---|---|")
+    print(f"Blender {bpy.app.version_string}, numpy {np.__version__}, {os.cpu_count()} cores, {platform.machine()}\n")
+    print("| Case | Halo FX | Beside | Result | Target |\n|---|---|---|---|---|")
     warm_up()
-    for suite in suites:
-        import_module(f".{suite}", __package__).run()
+    for name in given.suites or SUMMARISED:
+        suite = import_module(f".{name}", __package__)
+        suite.run() if given.suites else suite.summary()
 
 
 main()

@@ -1,80 +1,77 @@
 """The halos, built the other ways that Blender offers. They take our random numbers, to be checked against us."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
+from halo_addon.arrays import Array
 from halo_addon.blender import compat
 from halo_addon.blender.nodes.graph import Wire
+from halo_addon.core.effect import Values
 from halo_addon.kernels import turbulence
 
+from .halo_particles import Particles, bounce
 from .nodes import FPS, Peer
 
+Store = Callable[[Array], Wire]
 
-def stateless(kernel: Any, values: Any, flip: float | None) -> Any:
+
+def stateless(particles: Particles, flip: float | None = None) -> Object:
     """The closed form in nodes. Under hover the state at the flip is stored too, which is the least work possible."""
+    values = particles.values
     copies = values.trail_steps + 1
-    peer = Peer.of_points(kernel.count * copies)
+    peer = Peer.of_points(values.count * copies)
 
-    def stored(array: Any) -> Wire:
+    def stored(array: Array) -> Wire:
         return peer.stored(np.tile(array, copies))
 
     seconds = peer.seconds
     if copies > 1:
-        seconds -= peer.stored(np.repeat(np.arange(copies) / copies * values.trail_time, kernel.count))
-    hovered = None if flip is None else seconds - flip
-    radius, first_angle, rate = RULES[type(kernel).__name__](peer, stored, kernel, values, seconds, hovered)
-    angle = peer.math("MULTIPLY_ADD", stored(rate * math.radians(values.orbit_speed)), seconds, stored(first_angle))
-    x, y = peer.polar(radius, angle)
-    return peer.finish(
-        peer.moved(_stirred(peer, kernel, values, x, y, seconds) if values.turbulence else peer.join(x, y, 0))
-    )
+        seconds -= peer.stored(np.repeat(np.arange(copies) / copies * values.trail_time, values.count))
+    radius = RADII[particles.kind](peer, stored, particles, seconds, flip)
+    x, y = peer.polar(radius, peer.math("MULTIPLY_ADD", stored(particles.spin), seconds, stored(particles.angle)))
+    position = _stirred(peer, values, x, y, seconds) if values.turbulence else peer.join(x, y, 0)
+    return peer.finish(peer.moved(position))
 
 
-def _orbits(kernel: Any) -> tuple[Any, Any]:
-    return np.angle(kernel.heading), kernel.group_turn[kernel.group]
-
-
-def _gaussian(peer: Peer, stored: Any, kernel: Any, values: Any, seconds: Wire, hovered: Wire | None) -> Any:
-    speed = values.hover_speed if hovered else values.bounce_speed
-    lead = 0 if hovered else 8  # whole bounces change nothing, and the node is faster clear of 0
-    rate = kernel._tier * speed / np.abs(kernel._swing)
-    phase = peer.math("MULTIPLY_ADD", stored(rate), hovered or seconds, stored(kernel._phase + lead))
+def _gaussian(peer: Peer, stored: Store, particles: Particles, seconds: Wire, flip: float | None) -> Wire:
+    edge, swing, first_phase, rate = bounce(particles, flip)
+    lead = 0 if flip else 8  # whole bounces change nothing, and the node is faster clear of 0
+    phase = peer.math("MULTIPLY_ADD", stored(rate), seconds - flip if flip else seconds, stored(first_phase + lead))
     bounced = peer.math("PINGPONG", phase, 0.5)
-    bounced = peer.math("MINIMUM", bounced, phase) if hovered else bounced
-    return peer.math("MULTIPLY_ADD", bounced, stored(kernel._swing), stored(kernel._edge)), *_orbits(kernel)
+    bounced = peer.math("MINIMUM", bounced, phase) if flip else bounced
+    return peer.math("MULTIPLY_ADD", bounced, stored(swing), stored(edge))
 
 
-def _drift(peer: Peer, stored: Any, kernel: Any, values: Any, seconds: Wire, hovered: Wire | None) -> Any:
-    orbit = np.arange(kernel.count) % kernel._orbits
-    wander_phase = kernel._wander_phase[orbit]
-    centre = stored(kernel._rest[orbit])
-    if hovered:
-        travel = hovered * values.hover_speed
-        limits = {0: stored((kernel._closed - kernel._rest)[orbit]), 1: travel * -1, 2: travel}
+def _drift(peer: Peer, stored: Store, particles: Particles, seconds: Wire, flip: float | None) -> Wire:
+    values, centre = particles.values, stored(particles.radius)
+    if flip:
+        travel = (seconds - flip) * values.hover_speed
+        limits = {0: stored(particles.hovered - particles.radius), 1: travel * -1, 2: travel}
         centre += peer.node("ShaderNodeClamp", limits)[0]
-    phase = peer.math("FRACT", stored(wander_phase) + (seconds / values.wander_period + 0.5)) - 0.5
+    phase = peer.math("FRACT", stored(particles.wander_phase) + (seconds / values.wander_period + 0.5)) - 0.5
     swing = phase * (0.5 - peer.math("ABSOLUTE", phase))
-    radius = peer.math("MULTIPLY_ADD", swing, 8 * values.wander, centre)
-    return radius, kernel.index * (math.tau / kernel.count), kernel._angular_rate[orbit]
+    return peer.math("MULTIPLY_ADD", swing, 8 * values.wander, centre)
 
 
-def _gather(peer: Peer, stored: Any, kernel: Any, values: Any, seconds: Wire, hovered: Wire | None) -> Any:
-    radius = stored(kernel._rest)
-    if hovered:
-        goal = stored(kernel._gathered)
-        radius = peer.math("MAXIMUM", radius * peer.math("EXPONENT", hovered * -values.hover_speed / goal), goal)
-    return radius, *_orbits(kernel)
+def _gather(peer: Peer, stored: Store, particles: Particles, seconds: Wire, flip: float | None) -> Wire:
+    radius = stored(particles.radius)
+    if not flip:
+        return radius
+    goal, travel = stored(particles.hovered), (seconds - flip) * -particles.values.hover_speed
+    return peer.math("MAXIMUM", radius * peer.math("EXPONENT", travel / goal), goal)
 
 
-RULES = {"Gaussian": _gaussian, "Drift": _drift, "Gather": _gather}
+RADII = {"gaussian": _gaussian, "drift": _drift, "gather": _gather}
 
 
-def _stirred(peer: Peer, kernel: Any, values: Any, x: Wire, y: Wire, seconds: Wire) -> Wire:
+def _stirred(peer: Peer, values: Values, x: Wire, y: Wire, seconds: Wire) -> Wire:
     """The same three sine waves, which are cheaper than a Noise Texture."""
-    paces = zip(kernel._turbulence._offsets, turbulence.PACES, strict=True)
+    paces = zip(turbulence.Turbulence(values.seed).offsets, turbulence.PACES, strict=True)
     phases = [peer.math("MULTIPLY_ADD", seconds, pace * math.tau * values.turbulence_rate, at) for at, pace in paces]
     waves = [math.tau * share / values.turbulence_size for share in turbulence.FREQUENCIES]
 
@@ -88,13 +85,12 @@ def _stirred(peer: Peer, kernel: Any, values: Any, x: Wire, y: Wire, seconds: Wi
     return peer.vector("MULTIPLY_ADD", peer.join(u, v, w * v), values.turbulence, peer.join(x, y, 0))
 
 
-def simulation_zone(kernel: Any, values: Any) -> Any:
+def simulation_zone(particles: Particles) -> Object:
     """The Gaussian halo, stepped."""
-    peer = Peer.of_points(kernel.count)
-    rest, turn = np.abs(kernel._start), _orbits(kernel)[1] * math.radians(values.orbit_speed) / FPS
-    heading = np.stack([kernel.heading.real, kernel.heading.imag, np.zeros(kernel.count)], axis=1)
-    middle, half = peer.stored(kernel._middle), peer.stored(kernel._round_trip / 4)
-    speed = peer.stored(kernel._tier * kernel._setting_off * values.bounce_speed / FPS)
+    peer = Peer.of_points(particles.values.count)
+    rest, swing, _, rate = bounce(particles)
+    heading, turn = np.stack([np.cos(particles.angle), np.sin(particles.angle), 0 * rest], axis=1), particles.spin / FPS
+    middle, half, speed = peer.stored(rest + swing / 4), peer.stored(abs(swing) / 4), peer.stored(swing * rate / FPS)
     name = speed.socket.node.inputs["Name"].default_value
     placed = peer.moved(peer.stored(heading * rest[:, None]))
     entering, leaving = peer.node("GeometryNodeSimulationInput"), peer.node("GeometryNodeSimulationOutput")
@@ -121,14 +117,14 @@ def legacy_particles(count: int) -> None:
     bpy.ops.object.effector_add(type="VORTEX")
 
 
-def only_writing(count: int) -> Any:
+def only_writing(count: int) -> Callable[..., None]:
     """The floor: a handler that copies a ready array into a point cloud. Returns the handler."""
     cloud = compat.new_cloud("Floor", count)
     scene: Any = bpy.context.scene
     scene.collection.objects.link(bpy.data.objects.new("Floor", cloud))
     ready = np.ones(count * 3, np.float32)
 
-    def write(*_: Any) -> None:
+    def write(*_: object) -> None:
         cloud.attributes["position"].data.foreach_set("vector", ready)
         cloud.update_tag()
 

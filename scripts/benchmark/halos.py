@@ -1,59 +1,75 @@
-"""Playback, scrubbing, sliders and adding, for the three halos."""
+"""Playback, scrubbing, adding and removing, for the three halos."""
 
 import random
-import subprocess
 import sys
-from typing import Any
+from collections.abc import Iterable
+
+from bpy.types import Object
 
 from halo_addon import api
-from halo_addon.blender import runtime
 
 from . import halo_peers
-from .nodes import FPS, same_as, snapshot
-from .timing import evaluate, faster, fresh_scene, go_to, median, once, playback, playback_with, report, under, within
+from .halo_particles import watch
+from .nodes import same_as, seconds_at, snapshot
+from .timing import (
+    MILLION,
+    Played,
+    evaluate,
+    faster,
+    fresh_scene,
+    go_to,
+    in_new_process,
+    median,
+    once,
+    playback,
+    playback_with,
+    playback_with_bounds,
+    played,
+    report,
+    sized,
+    under,
+    within,
+)
 
 HALOS = ("halo/gaussian", "halo/drift", "halo/gather")
 FRAMES = range(130, 154)  # after the sweep-in, and while particles still travel under hover
 FLIP = 128
-MILLION = 1_000_000
+TARGET = 2.5
 
 
-def key_hover(halo: Any, flips: Any) -> None:
+def key_hover(halo: Object, flips: Iterable[int]) -> None:
     settings = api.settings(halo)
     for number, frame in enumerate((1, *flips)):
         settings.hover = bool(number % 2)
         settings.keyframe_insert("hover", frame=frame)
 
 
-def inner_kernel(obj: Any) -> tuple[Any, Any]:
-    live = runtime.live_of(obj)
-    values = live.reader.read(obj)
-    kernel: Any = live.drawings.ready(live.reader.now()).kernel
-    return getattr(kernel, "_kernel", kernel), values
-
-
-def beside_peer(preset: str, hover: bool = False, **settings: Any) -> tuple[float, float]:
+def _beside_peer(preset: str, hover: bool = False, **settings: object) -> Played:
     fresh_scene()
     halo = api.add(preset, **settings)
     if hover:
         key_hover(halo, [FLIP])
-    ours, expected = playback(FRAMES), snapshot(halo, FRAMES[-1])
-    kernel, values = inner_kernel(halo)
+    ours, with_bounds, expected = playback(FRAMES), playback_with_bounds(halo, FRAMES), snapshot(halo, FRAMES[-1])
+    particles = watch(preset, **settings)
     fresh_scene()
-    same_as(expected, FRAMES[-1], lambda: halo_peers.stateless(kernel, values, (FLIP - 1) / FPS if hover else None))
-    return ours, playback(FRAMES)
+    same_as(expected, FRAMES[-1], lambda: halo_peers.stateless(particles, seconds_at(FLIP) if hover else None))
+    return Played(ours, with_bounds, playback(FRAMES))
 
 
 def _playback() -> None:
+    counts = sized(100_000), sized(MILLION)
     for preset in HALOS:
         for hover in (False, True):
-            name = f"{preset}{', hover' if hover else ''}"
-            within(f"{name}, preset size", *beside_peer(preset, hover), 1.5)
-            for count in (100_000, MILLION):
-                faster(f"{name}, {count:,}", *beside_peer(preset, hover, count=count), 3)
-        for count in (100_000, MILLION):
-            faster(f"{preset}, turbulence, {count:,}", *beside_peer(preset, count=count, turbulence=1), 2)
-            faster(f"{preset}, trails, {count:,}", *beside_peer(preset, count=count // 8, trail_steps=7), 2)
+            name = f"Play {preset}{', hover' if hover else ''}"
+            small = _beside_peer(preset, hover)
+            within(f"{name}, preset size", small.ours, small.peer, 1.5)
+            within(f"{name}, preset size, bounds recomputed", small.with_bounds, small.peer)
+            for count in counts:
+                played(f"{name}, {count:,} points", _beside_peer(preset, hover, count=count), TARGET)
+        for count in counts:
+            name = f"Play {preset}, {count:,} points"
+            played(f"{name}, turbulence", _beside_peer(preset, count=count, turbulence=1), TARGET)
+            played(f"{name}, trails", _beside_peer(preset, count=count // 8, trail_steps=7), TARGET)
 
 
 def _floor(count: int, frames: range = FRAMES) -> float:
@@ -61,69 +77,89 @@ def _floor(count: int, frames: range = FRAMES) -> float:
     return playback_with(halo_peers.only_writing(count), frames)
 
 
-def _other_ways() -> None:
-    for count in (100_000, MILLION):
-        fresh_scene()
-        kernel, values = inner_kernel(api.add(HALOS[0], count=count))
-        ours = playback(FRAMES)
-        fresh_scene()
-        halo_peers.simulation_zone(kernel, values)
-        faster(f"{HALOS[0]}, {count:,}, beside a simulation zone", ours, median(go_to, range(1, 16)))
-        fresh_scene()
-        halo_peers.legacy_particles(count)
-        faster(f"{HALOS[0]}, {count:,}, beside legacy particles", ours, median(go_to, range(1, 8)))
-        within(f"{HALOS[0]}, {count:,}, beside only writing the array", ours, _floor(count))
+def _other_ways(count: int) -> None:
+    fresh_scene()
+    api.add(HALOS[0], count=count)
+    case, ours, particles = f"Play {HALOS[0]}, {count:,} points", playback(FRAMES), watch(HALOS[0], count=count)
+    fresh_scene()
+    halo_peers.simulation_zone(particles)
+    faster(f"{case}, beside a simulation zone", ours, median(go_to, range(1, 16)))
+    fresh_scene()
+    halo_peers.legacy_particles(count)
+    faster(f"{case}, beside legacy particles", ours, median(go_to, range(1, 8)))
+    within(f"{case}, beside only writing the array", ours, _floor(count))
 
 
-def _scrubbing() -> None:
+def _scrubbing(preset: str, count: int) -> None:
     chance = random.Random(1)
-    for preset in HALOS:
-        fresh_scene()
-        key_hover(api.add(preset, count=MILLION), sorted(chance.sample(range(2, 2400), 100)))
-        go_to(2400)
-        jumps = [chance.randrange(1, 2400) for _ in range(60)]
-        within(
-            f"{preset}, 1,000,000, 100 flips: a random frame beside playback",
-            playback(jumps),
-            playback(range(1000, 1200)),
-            2,
-        )
+    fresh_scene()
+    key_hover(api.add(preset, count=count), sorted(chance.sample(range(2, 2400), 100)))
+    go_to(2400)
+    jumping = playback([chance.randrange(1, 2400) for _ in range(60)])
+    case = f"Jump to a random frame of {preset}, {count:,} points, 100 hover keys, beside playing"
+    within(case, jumping, playback(range(1000, 1200)), 2)
+
+
+def _add(preset: str, count: int) -> float:
+    fresh_scene()
+    return once(lambda: (api.add(preset, count=count), evaluate()))
+
+
+def _tenfold_playback(preset: str, count: int) -> None:
+    _add(preset, 10 * count)
+    ten = playback(FRAMES[:8])
+    _add(preset, count)
+    within(f"Play {preset}, {10 * count:,} points beside {count:,}", ten, playback(FRAMES), 12)
 
 
 _MEMORY = """
-import bpy, halo_addon
-from halo_addon import api
-halo_addon.register()
 api.add({preset!r})
-def peak(): return int(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1]) * 1024
 before = peak()
-api.add({preset!r}, count=1_000_000)
+api.add({preset!r}, count={count})
 for frame in range(5): bpy.context.scene.frame_set(frame)
-print("bytes", (peak() - before) / 1e6)
+result = (peak() - before) / {count}
 """
 
 
-def _adding() -> None:
-    def add(preset: str, count: int) -> float:
-        fresh_scene()
-        return once(lambda: (api.add(preset, count=count), evaluate()))
+def _adding(preset: str, count: int) -> None:
+    one, ten = (sorted(_add(preset, each) for _ in range(3))[1] for each in (count, 10 * count))
+    under(f"Add {preset}, {count:,} points", one, 1000)
+    within(f"Add {preset}, {10 * count:,} points beside {count:,}", ten, one, 12)
+    if sys.platform == "linux":
+        size = in_new_process(_MEMORY.format(preset=preset, count=count))
+        report(f"Peak memory a particle of {preset}", f"{size:.0f} bytes", target="≤ 150", met=size <= 150)
 
+
+def _removing() -> None:
+    def remove(count: int, as_list: bool) -> float:
+        fresh_scene()
+        halos = [api.add(HALOS[0]) for _ in range(count)]
+        evaluate()
+        return once(lambda: ([api.remove(each) for each in ([halos] if as_list else halos)], evaluate()))
+
+    few, many = sized(300), sized(900)
+    for way, as_list in (("one by one", False), ("as one list", True)):
+        within(f"Remove {many} halos {way}, beside {few}", remove(many, as_list), remove(few, as_list))
+
+
+def summary() -> None:
+    count = sized(MILLION)
     for preset in HALOS:
-        one, ten = (sorted(add(preset, count) for _ in range(3))[1] for count in (MILLION, 10 * MILLION))
-        under(f"{preset}: add 1,000,000", one, 1000)
-        within(f"{preset}: add 10,000,000 beside 1,000,000", ten, one, 12)
-        if sys.platform == "linux":
-            printed = subprocess.check_output([sys.executable, "-c", _MEMORY.format(preset=preset)], text=True)
-            size = float(printed.split("bytes")[1].split()[0])
-            report(f"{preset}: peak memory a particle", f"{size:.0f} bytes", target="≤ 150", met=size <= 150)
-        ten_played = playback(FRAMES[:8])
-        add(preset, MILLION)
-        within(f"{preset}: play 10,000,000 beside 1,000,000", ten_played, playback(FRAMES), 12)
-    within("only writing the array: 10,000,000 beside 1,000,000", _floor(10 * MILLION, FRAMES[:8]), _floor(MILLION))
+        played(f"Play {preset}, {count:,} points", _beside_peer(preset, count=count), TARGET)
+    _tenfold_playback(HALOS[0], count)
+    _removing()
 
 
 def run() -> None:
+    count = sized(MILLION)
     _playback()
-    _other_ways()
-    _scrubbing()
-    _adding()
+    _other_ways(sized(100_000))
+    _other_ways(count)
+    for preset in HALOS:
+        _scrubbing(preset, count)
+        _adding(preset, count)
+        _tenfold_playback(preset, count)
+    within(
+        f"Only write the array, {10 * count:,} points beside {count:,}", _floor(10 * count, FRAMES[:8]), _floor(count)
+    )
+    _removing()

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -16,25 +15,41 @@ from mathutils import Vector
 import halo_addon
 from halo_addon import api
 from halo_addon.blender import runtime
+from halo_addon.blender.context import current_context
 from halo_addon.blender.play import zones
 from halo_addon.blender.play.session import Session
 from halo_addon.core.settings import Integer, Number
 
-from .halos import FRAMES, HALOS, MILLION
-from .timing import evaluate, fresh_scene, go_to, median, ms, once, playback, report, under, within
+from .halos import FRAMES, HALOS
+from .timing import (
+    MILLION,
+    evaluate,
+    fresh_scene,
+    go_to,
+    median,
+    ms,
+    once,
+    playback,
+    report,
+    sized,
+    sized_side,
+    under,
+    within,
+)
 
 DOWN = Vector((0, 0, -1))
 
 
 def _pointer() -> None:
     """What the tool's operators call, and the depsgraph's update that follows."""
-    scene, context, random = fresh_scene(), runtime.context(), np.random.default_rng(0)
-    for number in range(100):
+    scene, context, random = fresh_scene(), current_context(), np.random.default_rng(0)
+    for number in range(sized(100)):
         api.add(HALOS[number % 3]).location = (*random.uniform(-90, 90, 2).tolist(), 10)
-    bpy.ops.mesh.primitive_grid_add(x_subdivisions=1000, y_subdivisions=1000, size=200)
+    side = sized_side(1000)
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side, size=200)
     ground, session = api.add("ripple/classic", target=context.object, reach=20), Session(scene)
 
-    def visible(obj: Any) -> bool:
+    def visible(obj: bpy.types.Object) -> bool:
         return obj.visible_get()
 
     def move(origin: Vector) -> None:
@@ -47,7 +62,7 @@ def _pointer() -> None:
 
     path = [Vector((x, 60 * np.sin(x / 9), 100)) for x in np.linspace(-90, 90, 2000).tolist()]
     zones.first_surface(evaluate(), path[0], DOWN, visible)  # Blender indexes a mesh on the first ray
-    case = "100 effects and a million faces"
+    case = f"{sized(100)} effects and {side * side:,} faces"
     under(f"pointer: a move, {case}", median(move, path), 1)
     in_zone = [halo.location + Vector((0, 0, 90)) for halo in scene.objects if halo != ground]
     under(
@@ -62,7 +77,7 @@ def _pointer() -> None:
     bpy.ops.mesh.primitive_uv_sphere_add(radius=5, location=(0, 0, 40))
     api.add("ripple/shield", target=context.object, rain=0)
     on_shield = [Vector((*random.uniform(-3, 3, 2).tolist(), 100)) for _ in range(20)]
-    for name, origins in (("a shield", on_shield), ("the million faces", path[::100])):
+    for name, origins in (("a shield", on_shield), ("those faces", path[::100])):
         for keep in (False, True):
             clicks = median(lambda at, keep=keep: click(at, keep), origins)
             under(f"pointer: a click on {name}, {'recording' if keep else 'trying out'}, {case}", clicks, 20)
@@ -71,14 +86,14 @@ def _pointer() -> None:
 def _sliders() -> None:
     for preset in HALOS:
         fresh_scene()
-        halo = api.add(preset, count=MILLION)
+        halo = api.add(preset, count=sized(MILLION))
         frame, settings, slow = playback(FRAMES), api.settings(halo), {}
         for setting in runtime.live_of(halo).effect.plain:
             if isinstance(setting, Number) and setting.name != "count":
                 was = getattr(settings, setting.name)
                 step = 1 if isinstance(setting, Integer) else -0.01 if was >= setting.high else 0.01
 
-                def drag(value: Any, name: str = setting.name, settings: Any = settings) -> None:
+                def drag(value: float, name: str = setting.name, settings: object = settings) -> None:
                     setattr(settings, name, value)
                     evaluate()
 
@@ -87,7 +102,7 @@ def _sliders() -> None:
         over = ", ".join(f"`{name}` {ratio:.0f}×" for name, ratio in slow.items() if ratio >= 3)
         quick = [ratio for ratio in slow.values() if ratio < 3]
         report(
-            f"{preset}, 1,000,000: sliders beside a frame",
+            f"{preset}, {sized(MILLION):,} points: sliders beside a frame",
             f"{len(quick)} of {len(slow)} under 3×",
             result=f"over: {over}",
             target="< 3×",
@@ -118,7 +133,7 @@ def _idle() -> None:
     under("enabling the add-on", sorted(later)[2], 50)
     under("enabling it for the very first time, when Python compiles it", first, 50)
     scene = fresh_scene()
-    for number in range(10_000):
+    for number in range(count := sized(10_000)):
         scene.collection.objects.link(obj := bpy.data.objects.new(str(number), None))
         if number % 100 == 0:
             obj.keyframe_insert("location", frame=1)
@@ -127,7 +142,7 @@ def _idle() -> None:
         halo_addon.register() if running else halo_addon.unregister()
         rounds[running].append(median(go_to, range(200)))
     within(
-        "10,000 objects, 100 of them keyed, and no effect: beside no add-on",
+        f"{count:,} objects, {count // 100} of them keyed, and no effect: beside no add-on",
         min(rounds[True]),
         min(rounds[False]),
         1.02,

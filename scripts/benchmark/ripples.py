@@ -1,9 +1,8 @@
 """Rendering ripples beside the usual material, which unrolls one ring for each hit; and adding hits."""
 
-from typing import Any
-
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from halo_addon import api
 from halo_addon.blender import compat
@@ -11,17 +10,19 @@ from halo_addon.blender.nodes.graph import Graph
 from halo_addon.command.terminal import hushed
 from halo_addon.ripple.shader import rings
 
-from .timing import evaluate, faster, fresh_scene, median, once, report, under, within
+from .timing import evaluate, faster, fresh_scene, median, ms, once, report, sized, sized_side, under, within
 
 FRAME, SIZE, SAMPLES = 25, 400, 8
 RAMP = ((0, 0), (0.106, 0.768), (0.771, 0.686), (0.965, 0))
 
+Hit = tuple[list[float], float]  # its place and its frame
 
-def _stage(shape: str) -> tuple[Any, Graph]:
+
+def _stage(shape: str) -> tuple[Object, Graph]:
     """A target that fills the picture, and its black material."""
     scene = fresh_scene()
     scene.frame_current, scene.render.engine, scene.render.use_persistent_data = FRAME, "CYCLES", False
-    scene.render.resolution_x = scene.render.resolution_y = SIZE
+    scene.render.resolution_x = scene.render.resolution_y = sized_side(SIZE)
     scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.use_adaptive_sampling = SAMPLES, False, False
     bpy.ops.object.camera_add(location=(0, 0, 9), rotation=(0, 0, 0))
     scene.camera = camera = scene.objects[0]
@@ -36,7 +37,7 @@ def _stage(shape: str) -> tuple[Any, Graph]:
     return target, graph
 
 
-def _hits(shape: str, count: int, span: float = 23) -> list[tuple[Any, float]]:
+def _hits(shape: str, count: int, span: float = 23) -> list[Hit]:
     random = np.random.default_rng(count)
     places = random.uniform(-1, 1, (count, 3)) * (1, 1, 0) if shape == "plane" else random.normal(size=(count, 3))
     places /= 1 if shape == "plane" else np.linalg.norm(places, axis=1, keepdims=True)
@@ -96,7 +97,7 @@ def _adding(shape: str, span: float, reach: float) -> None:
         _append(target, place, frame)
     evaluate()
 
-    def add(hit: Any) -> None:
+    def add(hit: Hit) -> None:
         api.hit(target, *hit)
         evaluate()
         builds.add(rings.groups_in(target["halo_fx_ripple"])[0].session_uid)
@@ -106,9 +107,21 @@ def _adding(shape: str, span: float, reach: float) -> None:
     report(f"{case}: shader rebuilds in 100", str(len(builds) - 1))
 
 
-def _append(target: Any, place: Any, frame: float) -> None:
+def _append(target: Object, place: list[float], frame: float) -> None:
     hit = api.hits(target).add()
     hit.place, hit.frame = place, frame
+
+
+def _replacing_rain() -> None:
+    target = api.add("ripple/classic", target=_stage("plane")[0], reach=0.25, loop=100)
+    count = api.rain(target, rain=sized(1000))
+    evaluate()
+    report(f"Replace {count:,} hits of rain", ms(once(lambda: (api.rain(target, seed=1), evaluate()))))
+
+
+def summary() -> None:
+    faster("Render 20 ripples in Cycles", _ours("plane", 20, 1.0), _peer("plane", 1.0), 2)
+    _replacing_rain()
 
 
 def run() -> None:
@@ -121,3 +134,4 @@ def run() -> None:
                 report(f"{case}: rings that light the average pixel, of 256", f"{_crossing(shape, 256, reach):.1f}")
         for span, reach in ((1000, 0.5), (250, 1.0), (100, 0.5)):
             _adding(shape, span, reach)
+    _replacing_rain()

@@ -5,7 +5,7 @@ from typing import Any
 from halo_addon import api
 from halo_addon.blender.authoring import library
 
-from .timing import evaluate, fresh_scene, median, ms, once, playback, report
+from .timing import OPTIONS, evaluate, fresh_scene, median, ms, once, playback, report
 
 # Preset: (the settings that scale it, a slider that reshapes it)
 CASES = {
@@ -39,7 +39,8 @@ def _measure(name: str, scale: int) -> tuple[float, float, float]:
 
 
 def run() -> None:
+    scales = (1, 2, 3) if OPTIONS.quick else (1, 10, 100)
     for name in CASES:
-        columns = zip(*(_measure(name, scale) for scale in (1, 10, 100)), strict=True)
+        columns = zip(*(_measure(name, scale) for scale in scales), strict=True)
         for what, times in zip(("add", "a frame", "a slider"), columns, strict=True):
-            report(f"{name}: {what} at 1×, 10×, 100×", " / ".join(map(ms, times)))
+            report(f"{name}: {what} at {', '.join(f'{scale}×' for scale in scales)}", " / ".join(map(ms, times)))
