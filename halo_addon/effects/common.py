@@ -34,7 +34,8 @@ def count(default: int, tip: str = "Number of particles", low: int = 1, high: in
 
 
 def brightness(default: float) -> Number:
-    return Number("brightness", default, "Strength of the light", 0, 10_000, (0, 10), section=LOOK)
+    tip = "Strength of the light. With Normal blend, particles keep their colour, and thin out below 0.5"
+    return Number("brightness", default, tip, 0, 10_000, (0, 10), section=LOOK)
 
 
 def gradient(colors: object, tip: str) -> Gradient:

@@ -1,9 +1,17 @@
 """What an effect can declare that it does. Each brings its settings, and works with no code in the effect."""
 
 from ..core.effect import Feature
-from ..core.settings import Integer, Link, Number, Switch, Use
+from ..core.settings import Choice, Integer, Link, Number, Switch, Use
 from .common import INTERACTION, LOOK, MOTION, OUTPUT, frame, length, seconds
 
+_BLENDS = (
+    ("ADD", "Particles add their light to what is behind them. For dark scenes"),
+    ("NORMAL", "Particles cover what is behind them, in their own colours. For daylight, dark logos and depth passes"),
+)
+_BLEND = Choice(
+    "blend", "ADD", "Whether particles add light to what is behind them, or cover it", _BLENDS,
+    section=LOOK, use=Use.FIXED,
+)  # fmt: skip
 _LIGHT_SCENE = Switch(
     "light_scene", False, "Let the effect cast light on other objects in Cycles. Slower to render",
     section=OUTPUT, use=Use.FIXED,
@@ -18,7 +26,13 @@ _EXTRA_ATTRIBUTES = Switch(
     title="Velocity & Color", section=OUTPUT, use=Use.FIXED, portable=False,
 )  # fmt: skip
 # It has points of its own, which can be thinned in the viewport, and exported.
-PARTICLES = Feature("particles", (_VIEWPORT_AMOUNT, _EXTRA_ATTRIBUTES, _LIGHT_SCENE))
+PARTICLES = Feature("particles", (_BLEND, _VIEWPORT_AMOUNT, _EXTRA_ATTRIBUTES, _LIGHT_SCENE))
+
+
+def covers(blend: str) -> bool:
+    """Whether particles with this `blend` hide what is behind them."""
+    return blend == "NORMAL"
+
 
 # The Play tool and other objects can switch `hover`. What that does is up to the kernel.
 HOVER = Feature(

@@ -77,6 +77,11 @@ class Ramped(Later):
     __rmul__ = __mul__
 
 
+def write_paint(color: Any, opacity: Any, rgba: Array) -> None:
+    write_color(color, rgba)
+    rgba[:, 3] = np.clip(value_of(opacity), 0, 1)
+
+
 def write_color(light: Any, rgba: Array) -> None:
     if isinstance(light, Ramped) and len(columns := light.columns.value) == len(rgba):  # whole colours at a time
         table = np.ones((light.table.shape[1], 4), np.float32)
@@ -106,7 +111,7 @@ class ArrayShading:
         return Later(lambda: np.array(rgb, np.float32)[:, None])
 
     def mean(self, color: Any) -> Any:
-        return Later(lambda rows: rows.mean(axis=0), color)
+        return Later(lambda rows: rows.mean(axis=0), color) if isinstance(color, Later) else color
 
     def power(self, color: Any, exponent: float) -> Any:
         return Later(np.power, color, exponent)

@@ -1,6 +1,9 @@
-"""A spark is white-hot at the burst, burns in its own colour, and cools to an ember as it dies."""
+"""A spark is white-hot at the burst, burns in its own colour, and cools to an ember as it dies.
 
-from typing import Any
+One that covers what is behind it keeps its own colour throughout, and only thins out.
+"""
+
+from typing import Any, NamedTuple
 
 from ..timeline.moment import Moment
 from . import particle
@@ -13,6 +16,27 @@ WHITE_HEAT = 10.0
 FLASH = 0.11  # share of the spread in which the white heat falls to a third
 
 
+class _Spark(NamedTuple):
+    color: Any
+    age: Any  # in seconds
+    left: Any  # from 1 to 0 as it fades
+    in_trail: Any
+    trail: Any  # its share of a star's strength
+    is_rocket: Any
+
+
+def _spark(shading: Shading) -> _Spark:
+    math = shading.math
+    now, fade_time, _, by_time = shading.uniform("flight")
+    born, dies = shading.attribute("born"), shading.attribute("dies")
+    age, life = now - born, dies - born
+    left = particle.clamped(shading, (dies - now) / math("MINIMUM", fade_time, life))
+    color = shading.tint() * shading.ramp("gradient", shading.attribute("shade") + age / life * by_time)
+    in_trail = math("GREATER_THAN", shading.attribute("trail"), 0)
+    trail = particle.along_trail(shading) * (1 + in_trail * (shading.uniform("trail")[0] - 1))
+    return _Spark(color, age, left, in_trail, trail, math("LESS_THAN", born, -1e-4))
+
+
 class FireworkLook(particle.Look):
     def uniforms(self, moment: Moment) -> Uniforms:
         values = moment.values
@@ -23,21 +47,19 @@ class FireworkLook(particle.Look):
             "trail": (min(14 / (values.trail_steps + 1), 0.7), 0, 0, 0),
         }
 
+    def paint(self, shading: Shading) -> tuple[Any, Any]:
+        own, age, left, _, trail, is_rocket = _spark(shading)
+        color = own + (shading.color(ROCKET) - own) * is_rocket
+        return color, (trail + (1 - trail) * is_rocket) * (left * shading.math("GREATER_THAN", age, 0))
+
     def light(self, shading: Shading) -> Any:
-        math = shading.math
-        now, fade_time, flash_time, by_time = shading.uniform("flight")
-        born, dies = shading.attribute("born"), shading.attribute("dies")
-        age, life = now - born, dies - born
-        left = particle.clamped(shading, (dies - now) / math("MINIMUM", fade_time, life))
-        own = shading.tint() * shading.ramp("gradient", shading.attribute("shade") + age / life * by_time)
+        math, flash_time = shading.math, shading.uniform("flight")[2]
+        own, age, left, in_trail, trail, is_rocket = _spark(shading)
         cooled = math("MINIMUM", (1 - left) * (1 - left) * 1.3, 1)
         own += (shading.color(EMBER) * shading.mean(own) * 1.6 - own) * cooled
         flash = math("EXPONENT", math("MAXIMUM", age, 0) / flash_time * -1)
-        in_trail = math("GREATER_THAN", shading.attribute("trail"), 0)
-        trail = particle.along_trail(shading) * (1 + in_trail * (shading.uniform("trail")[0] - 1))
         star = (own + (WHITE_HEAT - own) * (flash * flash * (1 - in_trail * 0.8))) * (
             particle.strength(shading) * trail
         )
-        is_rocket = math("LESS_THAN", born, -1e-4)
         rocket = shading.color(ROCKET) * ROCKET_BRIGHTNESS
         return (star + (rocket - star) * is_rocket) * (left * math("GREATER_THAN", age, 0))

@@ -23,7 +23,15 @@ class HaloLook(particle.Look):
             "depth": (values.depth_fade, max(values.outer_radius, 1e-6), 0, 0),
         }
 
+    def paint(self, shading: Shading) -> tuple[Any, Any]:
+        color, opacity = self._ramps(shading)
+        return color, shading.mean(opacity) * particle.along_trail(shading)
+
     def light(self, shading: Shading) -> Any:
+        color, opacity = self._ramps(shading)
+        return color * opacity * (particle.strength(shading) * particle.along_trail(shading))
+
+    def _ramps(self, shading: Shading) -> tuple[Any, Any]:
         x, y, _ = shading.position()
         radius = shading.math("SQRT", x * x + y * y)
         turn = shading.math("FRACT", shading.math("ARCTAN2", y, x) / math.tau)
@@ -31,7 +39,7 @@ class HaloLook(particle.Look):
         place = radius * by_radius + shift + turn * by_angle + shading.attribute("random") * by_chance
         arcs, twist, phase, inner = shading.uniform("arcs")
         opacity = shading.ramp("opacity", shading.math("FRACT", (turn + (radius - inner) * twist) * arcs - phase))
-        return shading.ramp("gradient", place) * opacity * (particle.strength(shading) * particle.along_trail(shading))
+        return shading.ramp("gradient", place), opacity
 
     def coverage(self, shading: SpotShading) -> Any:
         fade, reach, _, _ = shading.uniform("depth")

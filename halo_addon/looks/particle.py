@@ -3,8 +3,13 @@
 import math
 from typing import Any
 
+from ..core.effect import Values
+from ..effects import features
 from ..timeline.moment import Moment
 from .shading import Shading, SpotShading, Uniforms
+
+# The strength of a particle that covers, at any `brightness` from SOLID_FROM up. Over 1, a dot has a solid middle.
+SOLID, SOLID_FROM = 3.0, 0.5
 
 
 class Look:
@@ -16,13 +21,22 @@ class Look:
         """What the other methods need to know at this frame."""
         return uniforms(moment)
 
+    def paint(self, shading: Shading) -> tuple[Any, Any]:
+        """The colour of one particle as it was picked, and how much of the particle is left after any fading."""
+        return shading.ramp("gradient", shading.attribute("random")), along_trail(shading)
+
     def light(self, shading: Shading) -> Any:
-        """The colour of one particle."""
-        return shading.ramp("gradient", shading.attribute("random")) * (strength(shading) * along_trail(shading))
+        """What one particle adds to the picture, if it does not cover it."""
+        color, left = self.paint(shading)
+        return color * (strength(shading) * left)
 
     def coverage(self, shading: SpotShading) -> Any:
         """How much of that light shows at the spot being shaded."""
         return dot(shading)
+
+    def opacity(self, shading: SpotShading) -> Any:
+        """How much a particle that covers hides of the spot. Its strength widens its solid middle."""
+        return clamped(shading, self.paint(shading)[1]) * clamped(shading, self.coverage(shading) * strength(shading))
 
     def ring(self, moment: Moment) -> tuple[float, float] | None:
         """The radius and the opacity of a circle that stands for it in Solid mode."""
@@ -49,10 +63,16 @@ def cycles(moment: Moment, *rates: str, scale: float = 1.0) -> float:
     return whole * (moment.frame - moment.start) / frames % 1
 
 
+def brightness(values: Values, dimming: float = 1.0) -> float:
+    if features.covers(values.blend):
+        return SOLID * min(values.brightness / SOLID_FROM, 1)
+    return values.brightness * dimming
+
+
 def uniforms(moment: Moment, dimming: float = 1.0, pace: tuple[str, ...] = ()) -> Uniforms:
     values = moment.values
     phase = cycles(moment, "twinkle_rate", *pace) if values.twinkle else 0.0
-    return {"glow": (values.brightness * dimming, values.softness, values.twinkle, phase)}
+    return {"glow": (brightness(values, dimming), values.softness, values.twinkle, phase)}
 
 
 def strength(shading: Shading) -> Any:

@@ -15,13 +15,11 @@ class SeaLook(particle.Look):
             "sea": (1 / max(values.height, 1e-6), across, deep, values.edge_fade)
         }
 
-    def light(self, shading: Shading) -> Any:
+    def paint(self, shading: Shading) -> tuple[Any, Any]:
         math = shading.math
         x, y, z = shading.position()
         per_height, across, deep, edge_fade = shading.uniform("sea")
         x, y = x * across, y * deep
         inside = particle.clamped(shading, (1 - math("SQRT", x * x + y * y)) / (edge_fade + 1e-6))
         fade = math("MAXIMUM", inside * inside, math("LESS_THAN", edge_fade, 1e-6))
-        return shading.ramp("gradient", z * per_height) * (
-            particle.strength(shading) * particle.along_trail(shading) * fade
-        )
+        return shading.ramp("gradient", z * per_height), particle.along_trail(shading) * fade

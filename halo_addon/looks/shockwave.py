@@ -19,19 +19,23 @@ class ShockwaveLook(particle.Look):
         age = seconds / values.life
         opacity = values.opacity * min((1 - age) / max(1 - values.fade_from, 1e-6), 1) if 0 < age < 1 else 0
         return {
-            "glow": (values.brightness, SPARK_SOFTNESS, 0, 0),
+            "glow": (particle.brightness(values), SPARK_SOFTNESS, 0, 0),
             "wave": (age, opacity, seconds / values.spark_life if seconds > 0 else 1, 0),
             "ring": (values.peak, values.width, values.wisps, values.seed % 1000 + age * 0.6),
         }
 
-    def light(self, shading: Shading) -> Any:
+    def paint(self, shading: Shading) -> tuple[Any, Any]:
         age, opacity, spark_age, _ = shading.uniform("wave")
         is_ring = shading.math("GREATER_THAN", shading.attribute("ring"), 0.5)
         spark_age = spark_age / (0.3 + 0.7 * shading.attribute("random"))
         left = shading.math("MAXIMUM", 1 - spark_age, 0)
         spark = left * left * SPARK_BRIGHTNESS
         color = shading.ramp("gradient", spark_age + (age - spark_age) * is_ring)
-        return color * (shading.uniform("glow")[0] * (spark + (opacity - spark) * is_ring))
+        return color, spark + (opacity - spark) * is_ring
+
+    def light(self, shading: Shading) -> Any:
+        color, left = self.paint(shading)
+        return color * (shading.uniform("glow")[0] * left)  # nothing here twinkles
 
     def coverage(self, shading: SpotShading) -> Any:
         """A ring on the first quad, and a dot, stretched into a streak, on each of the others."""

@@ -11,6 +11,7 @@ from .graph import Graph, Wire
 
 PREFIX = "halo_fx_"  # of uniforms, which are custom properties of the object, and of nodes that we look for
 MARK = "halo_fx"  # a custom property that names a material's effect
+COVERS = PREFIX + "covers"  # on the material of particles that hide what is behind them
 LIGHT, LIGHT_SCENE = PREFIX + "light", "Light Scene"  # the group node that emits, and its switch
 
 Stops = tuple[tuple[float, RGB], ...]

@@ -10,9 +10,11 @@ from bpy.types import ColorRamp, Object
 from ...arrays import Array, chunks
 from ...core.color import RGB
 from ...core.errors import HaloError
+from ...effects import features
 from ...kernels.canvas import Canvas, Kernel
 from ...kernels.velocity import draw_with_velocity
-from ...looks.arrays import ArrayShading, Later, write_color
+from ...looks import particle
+from ...looks.arrays import ArrayShading, Later, write_color, write_paint
 from ...looks.particle import Look
 from ...timeline.moment import Moment
 from .. import working_space
@@ -32,7 +34,8 @@ class SceneShading(ArrayShading):
         return super().color(working_space.to_scene(rgb))
 
     def mean(self, color: Later) -> Later:
-        return Later(lambda rows: np.einsum("c,cp->p", np.array(working_space.mean_weights(), np.float32), rows), color)
+        weights = np.array(working_space.mean_weights(), np.float32)
+        return Later(lambda rows: np.einsum("c,cp->p", weights, rows), color) if isinstance(color, Later) else color
 
 
 def draw(obj: Object, look: Look, kernel: Kernel, moment: Moment, canvas: Any, wanted: tuple[str, ...]) -> None:
@@ -76,6 +79,11 @@ def _draw_color(obj: Object, look: Look, moment: Moment, canvas: Canvas, steady:
     for part in chunks(canvas.count):
         piece = canvas.part(part.start, part.stop)
         old = piece["color"]
-        write_color(look.light(SceneShading(piece, uniforms, ramps)), new := np.empty_like(old) if steady else old)
+        arrays, new = SceneShading(piece, uniforms, ramps), np.empty_like(old) if steady else old
+        if features.covers(moment.values.blend):
+            color, left = look.paint(arrays)
+            write_paint(color, left * arrays.math("MINIMUM", particle.strength(arrays), 1), new)
+        else:
+            write_color(look.light(arrays), new)
         if steady and not np.abs(new - old).max() <= UNSEEN * new[::16, :3].max():
             old[:] = new

@@ -8,17 +8,17 @@ from bpy.types import ID, Collection, Object, Scene
 from mathutils import Matrix
 
 from ...core.effect import ParticleEffect, load
-from ...effects import presets
+from ...effects import features, presets
 from ...looks.particle import Look
 from ...looks.shading import Uniforms
 from ...timeline.moment import Moment
 from .. import properties
-from ..context import paused
+from ..context import current_context, paused
 from ..datablocks import discard
 from ..delivery import baked
 from ..live import Circle, LiveEffect
 from ..nodes import display, modifiers, shading
-from . import extras, idle, joined, own_material, particle_material, sample
+from . import blending, extras, idle, joined, own_material, particle_material, sample
 from .geometry import Geometry
 from .points import PointWriter
 
@@ -46,6 +46,11 @@ class LiveParticles(LiveEffect):
 
     def finish_adding(self, scene: Scene, collection: Collection) -> None:
         collection.objects.link(self.obj)
+        self._prepare(scene)
+
+    def _prepare(self, scene: Scene) -> None:
+        if features.covers(properties.settings_of(self.obj).blend):
+            blending.prepare_for_covering(scene)
 
     def detach(self) -> list[ID]:
         baked.free(self.obj)
@@ -93,6 +98,8 @@ class LiveParticles(LiveEffect):
         self._is_reshaped = True
         if name == "light_scene":
             shading.set_light_scene(self.obj, properties.settings_of(self.obj).light_scene)
+        elif name == "blend":
+            self._prepare(current_context().scene)
 
     def on_source_changed(self) -> None:
         super().on_source_changed()

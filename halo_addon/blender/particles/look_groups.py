@@ -18,7 +18,7 @@ from .. import compat, working_space
 from ..nodes import modifiers
 from ..nodes.graph import Wire
 from ..nodes.shading import LIGHT, PREFIX
-from . import added_light
+from . import blending
 from .look_nodes import ParticleShading
 
 VERSION = 3  # raise it with any change to the nodes, and saved materials are rebuilt
@@ -28,6 +28,7 @@ PLACES = PREFIX + "places"
 class Groups(NamedTuple):
     places: bpy.types.NodeTree  # an output for each ramp or image: where to read it
     light: bpy.types.NodeTree  # an input of the same name: what was read
+    covers: bool  # what is behind the particles, in place of adding to it
 
 
 def edition(obj: bpy.types.Object) -> str:
@@ -49,9 +50,9 @@ def _unbleached(graph: ParticleShading, color: Wire, is_filmic: Wire) -> Wire:
     return times(space, view.unbleached(graph, times(space.inverted(), color), is_filmic))
 
 
-def shared(obj: bpy.types.Object, look: Look, kind: type[ParticleShading]) -> Groups:
+def shared(obj: bpy.types.Object, look: Look, kind: type[ParticleShading], covers: bool) -> Groups:
     def places(graph: ParticleShading) -> dict[str, Wire]:
-        look.light(graph)
+        (look.paint if covers else look.light)(graph)
         return graph.places
 
     def light(graph: ParticleShading) -> dict[str, Wire]:
@@ -63,17 +64,25 @@ def shared(obj: bpy.types.Object, look: Look, kind: type[ParticleShading]) -> Gr
         )
         # Cycles skips the side of a Mix Shader that is not used.
         emission = graph.node("ShaderNodeMixShader", {0: bleaches, 1: plain, 2: unbleached})[0]
-        return {"Shader": added_light.shader(graph, emission)}
+        return {"Shader": blending.added(graph, emission)}
 
-    family = f"{type(look).__name__} {kind.__name__}".lower()
-    return Groups(_shared(obj, f"{family} places", kind, places), _shared(obj, f"{family} light", kind, light))
+    def paint(graph: ParticleShading) -> dict[str, Wire]:
+        color = graph.math("MAXIMUM", look.paint(graph)[0], 0)
+        return {"Shader": blending.covering(graph, color, look.opacity(graph) * graph.facing())}
+
+    family = f"{type(look).__name__} {kind.__name__}{' covering' if covers else ''}".lower()
+    return Groups(
+        _shared(obj, f"{family} places", kind, places),
+        _shared(obj, f"{family} light", kind, paint if covers else light),
+        covers,
+    )
 
 
 def adding(obj: bpy.types.Object) -> bpy.types.NodeTree:
     """A light group that takes its emission from nodes in the material."""
 
     def build(graph: ParticleShading) -> dict[str, Wire]:
-        return {"Shader": added_light.shader(graph, graph.given("Emission", "Shader"))}
+        return {"Shader": blending.added(graph, graph.given("Emission", "Shader"))}
 
     return _shared(obj, "added light", ParticleShading, build)
 

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import ID, Object
 
 from ...core.effect import Effect
+from ...effects import features
 from ...looks.particle import Look
 from .. import properties
 from ..nodes import shading
@@ -16,7 +17,8 @@ from .geometry import Geometry
 
 def add(obj: Object, effect: Effect, look: Look, geometry: Geometry, settings: Mapping[str, Any]) -> None:
     data: Any = obj.data
-    material: Any = particle_material.new(obj, effect, look_groups.shared(obj, look, geometry.shading))
+    groups = look_groups.shared(obj, look, geometry.shading, features.covers(settings["blend"]))
+    material: Any = particle_material.new(obj, effect, groups)
     data.materials.append(material)
     for gradient in effect.gradients:
         shading.write_stops(
@@ -28,19 +30,20 @@ def add(obj: Object, effect: Effect, look: Look, geometry: Geometry, settings: M
 
 
 def keep_current(obj: Object, effect: Effect, look: Look, geometry: Geometry) -> None:
-    """It may be gone, or from an older release."""
+    """It may be gone, from an older release, or for the other `blend`."""
     material, lights_scene = shading.material_of(obj), properties.settings_of(obj).light_scene
+    covers = features.covers(properties.settings_of(obj).blend)
     if material is None:
         if any(slot.material for slot in obj.material_slots):  # the user's own
             return
         material = spare_gradients.unlinked_material(obj, effect)
         if material is None:
-            material = particle_material.new(obj, effect, look_groups.shared(obj, look, geometry.shading))
+            material = particle_material.new(obj, effect, look_groups.shared(obj, look, geometry.shading, covers))
             spare_gradients.restore(obj, material)
         shading.light_scene_with(material, lights_scene)
         particle_material.put_back(material, obj)
-    if not particle_material.is_current(material, obj):
-        particle_material.rebuild(material, obj, look_groups.shared(obj, look, geometry.shading))
+    if not particle_material.is_current(material, obj, covers):
+        particle_material.rebuild(material, obj, look_groups.shared(obj, look, geometry.shading, covers))
         shading.light_scene_with(material, lights_scene)
     spare_gradients.keep(obj, material, effect)
 

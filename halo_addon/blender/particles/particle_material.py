@@ -5,9 +5,10 @@ from typing import Any
 import bpy
 
 from ...core.effect import Effect
+from ...core.errors import HaloError
 from .. import compat
 from ..nodes.graph import Graph, Wire, follow, follow_scene, upstream
-from ..nodes.shading import LIGHT, MARK, PREFIX
+from ..nodes.shading import COVERS, LIGHT, MARK, PREFIX
 from . import look_groups
 from .look_groups import PLACES, Groups
 from .look_nodes import CELLS
@@ -18,7 +19,8 @@ EDITION = PREFIX + "nodes"  # absent from the materials of 0.1, which held all o
 def new(obj: bpy.types.Object, effect: Effect, groups: Groups) -> bpy.types.Material:
     material: Any = bpy.data.materials.new(effect.label)
     material[MARK] = effect.kind
-    material.surface_render_method, material.use_transparency_overlap = "BLENDED", True
+    material.use_transparency_overlap = True
+    _set_blend(material, groups.covers)
     graph = Graph(compat.use_nodes(material))
     graph.tree.nodes.clear()
     graph.node("ShaderNodeOutputMaterial", {0: _add_look(graph, obj, groups, {})})
@@ -27,8 +29,17 @@ def new(obj: bpy.types.Object, effect: Effect, groups: Groups) -> bpy.types.Mate
     return material
 
 
-def is_current(material: bpy.types.Material, obj: bpy.types.Object) -> bool:
-    return material.get(EDITION) == look_groups.edition(obj)
+def _set_blend(material: bpy.types.Material, covers: bool) -> None:
+    """EEVEE gives depth, Cryptomatte and the right order only to a dithered material."""
+    material.surface_render_method = "DITHERED" if covers else "BLENDED"
+    if covers:
+        material[COVERS] = True
+    else:
+        material.pop(COVERS, None)
+
+
+def is_current(material: bpy.types.Material, obj: bpy.types.Object, covers: bool) -> bool:
+    return material.get(EDITION) == look_groups.edition(obj) and (COVERS in material) == covers
 
 
 def rebuild(material: bpy.types.Material, obj: bpy.types.Object, groups: Groups) -> None:
@@ -39,6 +50,10 @@ def rebuild(material: bpy.types.Material, obj: bpy.types.Object, groups: Groups)
     fed_sockets = [link.to_socket for link in shader.outputs[0].links] if shader else []
     emission = next((link.from_socket for link in tree.links if _is_emission(link, shader)), None)
     read, is_reworked = _what_feeds(tree, ours)
+    if is_reworked and emission and groups.covers:
+        raise HaloError(f"Its material {material.name!r} makes its light with your own nodes, so 'blend' must be ADD.")
+    if (COVERS in material) != groups.covers:
+        _set_blend(material, groups.covers)
     for link in [link for link in tree.links if link.from_node in ours and _is_look_up(link.to_node)]:
         if not (is_reworked and emission):
             tree.links.remove(link)
@@ -85,7 +100,11 @@ def _what_feeds(tree: Any, ours: list[Any]) -> tuple[dict[str, Any], bool]:
     read, is_reworked = {}, False
     for link in (link for link in links if not _is_look_up(link.from_node)):
         behind = upstream(tree, [link.from_node])
-        if len(ramps := behind & bypassed) == 1 and link.to_socket.type != "SHADER" and link.to_node.type != "EMISSION":
+        if link.to_node.name == LIGHT and link.to_socket.type == "RGBA":
+            read[PREFIX + link.to_socket.name] = link.from_socket
+        elif (
+            len(ramps := behind & bypassed) == 1 and link.to_socket.type != "SHADER" and link.to_node.type != "EMISSION"
+        ):
             read[ramps.pop().name] = link.from_socket
         else:
             is_reworked = True
