@@ -215,3 +215,13 @@ def test_presets_and_the_command_line_take_it(scene, tmp_path, run):
     assert seen["add"].max() > 1 and seen["normal"].max() == pytest.approx(to_linear(128 / 255), abs=1e-3)
     code, _, error = run("render", "halo/gather", "-o", "b.png", "--set", "blend=multiply")
     assert code and "one of ADD, NORMAL" in error
+
+
+def test_a_show_of_covering_shells_saves_no_points_of_those_that_are_over(scene, tmp_path):
+    shell = api.show("firework/peony", shells=2, blend="NORMAL")[0]
+    burst = api.settings(shell).burst_frame
+    before = points(shell, burst + 10)
+    go_to(burst + 1000)
+    assert len(shell.data.points) == len(before) > 0
+    save(tmp_path / "a.blend")
+    assert not len(shell.data.points) and np.array_equal(points(shell, burst + 10), before)

@@ -20,7 +20,11 @@ def rest(points: PointWriter) -> None:
         return
     _freed.discard(points)
     _resting[points] = points.count_held()
-    while sum(_resting.values()) > MAX_POINTS:
+    _keep_at_most(MAX_POINTS)
+
+
+def _keep_at_most(count: int) -> None:
+    while sum(_resting.values()) > count:
         del _resting[oldest := next(iter(_resting))]
         if exists(oldest.obj) and oldest.obj.mode != "EDIT":
             oldest.clear()
@@ -33,6 +37,7 @@ def wake(points: PointWriter) -> None:
 
 
 def shrink_for_saving() -> None:
-    """Before 5.1, a point cloud keeps its positions until it is replaced, which is too slow for playback."""
+    _keep_at_most(0)
+    # Before 5.1, a point cloud keeps its positions until it is replaced, which is too slow for playback.
     holding = [points for points in _freed if exists(points.obj) and points.count_held() and not points.has_kernel]
     discard_all([points.geometry.replace_data(points.obj) for points in holding if not points.obj.library])
