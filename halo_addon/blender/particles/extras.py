@@ -5,13 +5,16 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from bpy.types import ColorRamp, Object
 
 from ...arrays import Array, chunks
 from ...core.color import RGB
 from ...core.errors import HaloError
+from ...effects import features
 from ...kernels.canvas import Canvas, Kernel
 from ...kernels.velocity import draw_with_velocity
-from ...looks.arrays import ArrayShading, Later, write_color
+from ...looks import particle
+from ...looks.arrays import ArrayShading, Later, write_color, write_paint
 from ...looks.particle import Look
 from ...timeline.moment import Moment
 from .. import working_space
@@ -31,10 +34,11 @@ class SceneShading(ArrayShading):
         return super().color(working_space.to_scene(rgb))
 
     def mean(self, color: Later) -> Later:
-        return Later(lambda rows: np.einsum("c,cp->p", np.array(working_space.mean_weights(), np.float32), rows), color)
+        weights = np.array(working_space.mean_weights(), np.float32)
+        return Later(lambda rows: np.einsum("c,cp->p", weights, rows), color) if isinstance(color, Later) else color
 
 
-def draw(obj: Any, look: Look, kernel: Kernel, moment: Moment, canvas: Any, wanted: tuple[str, ...]) -> None:
+def draw(obj: Object, look: Look, kernel: Kernel, moment: Moment, canvas: Any, wanted: tuple[str, ...]) -> None:
     if canvas.stale("extras", wanted):
         canvas.remove(tuple(name for name in NAMES if name not in wanted))
     if "velocity" in wanted:
@@ -53,7 +57,7 @@ class _Gradient:
     ramp: Any = field(compare=False)
 
 
-def ramp_table(ramp: Any) -> Array:
+def ramp_table(ramp: ColorRamp) -> Array:
     content = shading.read_stops(ramp), ramp.interpolation, ramp.color_mode, ramp.hue_interpolation
     return _sampled(_Gradient(content, ramp))
 
@@ -65,7 +69,7 @@ def _sampled(gradient: _Gradient) -> Array:
     return np.array([np.interp(np.linspace(0, 1, STEPS), places, channel) for channel in channels], np.float32)
 
 
-def _draw_color(obj: Any, look: Look, moment: Moment, canvas: Canvas, steady: bool) -> None:
+def _draw_color(obj: Object, look: Look, moment: Moment, canvas: Canvas, steady: bool) -> None:
     material = shading.material_of(obj)
     if material is None:
         raise HaloError("It has lost its own material, which holds the gradients that `color` needs.")
@@ -75,6 +79,11 @@ def _draw_color(obj: Any, look: Look, moment: Moment, canvas: Canvas, steady: bo
     for part in chunks(canvas.count):
         piece = canvas.part(part.start, part.stop)
         old = piece["color"]
-        write_color(look.light(SceneShading(piece, uniforms, ramps)), new := np.empty_like(old) if steady else old)
+        arrays, new = SceneShading(piece, uniforms, ramps), np.empty_like(old) if steady else old
+        if features.covers(moment.values.blend):
+            color, left = look.paint(arrays)
+            write_paint(color, left * arrays.math("MINIMUM", particle.strength(arrays), 1), new)
+        else:
+            write_color(look.light(arrays), new)
         if steady and not np.abs(new - old).max() <= UNSEEN * new[::16, :3].max():
             old[:] = new

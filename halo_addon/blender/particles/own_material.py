@@ -7,6 +7,7 @@ import bpy
 from bpy.types import ID, Object
 
 from ...core.effect import Effect
+from ...effects import features
 from ...looks.particle import Look
 from .. import properties
 from ..nodes import shading
@@ -14,9 +15,11 @@ from . import look_groups, particle_material, spare_gradients
 from .geometry import Geometry
 
 
-def add(obj: Any, effect: Effect, look: Look, geometry: Geometry, settings: Mapping[str, Any]) -> None:
-    material: Any = particle_material.new(obj, effect, look_groups.shared(obj, look, geometry.shading))
-    obj.data.materials.append(material)
+def add(obj: Object, effect: Effect, look: Look, geometry: Geometry, settings: Mapping[str, Any]) -> None:
+    data: Any = obj.data
+    groups = look_groups.shared(obj, look, geometry.shading, features.covers(settings["blend"]))
+    material: Any = particle_material.new(obj, effect, groups)
+    data.materials.append(material)
     for gradient in effect.gradients:
         shading.write_stops(
             material.node_tree.nodes[shading.PREFIX + gradient.name].color_ramp, settings[gradient.name]
@@ -27,24 +30,25 @@ def add(obj: Any, effect: Effect, look: Look, geometry: Geometry, settings: Mapp
 
 
 def keep_current(obj: Object, effect: Effect, look: Look, geometry: Geometry) -> None:
-    """It may be gone, or from an older release."""
+    """It may be gone, from an older release, or for the other `blend`."""
     material, lights_scene = shading.material_of(obj), properties.settings_of(obj).light_scene
+    covers = features.covers(properties.settings_of(obj).blend)
     if material is None:
         if any(slot.material for slot in obj.material_slots):  # the user's own
             return
         material = spare_gradients.unlinked_material(obj, effect)
         if material is None:
-            material = particle_material.new(obj, effect, look_groups.shared(obj, look, geometry.shading))
+            material = particle_material.new(obj, effect, look_groups.shared(obj, look, geometry.shading, covers))
             spare_gradients.restore(obj, material)
         shading.light_scene_with(material, lights_scene)
         particle_material.put_back(material, obj)
-    if not particle_material.is_current(material, obj):
-        particle_material.rebuild(material, obj, look_groups.shared(obj, look, geometry.shading))
+    if not particle_material.is_current(material, obj, covers):
+        particle_material.rebuild(material, obj, look_groups.shared(obj, look, geometry.shading, covers))
         shading.light_scene_with(material, lights_scene)
     spare_gradients.keep(obj, material, effect)
 
 
-def parts(block: Any) -> list[ID]:
+def parts(block: ID) -> list[ID]:
     """The data-blocks of ours that a part of an effect uses, once for each use."""
     if isinstance(block, bpy.types.Object):
         held = (value for key, value in block.items() if key.startswith(shading.PREFIX))
