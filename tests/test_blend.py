@@ -209,7 +209,7 @@ def test_presets_and_the_command_line_take_it(scene, tmp_path, run):
     seen = {}
     for blend in ("add", "normal"):
         settings = ("--set", "particle_size=1", "--set", "gradient=#808080", "--set", f"blend={blend}")
-        code, _, error = run("render", "plain.json", "-o", f"{blend}.exr", *SMALL, *settings)
+        code, _, error = run("render", "plain.json", "-o", f"{blend}.exr", *SMALL, "--engine", "cycles", *settings)
         assert code == 0, error
         seen[blend] = read_picture(tmp_path / f"{blend}.exr")
     assert seen["add"].max() > 1 and seen["normal"].max() == pytest.approx(to_linear(128 / 255), abs=1e-3)
