@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ..timeline.moment import Moment
-from .shading import Shading, SpotShading, Uniforms
+from .shading import Shading, SpotShading, Uniforms, Value
 
 
 class Look:
@@ -29,7 +29,7 @@ class Look:
         return None
 
 
-def clamped(shading: Shading, value: Any) -> Any:
+def clamped(shading: Shading, value: Value) -> Any:
     return shading.math("MINIMUM", shading.math("MAXIMUM", value, 0), 1)
 
 

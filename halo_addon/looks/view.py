@@ -6,7 +6,7 @@ A shader cannot know how bright its pixel will be, so each hue is turned by what
 from typing import Any
 
 from .hue_tables import TABLES
-from .shading import Shading, Uniforms
+from .shading import Shading, Uniforms, Value
 
 PURITY, DIMMING = 1.2, 0.55
 KNOTS = (0.5, 0.85, 1.0)  # the shares of a hue's greatest saturation for which a table holds its turn
@@ -18,15 +18,15 @@ def uniforms(view_transform: str) -> Uniforms:
     return {"view": (0, 0, view_transform == "Filmic", view_transform in ("AgX", "Filmic"))}
 
 
-def _along(shading: Shading, value: Any, start: float, end: float) -> Any:
+def _along(shading: Shading, value: Value, start: float, end: float) -> Any:
     return shading.math("MINIMUM", shading.math("MAXIMUM", (value - start) / (end - start), 0), 1)
 
 
-def _mix(one: Any, other: Any, share: Any) -> Any:
+def _mix(one: Value, other: Value, share: Value) -> Any:
     return one + (other - one) * share
 
 
-def unbleached(shading: Shading, light: Any, is_filmic: Any) -> Any:
+def unbleached(shading: Shading, light: Value, is_filmic: Value) -> Any:
     math = shading.math
     _, saturation, value = shading.to_hsv(light)
     hue, _, _ = shading.to_hsv(shading.power(math("MAXIMUM", light / (value + 1e-20), BLACK), 1 / 2.4))  # as picked
