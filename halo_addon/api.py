@@ -100,19 +100,19 @@ def rain(ripple: bpy.types.Object, /, **settings: Any) -> int:
     """Scatter hits at the rate of the `rain` setting, in place of any earlier rain. Returns how many."""
     hits(ripple)
     change(ripple, **settings)
-    return _hits().make_rain(ripple, bpy.context.scene)
+    return _hits().make_rain(ripple, current_context().scene)
 
 
 def impacts(ripple: bpy.types.Object, objects: Iterable[bpy.types.Object]) -> int:
     """Add a hit wherever one of the objects strikes, in place of their earlier ones. Returns how many."""
-    return _hits().add_impacts(ripple, _objects(objects), bpy.context.scene)
+    return _hits().add_impacts(ripple, _objects(objects), current_context().scene)
 
 
 def trigger(halo: bpy.types.Object, objects: Iterable[bpy.types.Object]) -> int:
     """Key `hover` wherever one of the objects enters and leaves the halo's zone. Returns the number of flips."""
     from .blender.play import zones
 
-    return zones.key_from_objects(halo, _objects(objects), bpy.context.scene)
+    return zones.key_from_objects(halo, _objects(objects), current_context().scene)
 
 
 def follow_sound(
@@ -154,7 +154,7 @@ def export(effects: bpy.types.Object | Iterable[bpy.types.Object], path: PathLik
     """Write the scene's frames to .usdc, .usd, .usda or .abc. Warns first of whatever the file cannot carry."""
     from .blender.delivery.exporting import Exporting
 
-    job = Exporting(_objects(effects), bpy.context.scene, paths.absolute(path), overwrite)
+    job = Exporting(_objects(effects), current_context().scene, paths.absolute(path), overwrite)
     for note in job.notes:
         warnings.warn(f"Halo FX: {note}.", stacklevel=2)
     _deliver(job, f"Exporting {os.fspath(path)}")
@@ -172,7 +172,7 @@ def glow(strength: float = 0.5) -> None:
     """Add bloom after the scene's own compositing, or change its strength."""
     from .blender.nodes.glow import add
 
-    add(bpy.context.scene, find(STAGE, "glow").check(strength))
+    add(current_context().scene, find(STAGE, "glow").check(strength))
 
 
 def _objects(given: Any) -> list[Any]:
@@ -206,5 +206,5 @@ def _require_registered() -> None:
 
 
 def _prepare_scene() -> None:
-    for change in scene_settings.prepare(bpy.context.scene):
+    for change in scene_settings.prepare(current_context().scene):
         print(f"Halo FX: {change}.")
