@@ -33,7 +33,7 @@ class SceneShading(ArrayShading):
     def color(self, rgb: RGB) -> Later:
         return super().color(working_space.to_scene(rgb))
 
-    def mean(self, color: Later) -> Later:
+    def mean(self, color: Later | float) -> Later | float:
         weights = np.array(working_space.mean_weights(), np.float32)
         return Later(lambda rows: np.einsum("c,cp->p", weights, rows), color) if isinstance(color, Later) else color
 
