@@ -18,6 +18,7 @@ READS_PACKED_BAKES = VERSION >= (4, 5)  # earlier ones lose their order, and rea
 RESIZES_POINT_CLOUDS = VERSION >= (5, 1)
 VIEW_TRANSFORMS_DATA = VERSION < (5, 0)
 EXPORTS_USD_POINTS = VERSION >= (4, 4)
+MOV_CODEC = {"codec": "PRORES", "ffmpeg_prores_profile": "4444"} if VERSION >= (4, 5) else {"codec": "QTRLE"}
 COMPOSITOR_MATH = "ShaderNodeMath" if VERSION >= (5, 0) else "CompositorNodeMath"
 _COMPOSITOR_OUTPUT = "NodeGroupOutput" if VERSION >= (5, 0) else "CompositorNodeComposite"
 _VIEW_SPACES = {"AgX": "AgX Base sRGB", "Filmic": "Filmic sRGB", "Khronos PBR Neutral": "Khronos PBR Neutral sRGB"}
@@ -212,6 +213,14 @@ def set_bloom(glare: Any, threshold: float, strength: float) -> None:
     else:
         # Here bloom is not normalised by its size, and `mix` runs from -1 (none) to 0 (all of it).
         glare.threshold, glare.size, glare.mix = threshold, 8, min(strength / 7, 1) - 1
+
+
+def halve_bloom_resolution(glare: Any) -> None:
+    """Not before 4.4, where that would also change its size."""
+    if VERSION >= (5, 0):
+        glare.inputs["Quality"].default_value = "Medium"
+    elif VERSION >= (4, 4):
+        glare.quality = "MEDIUM"
 
 
 def literal_output_path(path: str | Path) -> str:
