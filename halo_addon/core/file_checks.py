@@ -1,6 +1,9 @@
 """Tells a whole picture or movie from a cut one, which Blender would fill in without a word."""
 
+import struct
 from pathlib import Path
+
+HEAD = 128  # bytes that hold all that we read of a header
 
 
 def is_whole(data: bytes) -> bool:
@@ -17,17 +20,36 @@ def is_whole(data: bytes) -> bool:
 
 
 def file_is_whole(path: Path) -> bool:
-    return _movie_is_whole(path) if path.suffix.lower() == ".mp4" else is_whole(path.read_bytes())
+    checks = {
+        ".mp4": _mp4_is_whole,
+        ".mov": _mp4_is_whole,
+        ".webm": _webm_is_whole,
+        ".gif": _gif_is_whole,
+        ".tga": _tga_is_whole,
+    }
+    check = checks.get(path.suffix.lower())
+    return check(path) if check else is_whole(path.read_bytes())
 
 
-def png_size(path: Path) -> tuple[int, int]:
+def picture_size(path: Path) -> tuple[int, int]:
+    """Of a PNG or a TGA."""
+    head = _head(path)
+    return struct.unpack_from(">II", head, 16) if head[:4] == b"\x89PNG" else struct.unpack_from("<HH", head, 12)
+
+
+def _head(path: Path) -> bytes:
     with path.open("rb") as file:
-        head = file.read(24)
-    return int.from_bytes(head[16:20], "big"), int.from_bytes(head[20:], "big")
+        return file.read(HEAD).ljust(HEAD, b"\0")
 
 
-def _movie_is_whole(path: Path) -> bool:
-    """An .mp4 is a row of boxes that state their lengths, and its index is written last."""
+def _tga_is_whole(path: Path) -> bool:
+    """One that is not compressed."""
+    name_length, width, height, bits = struct.unpack_from("<B11xHHB", _head(path))
+    return bits > 0 and 18 + name_length + width * height * bits // 8 <= path.stat().st_size
+
+
+def _mp4_is_whole(path: Path) -> bool:
+    """An .mp4 or a .mov is a row of boxes that state their lengths, and its index is written last."""
     kinds, at = set(), 0
     with path.open("rb") as file:
         while len(head := file.read(16)) >= 8:
@@ -37,6 +59,33 @@ def _movie_is_whole(path: Path) -> bool:
             if not length:  # it runs to the end of the file
                 return b"moov" in kinds
     return b"moov" in kinds and at == path.stat().st_size
+
+
+def webm_length_at(head: bytes) -> int:
+    """Where a .webm states the length of all that follows, in seven bytes. It is filled in last. 0 if nowhere."""
+    before, segment, _ = head.partition(b"\x18\x53\x80\x67\x01")
+    return len(before + segment) if segment else 0
+
+
+def _webm_is_whole(path: Path) -> bool:
+    at = webm_length_at(head := _head(path))
+    return at > 0 and at + 7 + int.from_bytes(head[at : at + 7], "big") == path.stat().st_size
+
+
+def _gif_is_whole(path: Path) -> bool:
+    """Walks its pictures and extensions, each a chain of short blocks, to the ";" at its end."""
+
+    def palette_size(flags: bytes) -> int:
+        return 6 << (flags[0] & 7) if flags and flags[0] & 0x80 else 0
+
+    data = path.read_bytes()
+    at = 13 + palette_size(data[10:11])
+    while (kind := data[at : at + 1]) in (b"!", b","):
+        at += 2 if kind == b"!" else 11 + palette_size(data[at + 9 : at + 10])
+        while at < len(data) and data[at]:
+            at += data[at] + 1
+        at += 1
+    return data[:3] == b"GIF" and kind == b";"
 
 
 def _jpeg_ends(data: bytes) -> bool:

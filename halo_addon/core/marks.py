@@ -5,6 +5,8 @@ import re
 import zlib
 from pathlib import Path
 
+from .file_checks import HEAD, webm_length_at
+
 _LABEL = b"Halo FX shot\0"
 _TAIL = 128  # bytes in which a mark is found
 
@@ -22,7 +24,14 @@ def write(path: Path, shot: str) -> None:
             kept, comment = 0, b"halo" + len(mark).to_bytes(4, "little") + mark
             file.seek(4)
             file.write((size + len(mark)).to_bytes(4, "little"))
-        else:  # a free box to an .mp4. An .exr is read by its table of offsets, which does not lead here.
+        elif kind == b"GIF8":  # a comment, before the ";" at the end
+            kept, comment = 1, b"!\xfe" + len(mark).to_bytes(1) + mark + b"\0"
+        elif kind == b"\x1a\x45\xdf\xa3":  # a .webm's Void element, which the length in the header must include
+            kept, comment = 0, b"\xec" + (0x80 | len(mark)).to_bytes(1) + mark
+            file.seek(0)
+            at = file.seek(webm_length_at(file.read(HEAD)))
+            file.write((size + len(comment) - at - 7).to_bytes(7))
+        else:  # a free box to an .mp4 or a .mov. No reader of an .exr or a .tga looks this far.
             kept, comment = 0, (len(mark) + 8).to_bytes(4) + b"free" + mark
         file.seek(size - kept)
         end = file.read()
