@@ -11,7 +11,7 @@ from PIL import Image
 
 import halo_addon
 from halo_addon.blender.authoring import library
-from halo_addon.command import render, shot
+from halo_addon.command import engines, render, shot
 from halo_addon.command.terminal import hushed
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -32,7 +32,7 @@ def pictures(
     with hushed(), tempfile.TemporaryDirectory() as folder:
         scene = shot.from_preset(library.load(name), {}, size)
         scene.render.use_compositing = glow
-        render.choose_engine(scene, "cycles", samples)
+        engines.choose(scene, "cycles", samples)
         return [Image.open(path).convert("RGB") for path in render.render(scene, Path(folder, "a.png"), frames)]
 
 

@@ -9,7 +9,8 @@ from PIL import Image
 from support import SMALL, files, halo, save, studio
 
 from halo_addon import api
-from halo_addon.command import system
+from halo_addon.blender import compat
+from halo_addon.command import graphics, system
 from halo_addon.kernels.halos.gather import Gather
 
 
@@ -60,7 +61,8 @@ def test_nothing_is_overwritten_unless_asked(run, tmp_path):
         (("halo/gather", "-o", "a.png", "--set", "count=1e9"), "from 1 to 20,000,000"),
         (("halo/gather", "-o", "a.png", "--set", "count"), "NAME=VALUE"),
         (("halo/gather", "-o", "a.png", "--frames", "9-1"), "FIRST-LAST"),
-        (("halo/gather", "-o", "a.gif"), "must be a folder/ or end in"),
+        (("halo/gather", "-o", "a.avi"), "must be a folder/ or end in"),
+        (("halo/gather", "-o", "a.mp4", "--transparent"), "cannot hold soft transparency"),
         (("halo/gather", "-o", "a.mp4", "--size", "65x36"), "even width"),
         (("none.blend", "-o", "a.png"), "No such file"),
     ],
@@ -92,6 +94,37 @@ def test_set_changes_the_effects_of_a_blend(run, tmp_path):
     assert run("render", blend, "-o", "a.png", "--set", "Gather.gradient=#ff0000", *SMALL)[0] == 0
     (_, red), (_, green), _ = Image.open(tmp_path / "a.png").convert("RGB").getextrema()
     assert red > 200 and green < 5
+
+
+def test_presets_and_shows_take_our_engine_and_a_blend_keeps_its_own(run, tmp_path):
+    def engine_of(*arguments):
+        assert run(*arguments, "--overwrite")[0] == 0
+        return bpy.context.scene.render.engine
+
+    ours = "HALO_FX" if sys.platform == "linux" or graphics.work() else "CYCLES"
+    api.add("halo/gather", count=50), studio(20)
+    blend, still = save(tmp_path / "shot.blend"), ("-o", "a.png", *SMALL)
+    assert engine_of("render", "halo/gather", *still) == ours
+    assert engine_of("render", "halo/gather", *still, "--engine", "cycles") == "CYCLES"
+    assert engine_of("render", blend, *still) == engine_of("show", blend, "--set", "shells=1", *still) == "CYCLES"
+    assert engine_of("show", blend, "--set", "shells=1", "-o", "a.blend", "--engine", "eevee") == compat.EEVEE
+    assert engine_of("show", "--set", "shells=1", "-o", "a.blend") == ours
+    assert engine_of("render", "a.blend", *still) == ours
+    assert engine_of("bake", "a.blend", "--frames", "1-2", "-o", "baked.blend") == "CYCLES"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it hides Linux's graphics drivers")
+def test_without_graphics_a_preset_says_so_and_uses_cycles(scene, tmp_path, monkeypatch):
+    arguments = ("render", "halo/gather", *SMALL, "-o")
+    done = halo(*arguments, "ours.png", cwd=tmp_path)
+    assert done.returncode == 0 and all(line.startswith("ours.png [") for line in done.stderr.splitlines())
+    monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", str(tmp_path / "none.json"))
+    done = halo(*arguments, "cycles.png", cwd=tmp_path)
+    assert done.returncode == 0 and "using Cycles" in done.stderr.splitlines()[0], done.stderr
+    assert Image.open(tmp_path / "cycles.png").convert("L").getextrema()[1] > 100
+    done = halo(*arguments, "refused.png", "--engine", "halo", cwd=tmp_path)
+    assert done.returncode == 1 and "apt install libegl1" in done.stderr and len(done.stderr.splitlines()) == 1
+    assert files(tmp_path) == ["cycles.png", "ours.png"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the packages are those of Linux")

@@ -11,6 +11,8 @@ import pytest
 from PIL import Image
 from support import ROOT, SMALL, add_family, files, halo, key, read_picture, save, studio
 
+from halo_addon.api import HaloError
+from halo_addon.command import movie
 from halo_addon.kernels.halos.gather import Gather
 
 
@@ -67,23 +69,24 @@ def test_resume_skips_only_finished_frames(run, tmp_path, suffix):
     assert [path.stat().st_size for path in (cut, empty, gone)] == pytest.approx(sizes, abs=10)
 
 
-def test_an_interrupted_movie_resumes(run, tmp_path, monkeypatch):
-    arguments, draw = ("render", "halo/gather", "-o", "a.mp4", "--frames", "2-5", *SMALL), Gather.draw
+@pytest.mark.parametrize("name", ["a.mp4", "a.mov", "a.webm", "a.gif"])
+def test_an_interrupted_movie_resumes(run, tmp_path, monkeypatch, name):
+    arguments, draw = ("render", "halo/gather", "-o", name, "--frames", "2-5", *SMALL), Gather.draw
     with monkeypatch.context() as patch:
         patch.setattr(
             Gather, "draw", lambda self, moment, canvas: 1 / 0 if moment.frame == 4 else draw(self, moment, canvas)
         )
-        assert run(*arguments)[0] == 1 and not (tmp_path / "a.mp4").exists()
+        assert run(*arguments)[0] == 1 and not (tmp_path / name).exists()
     code, _, err = run(*arguments, "--resume")
-    assert code == 0 and "2/2" in err and files(tmp_path) == ["a.mp4"]
-    whole = (movie := tmp_path / "a.mp4").read_bytes()
+    assert code == 0 and "2/2" in err and files(tmp_path) == [name]
+    whole = (path := tmp_path / name).read_bytes()
     assert "/4" not in run(*arguments, "--resume")[2]
     for length in (len(whole) - 9, 60):
-        movie.write_bytes(whole[:length])
-        assert "4/4" in run(*arguments, "--resume")[2] and len(movie.read_bytes()) > length
+        path.write_bytes(whole[:length])
+        assert "4/4" in run(*arguments, "--resume")[2] and len(path.read_bytes()) > length
 
 
-@pytest.mark.parametrize("suffix", ["png", "jpg", "exr", "webp", "mp4"])
+@pytest.mark.parametrize("suffix", ["png", "jpg", "exr", "webp", "mp4", "mov", "webm", "gif"])
 def test_resume_refuses_the_files_of_another_shot(run, tmp_path, suffix):
     arguments = ("render", "halo/gather", "-o", f"a.{suffix}", "--frames", "1", "--resume", *SMALL)
     assert run(*arguments, "--set", "gradient=#ff0000")[0] == 0
@@ -93,17 +96,31 @@ def test_resume_refuses_the_files_of_another_shot(run, tmp_path, suffix):
         assert code == 1 and "another shot" in err and path.read_bytes() == red
     assert run(*arguments, "--set", "gradient=#0000ff", "--overwrite")[0] == 0
     assert read_picture(path).sum(axis=(0, 1)).argmax() == 2
-    if suffix not in ("exr", "mp4"):
+    if suffix in ("png", "jpg", "webp", "gif"):
         assert Image.open(path).convert("RGB").size == (64, 36)
 
 
-def test_a_movie_never_takes_the_frames_that_another_shot_left(run, tmp_path):
-    assert (
-        run(
-            "render", "halo/gather", "-o", ".a.mp4.frames/#.png", "--frames", "1-2", "--set", "gradient=#ff0000", *SMALL
-        )[0]
-        == 0
-    )
+def full_disk(*_):
+    raise HaloError("No space left on device.")
+
+
+def test_a_movie_resumes_from_whole_frames_only(run, tmp_path, monkeypatch):
+    arguments = ("render", "halo/gather", "-o", "a.mov", "--frames", "1-3", "--transparent", *SMALL)
+    with monkeypatch.context() as patch:
+        patch.setattr(movie, "encode", full_disk)
+        assert run(*arguments)[0] == 1
+    (cut := tmp_path / files(tmp_path)[1]).write_bytes(cut.read_bytes()[:-200])
+    assert "1/1" in run(*arguments, "--resume")[2] and files(tmp_path) == ["a.mov"]
+    assert "another shot" in run(*(each for each in arguments if each != "--transparent"), "--resume")[2]
+
+
+def test_a_movie_never_takes_the_frames_that_another_shot_left(run, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(movie, "encode", full_disk)
+        assert (
+            run("render", "halo/gather", "-o", "a.mp4", "--frames", "1-2", "--set", "gradient=#ff0000", *SMALL)[0] == 1
+        )
+    assert len(files(tmp_path)) == 2
     code, _, err = run(
         "render", "halo/gather", "-o", "a.mp4", "--frames", "1-3", "--set", "gradient=#0000ff", "--resume", *SMALL
     )

@@ -92,6 +92,25 @@ def test_ctrl_c_inside_a_handler_stops_there_and_leaves_only_whole_files(ring, t
     assert files(out) == left
 
 
+# Sends itself Ctrl-C once the movie's file is written, and before it has its name.
+INTERRUPTED_AT_THE_END = """
+import signal, sys, bpy
+from halo_addon.command.standalone import main
+from halo_addon.core import marks
+write = marks.write
+marks.write = lambda path, shot: write(path, shot) if path.suffix == ".png" else signal.raise_signal(signal.SIGINT)
+sys.exit(main())
+"""
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.webm"])
+def test_ctrl_c_while_a_movie_is_written_leaves_only_its_frames(ring, run, tmp_path, name):
+    arguments = ("render", save(tmp_path / "shot.blend"), "-o", tmp_path / name)
+    assert python("-c", INTERRUPTED_AT_THE_END, *arguments).returncode == 130
+    assert [os.path.split(each)[1] for each in files(tmp_path)] == ["1.png", "2.png", "shot.blend"]
+    assert "/2" not in run(*arguments, "--resume")[2] and files(tmp_path) == [name, "shot.blend"]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="there Ctrl-C goes to a console, and not to a process")
 def test_ctrl_c_from_outside_stops_within_a_frame(ring, tmp_path):
     arguments = [

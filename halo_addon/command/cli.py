@@ -9,12 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
+from bpy.types import Scene
+
 from ..blender import paths, runtime
 from ..blender.authoring import library
 from ..core.errors import HaloError
 from ..core.files import replacing, scratch_folder
 from ..core.settings import LAST_FRAME, Integer
-from . import deliver, demo, render, resume, shot
+from . import alpha, deliver, demo, engines, movie, render, resume, shot
 from .interrupt import stopping_on_ctrl_c
 from .terminal import hushed, print_lines
 
@@ -58,34 +60,51 @@ def _written(paths: Sequence[Path]) -> list[str]:
 
 def _demo(given: Arguments) -> list[str]:
     folder = paths.absolute(given.output)
-    return _written(demo.demo(folder, given.size, given.engine, given.samples, given.device, given.overwrite))
+    return _written(
+        demo.demo(folder, given.size, given.engine, given.samples, given.device, given.overwrite, given.step)
+    )
 
 
-def _policy(given: Arguments, sources: Sequence[str]) -> resume.Policy:
-    options = [getattr(given, name, None) for name in ("set", "size", "samples", "engine", "sound")]
+def _output(given: Arguments, may_be_blend: bool = False) -> Path:
+    as_blend = may_be_blend and shot.is_blend(given.output)
+    output = paths.absolute(given.output) if as_blend else render.output_path(given.output)
+    if given.transparent:
+        alpha.require(output)
+    return output
+
+
+def _set_up(scene: Scene, given: Arguments, sources: Sequence[str], output: Path) -> resume.Policy:
+    """Apply the options that render and show share."""
+    if output.suffix.lower() in movie.FORMATS:
+        movie.refuse_impossible(scene, output)
+    keeps_own = any(map(shot.is_blend, sources))
+    engine = given.engine or (None if keeps_own else engines.for_presets())
+    engines.choose(scene, engine, given.samples, given.device)
+    if given.transparent:
+        alpha.make_transparent(scene, output)
+    switches = [name for name in ("transparent",) if getattr(given, name)]
+    options = [given.set, given.size, given.samples, engine, getattr(given, "sound", None), *switches]
     return resume.Policy(given.overwrite, given.resume, resume.identify(map(shot.file_of, sources), options))
 
 
 def _render(given: Arguments) -> list[str]:
-    output = render.output_path(given.output)
+    output = _output(given)
     scene = shot.open_shot(given.source, given.set, given.size, given.scripts == "allow")
-    render.choose_engine(scene, given.engine, given.samples, given.device)
-    return _written(render.render(scene, output, given.frames, _policy(given, [given.source])))
+    return _written(render.render(scene, output, given.frames, _set_up(scene, given, [given.source], output)))
 
 
 def _show(given: Arguments) -> list[str]:
-    as_blend = shot.is_blend(given.output)
-    output = paths.absolute(given.output) if as_blend else render.output_path(given.output)
+    output = _output(given, may_be_blend=True)
     scene = shot.from_show(given.sources, given.sound, given.set, given.size, given.scripts == "allow")
-    render.choose_engine(scene, given.engine, given.samples, given.device)
-    if not as_blend:
-        return _written(render.render(scene, output, given.frames, _policy(given, given.sources)))
+    policy = _set_up(scene, given, given.sources, output)
+    if not shot.is_blend(output.name):
+        return _written(render.render(scene, output, given.frames, policy))
     with replacing(output, given.overwrite) as partial:
         shot.save_as(partial)
     return _written([output])
 
 
-def _shot_to_deliver(given: Arguments) -> Any:
+def _shot_to_deliver(given: Arguments) -> Scene:
     scene = shot.open_shot(given.source, given.set, trusted=given.scripts == "allow")
     if given.frames:
         if given.frames[0] < 0:
@@ -110,8 +129,13 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--frames": {"type": _frames, "metavar": "FIRST-LAST", "help": "one frame or a range (default: the shot's own)"},
     "--size": {"type": _size, "metavar": "WxH", "help": "in pixels, such as 1280x720"},
     "--samples": {"type": _samples, "metavar": "N", "help": "render samples"},
-    "--engine": {"choices": ("cycles", "eevee"), "type": str.lower, "help": "render engine"},
-    "--device": {"choices": render.DEVICES, "type": str.lower, "help": "what Cycles renders on; gpu takes any card"},
+    "--engine": {
+        "choices": tuple(engines.ENGINES),
+        "type": str.lower,
+        "help": "render engine (default: halo, but a .blend keeps its own)",
+    },
+    "--transparent": {"action": "store_true", "help": "leave out the sky, and give the light and its glow an alpha"},
+    "--device": {"choices": engines.DEVICES, "type": str.lower, "help": "what Cycles renders on; gpu takes any card"},
     "--scripts": {
         "choices": ("refuse", "allow"),
         "default": "refuse",
@@ -137,15 +161,21 @@ def parser() -> argparse.ArgumentParser:
 
     picture = ("--size", "--samples", "--engine", "--device", "--overwrite")
     of_shot = ("--frames", "--set", "--scripts")
+    of_render = (*of_shot, "--resume", "--transparent", *picture)
     sub = command("demo", _demo, "render a short reel of the effects", *picture)
     sub.add_argument("-o", "--output", default="halo-demo", metavar="FOLDER", help="default: ./halo-demo")
+    sub.add_argument("--step", type=int, choices=range(1, 25), metavar="N", help="render only every Nth frame")
     command("list", _list, "list the presets")
-    sub = command("render", _render, "render a preset or a .blend", *of_shot, "--resume", *picture)
+    sub = command("render", _render, "render a preset or a .blend", *of_render)
     sub.add_argument("source", metavar="PRESET|FILE.blend")
     sub.add_argument(
-        "-o", "--output", required=True, metavar="OUT", help="a picture, name_####.png, a folder/ or an .mp4"
+        "-o",
+        "--output",
+        required=True,
+        metavar="OUT",
+        help="a picture, name_####.png, a folder/, .mp4, .mov, .webm or .gif",
     )
-    sub = command("show", _show, "lay out a firework show, and render or save it", *of_shot, "--resume", *picture)
+    sub = command("show", _show, "lay out a firework show, and render or save it", *of_render)
     sub.add_argument(
         "sources", nargs="*", metavar="FOLDER|PICTURE|PRESET|FILE.blend", help="default: the six classic shells"
     )
@@ -163,7 +193,7 @@ def parser() -> argparse.ArgumentParser:
 
 @contextmanager
 def _own_temporary_folder() -> Iterator[None]:
-    """So that Ctrl-C also removes what a bake or the demo has put there."""
+    """So that Ctrl-C also removes what a bake has put there."""
     usual = tempfile.gettempdir()
     with scratch_folder(Path(usual)) as folder:
         tempfile.tempdir = str(folder)

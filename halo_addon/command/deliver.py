@@ -17,7 +17,7 @@ from ..blender.delivery.exporting import Exporting
 from ..blender.delivery.size import in_words
 from ..core.errors import HaloError
 from ..core.files import refuse_existing, replacing, unfinished
-from . import scenes, shot
+from . import engines, scenes, shot
 from .terminal import Progress
 
 
@@ -95,6 +95,9 @@ def bake(scene: Scene, output: Path, to_disk: bool, overwrite: bool) -> None:
             with _working_in(each):
                 jobs += [(each, _plan_bake(obj, homes, folder)) for obj, homes in effects.items() if homes[0] == each]
         _run(output.name, jobs)
+        if scene.render.engine == engines.ENGINES["halo"]:
+            scene.render.engine = "CYCLES"  # pyright: ignore
+            print("halo: note: the baked file is set to Cycles, as plain Blender lacks our engine.", file=sys.stderr)
         shot.save_as(partial)
 
 

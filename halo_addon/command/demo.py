@@ -1,48 +1,59 @@
 """`halo demo`: a short reel of the effects, and a still of each."""
 
-import shutil
-import tempfile
-from collections.abc import Callable
+import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import bpy
+import numpy as np
+from bpy.types import Scene
+
 from ..blender import properties, runtime
-from ..blender.authoring import library
-from ..core.files import refuse_existing, replacing
-from . import frames, movie, render, shot
+from ..core.files import refuse_existing, scratch_folder
+from . import engines, frames, movie, shot
 from .resume import Policy
 
 SHOW = "firework/show"
-SIZE, SAMPLES = (640, 360), 4
-
-
-def _hovering(first: int, last: int) -> Callable[[Any], None]:
-    def direct(scene: Any) -> None:
-        settings = properties.settings_of(runtime.lives()[0].obj)
-        for frame, hover in ((scene.frame_start, False), (first, True), (last, False)):
-            settings.hover = hover
-            settings.keyframe_insert("hover", frame=frame)
-
-    return direct
+DRAFT_SIZE, DRAFT_SAMPLES, DRAFT_STEP = (640, 360), 4, 3
 
 
 class Clip(NamedTuple):
     preset: str
     frames: range
-    direct: Callable[[Any], None] | None = None
+    settings: tuple[str, ...] = ()  # as for --set
+    hover: tuple[int, int] | None = None  # the frames at which the pointer comes and goes
+    orbit: float = 0  # degrees that the camera goes round
+    push: float = 0.08  # the share by which it zooms in
 
 
 CLIPS = (
-    Clip("halo/gaussian", range(48, 108, 2), _hovering(56, 96)),
-    Clip("halo/drift", range(72, 252, 6), _hovering(132, 240)),
-    Clip("halo/gather", range(24, 84, 2), _hovering(30, 62)),
-    Clip("firework/picture", range(9, 99, 3)),
-    Clip("firework/word", range(21, 81, 3)),
-    Clip(SHOW, range(17, 137, 3)),
-    Clip("ripple/shield", range(20, 68, 2)),
-    Clip("shockwave/nova", range(6, 36)),
-    Clip("sea/classic", range(1, 73, 4)),
+    Clip("halo/galaxy", range(1, 49), orbit=16, push=0.2),
+    Clip("halo/gaussian", range(48, 108), hover=(56, 92), orbit=-10),
+    Clip("sea/neon", range(1, 97, 2), orbit=-12),
+    Clip("halo/gather", range(24, 80), hover=(30, 60), orbit=10),
+    Clip("ripple/shield", range(20, 68), orbit=20),
+    Clip("halo/portal", range(40, 76), push=0.25),
+    Clip("halo/drift", range(92, 252, 4), hover=(132, 232)),
+    Clip("shockwave/nova", range(7, 43), orbit=12),
+    Clip("firework/picture", range(15, 99, 2)),
+    Clip(SHOW, range(35, 131), ("interval=0.3", "shells=10", "width=9")),
+    Clip("firework/word", range(15, 81), ("text=Halo FX",)),
 )
+
+
+def _direct(scene: Scene, clip: Clip) -> None:
+    if clip.hover:
+        settings = properties.settings_of(runtime.lives()[0].obj)
+        for frame, settings.hover in zip((scene.frame_start, *clip.hover), (False, True, False), strict=True):
+            settings.keyframe_insert("hover", frame=frame)
+    camera: Any = scene.camera
+    pivot = camera.parent = bpy.data.objects.new("Pivot", None)
+    scene.collection.objects.link(pivot)
+    fitted = camera.data.lens
+    for frame, share in zip(clip.frames, np.linspace(-0.5, 0.5, len(clip.frames)), strict=True):
+        pivot.rotation_euler.z, camera.data.lens = math.radians(clip.orbit * share), fitted * (1 + clip.push * share)
+        pivot.keyframe_insert("rotation_euler", index=2, frame=frame)
+        camera.data.keyframe_insert("lens", frame=frame)
 
 
 def demo(
@@ -52,27 +63,33 @@ def demo(
     samples: int | None,
     device: str | None,
     overwrite: bool,
+    step: int | None,
 ) -> list[Path]:
     reel = folder / "reel.mp4"
     stills = [folder / f"{clip.preset.replace('/', '-')}.png" for clip in CLIPS]
     for path in (reel, *stills):
         refuse_existing(path, overwrite)
+    engine = engine or engines.for_presets()
+    if engine != "halo":  # the others would take hours
+        size, samples, step = size or DRAFT_SIZE, samples or DRAFT_SAMPLES, step or DRAFT_STEP
     pictures: list[Path] = []
     scene: Any = None
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder(folder) as scratch:
         for clip, still in zip(CLIPS, stills, strict=True):
             if clip.preset == SHOW:
-                scene = shot.from_show((), None, ("interval=0.4", "shells=8", "width=9"), size or SIZE)
+                scene = shot.from_show((), None, clip.settings, size)
             else:
-                scene = shot.from_preset(library.load(clip.preset), {}, size or SIZE)
-            render.choose_engine(scene, engine, samples or SAMPLES, device)
-            movie.prepare(scene)
-            if clip.direct:
-                clip.direct(scene)
-            files = {frame: Path(scratch, f"{len(pictures) + n}.png") for n, frame in enumerate(clip.frames)}
+                scene = shot.open_shot(clip.preset, clip.settings, size)
+            engines.choose(scene, "cycles" if engine == "halo" and engines.has_ripples() else engine, samples, device)
+            engines.require_graphics(scene)
+            suffix = movie.prepare(scene, reel)
+            _direct(scene, clip)
+            files = {frame: scratch / f"{len(pictures) + n}{suffix}" for n, frame in enumerate(clip.frames[::step])}
             frames.render_frames(scene, files, Policy(), clip.preset.ljust(20))
             pictures += files.values()
-            with replacing(still, overwrite) as partial:
-                shutil.copyfile(pictures[-len(files) // 2], partial)
+            frames.set_format(scene, still.suffix)
+            scene.frame_set(clip.frames[len(clip.frames) // 2])
+            frames.write(scene, still, [""], "")
+        scene.render.fps_base = step or 1
         movie.encode(scene, pictures, reel)
     return [reel, *stills]

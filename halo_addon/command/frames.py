@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Scene
 
 from ..blender import compat
-from ..core import marks
+from ..core import marks, prores
 from ..core.errors import HaloError, blender_says
 from ..core.file_checks import file_is_whole
 from ..core.files import put_in_place, scratch_folder
@@ -16,10 +16,12 @@ from .resume import Policy
 from .terminal import Progress
 
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".exr": "OPEN_EXR", ".webp": "WEBP"}
+UNCOMPRESSED = ".tga"  # only for the frames of a movie
 
 
 def set_format(scene: Scene, suffix: str) -> None:
-    wanted, settings = FORMATS[suffix.lower()], scene.render.image_settings
+    wanted = "TARGA_RAW" if suffix == UNCOMPRESSED else FORMATS[suffix.lower()]
+    settings = scene.render.image_settings
     if not settings.file_format.startswith(wanted):  # keeps a file's own multilayer EXR
         compat.set_output_format(settings, wanted)
         if scene.render.film_transparent and wanted != "JPEG":
@@ -70,6 +72,8 @@ def write(scene: Scene, path: Path, views: list[str], shot: str) -> None:
         for written in (of_view(partial, view) for view in views):
             if not (written.exists() and file_is_whole(written)):  # of which Blender says nothing
                 raise HaloError(f"{path}: Blender could not write the whole file. Is the disk full?")
+            if written.suffix == ".mov":
+                prores.label_as_rec709(written)
             if shot:
                 marks.write(written, shot)
         for view in views:

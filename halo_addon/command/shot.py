@@ -46,9 +46,7 @@ def open_shot(
 
 def from_preset(preset: Preset, settings: Mapping[str, Any], size: tuple[int, int] | None = None) -> Scene:
     preset.effect.complete({**preset.settings, **settings})
-    scene = stage.empty_scene(preset.stage)
-    if size:
-        set_size(scene, size)
+    scene = stage.empty_scene(preset.stage, size)
     effect = (add_on_prop if preset.effect.can(features.HITS) else create.add)(preset, settings)
     scene_settings.prepare(scene)
     if preset.effect.lifespan:
@@ -78,7 +76,7 @@ def from_show(
     if len(blends) > 1:
         raise HaloError("A show can be added to only one .blend.")
     sky = library.load(shows.CLASSICS[0]).stage
-    scene = from_blend(blends[0], trusted) if blends else stage.empty_scene(sky)
+    scene = from_blend(blends[0], trusted) if blends else stage.empty_scene(sky, size)
     if size:
         set_size(scene, size)
     shells = show.lay_out([source for source in sources if not is_blend(source)], sound, options, settings)

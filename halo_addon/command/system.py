@@ -4,8 +4,6 @@ import ctypes
 import re
 import sys
 
-from ..core.errors import HaloError
-
 # Library: (Debian or Ubuntu package, Fedora or RHEL package)
 PACKAGES = {
     "libX11": ("libx11-6", "libX11"),
@@ -20,7 +18,7 @@ PACKAGES = {
     "libICE": ("libice6", "libICE"),
     "libGL": ("libgl1", "mesa-libGL"),
 }
-FOR_EEVEE = {"libEGL": ("libegl1 libegl-mesa0 libgl1-mesa-dri", "mesa-libEGL mesa-dri-drivers")}
+FOR_GRAPHICS = ("libegl1 libegl-mesa0 libgl1-mesa-dri", "mesa-libEGL mesa-dri-drivers")
 
 
 def _loads(library: str) -> bool:
@@ -46,7 +44,6 @@ def explain_import_error(error: ImportError) -> str:
     return f"Blender needs the system library {match[1]}. {_advice(missing)}"
 
 
-def require_eevee() -> None:
-    """Without EGL, Blender would abort in the middle of the first frame."""
-    if sys.platform == "linux" and not _loads("libEGL"):
-        raise HaloError(f"EEVEE needs the system library libEGL. {_advice(list(FOR_EEVEE.values()))}")
+def explain_no_graphics() -> str:
+    advice = _advice([FOR_GRAPHICS]) if sys.platform == "linux" else "Check the graphics driver."
+    return f"Blender found no working graphics library. {advice}"

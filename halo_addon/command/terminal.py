@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from typing import TextIO
 
 WIDTH = 28
 
@@ -43,16 +44,23 @@ def print_lines(lines: Sequence[str]) -> None:
 
 
 @contextmanager
+def discarding(descriptor: int) -> Iterator[TextIO]:
+    """Whatever Blender itself writes to standard output (1) or standard error (2)."""
+    saved = os.dup(descriptor)
+    try:
+        with Path(os.devnull).open("w", encoding="utf-8", errors="replace") as nowhere:
+            os.dup2(nowhere.fileno(), descriptor)
+            yield nowhere
+    finally:
+        ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
+        os.dup2(saved, descriptor)
+        os.close(saved)
+
+
+@contextmanager
 def hushed() -> Iterator[None]:
     """Discard standard output, where Blender logs every sample."""
     sys.stdout.flush()
-    saved = os.dup(1)
-    try:
-        with Path(os.devnull).open("w", encoding="utf-8", errors="replace") as nowhere:
-            os.dup2(nowhere.fileno(), 1)
-            with redirect_stdout(nowhere):  # on a Windows console, sys.stdout can write to nothing but a console
-                yield
-    finally:
-        ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
-        os.dup2(saved, 1)
-        os.close(saved)
+    # On a Windows console, sys.stdout can write to nothing but a console.
+    with discarding(1) as nowhere, redirect_stdout(nowhere):
+        yield

@@ -24,7 +24,7 @@ from . import show
 
 Stage = Mapping[str, Any]  # the values of presets.STAGE
 
-FPS = 24
+FPS, SIZE = 24, (1280, 720)
 PLAIN_VIEWS = ("Standard", "Un-tone-mapped")  # in Blender's OCIO config, and in those of ACES
 MARGIN = 1.16
 FIT_POINTS, FIT_FRAMES = 5_000, 24
@@ -64,12 +64,12 @@ def _stage_of(obj: Object) -> Stage:
     return min(alike, key=differences).stage if alike else defaults(presets.STAGE)
 
 
-def empty_scene(stage: Stage) -> Scene:
+def empty_scene(stage: Stage, size: tuple[int, int] | None = None) -> Scene:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene: Any = bpy.context.scene
     scene.render.fps, scene.frame_end = FPS, max(round(stage["seconds"] * FPS), 1)
     scene.render.engine = "CYCLES"
-    scene.render.resolution_x, scene.render.resolution_y = 1280, 720
+    scene.render.resolution_x, scene.render.resolution_y = size or SIZE
     scene.render.use_persistent_data = True
     scene.render.dither_intensity = 0.5
     scene.render.compositor_device = "CPU"  # a farm may have no GPU
@@ -90,6 +90,8 @@ def _add_sky_and_glow(scene: Scene, stage: Stage) -> None:
         scene.world = _sky(stage["sky"])
     if stage["glow"] and not (compat.is_compositing(scene) and glow.NODE in compat.compositing_tree(scene).nodes):
         glow.add(scene, stage["glow"])
+        if min(scene.render.resolution_x, scene.render.resolution_y) >= SIZE[1]:  # it takes a third of the time
+            compat.halve_bloom_resolution(compat.compositing_tree(scene).nodes[glow.NODE])
 
 
 def _sky(color: RGB) -> World:
