@@ -27,6 +27,15 @@ def test_it_is_the_stage_of_halo_render(scene, tmp_path, name):
     assert np.abs(render(tmp_path, frame) - expected).mean() < 0.05 * expected.mean()
 
 
+def test_the_cheaper_glow_of_a_large_picture_looks_the_same(scene, tmp_path):
+    scene = shot.from_preset(library.load("halo/gaussian"), {}, (1080, 1080))
+    scene.render.engine = "HALO_FX"
+    cheap = render(tmp_path)
+    api.glow(0.5)  # which is at full resolution
+    cheap, full = (255 * picture.clip(0, 1) ** (1 / 2.2) for picture in (cheap, render(tmp_path)))
+    assert 0 < np.abs(cheap - full).mean() < 3
+
+
 def test_it_keeps_what_the_user_has_and_adds_nothing_twice(scene, tmp_path):
     effect, own = api.add("halo/gather", count=200), studio(20).camera
     scene.world = bpy.data.worlds.new("Day")

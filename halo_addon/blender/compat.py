@@ -215,10 +215,10 @@ def set_bloom(glare: Any, threshold: float, strength: float) -> None:
         glare.threshold, glare.size, glare.mix = threshold, 8, min(strength / 7, 1) - 1
 
 
-def halve_bloom_resolution(glare: Any) -> None:
-    """Not before 4.4, where that would also change its size."""
+def coarsen_bloom(glare: Any, quarter: bool) -> None:
+    """To half or a quarter of the resolution. Early versions would change its size, or skip pixels and flicker."""
     if VERSION >= (5, 0):
-        glare.inputs["Quality"].default_value = "Medium"
+        glare.inputs["Quality"].default_value = "Low" if quarter and VERSION >= (5, 2) else "Medium"
     elif VERSION >= (4, 4):
         glare.quality = "MEDIUM"
 

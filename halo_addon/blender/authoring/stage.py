@@ -29,6 +29,8 @@ PLAIN_VIEWS = ("Standard", "Un-tone-mapped")  # in Blender's OCIO config, and in
 MARGIN = 1.16
 FIT_POINTS, FIT_FRAMES = 5_000, 24
 STRAYS = 0.2  # percent of the points, on each side, that may fall outside the picture
+# From these heights on, glow looks the same at a part of the resolution, and is several times as fast.
+HALF_GLOW, QUARTER_GLOW = 720, 1080
 MARK = "halo_fx_stage"  # on the camera and the world that we add
 OWN_WORLD = "halo_fx_own_world"  # on a scene: the world that it had, which Blender would not save without a user
 
@@ -90,8 +92,8 @@ def _add_sky_and_glow(scene: Scene, stage: Stage) -> None:
         scene.world = _sky(stage["sky"])
     if stage["glow"] and not (compat.is_compositing(scene) and glow.NODE in compat.compositing_tree(scene).nodes):
         glow.add(scene, stage["glow"])
-        if min(scene.render.resolution_x, scene.render.resolution_y) >= SIZE[1]:  # it takes a third of the time
-            compat.halve_bloom_resolution(compat.compositing_tree(scene).nodes[glow.NODE])
+        if (side := min(scene.render.resolution_x, scene.render.resolution_y)) >= HALF_GLOW:
+            compat.coarsen_bloom(compat.compositing_tree(scene).nodes[glow.NODE], quarter=side >= QUARTER_GLOW)
 
 
 def _sky(color: RGB) -> World:
