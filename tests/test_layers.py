@@ -14,7 +14,7 @@ LAYERS = (
     ((), ("effects.*", "ripple.settings")),
     (("numpy",), ("arrays", "timeline.*", "pictures.*", "sound.*")),
     (("numpy",), ("kernels.*", "ripple.table", "ripple.point_maths")),
-    (("numpy",), ("looks.*", "ripple.look")),
+    (("numpy",), ("looks.*", "ripple.look", "ripple.light")),
     (None, ("blender.*",)),
     (None, ("ripple.*",)),
     (None, ("api", "command.*")),

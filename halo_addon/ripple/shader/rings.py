@@ -9,13 +9,14 @@ from bpy.types import NodeTree
 
 from ...blender.datablocks import retire
 from ...blender.nodes.graph import Graph, Wire, new_tree
-from ...blender.nodes.shading import NodeShading
 from ...core.errors import HaloError
+from .. import light
 from ..materials import layers
 from ..mesh import rest
 from ..settings import MAX_RINGS
 from ..table import BLOCK, WIDTH, Table
-from . import shield, shutter, sums, table_image
+from . import shutter, sums, table_image
+from .mesh_nodes import MeshNodes
 
 BLOCKS, VARIANT = "halo_fx_blocks", "halo_fx_variant"
 MAX_BLOCKS = 10  # in one shader; layers.py draws the rest
@@ -110,7 +111,7 @@ def _build(glow: NodeTree, blocks: int, variant: Variant) -> None:
     glow.nodes.clear()
     for group in old:
         retire(group, glow)
-    graph, reader = NodeShading(glow), table_image.Reader()
+    graph, reader = MeshNodes(glow), table_image.Reader()
     surface, output = graph.node("NodeGroupInput")[0], graph.node("NodeGroupOutput").node
 
     def constant(name: str) -> Wire:
@@ -121,12 +122,11 @@ def _build(glow: NodeTree, blocks: int, variant: Variant) -> None:
         inputs = dict(enumerate([value, *(constant(name) if name else 0 for name in names)], 6))
         return graph.node("ShaderNodeMapRange", inputs, data_type="FLOAT_VECTOR", interpolation_type="STEPPED")[1]
 
-    width, roughness, grain, now = graph.uniform("rings")
+    width, _, _, now = graph.uniform("rings")
     at_rest = graph.node("ShaderNodeAttribute", attribute_name=rest.ATTRIBUTE)["Vector"]
     place, row = at_rest * constant("Scale"), constant("Row")
     ball = constant("Centre"), graph.as_number(constant("Radius"))
-    noise = graph.node("ShaderNodeTexNoise", {"Vector": place, "Scale": grain, "Detail": 2.0, "Roughness": 0.5})[0]
-    fray = noise * roughness
+    fray = light.fray(graph, place)
     # Motion blur: each sample takes a time of its own. With no shutter, Cycles leaves these nodes out.
     now += shutter.offset(graph, at_rest, graph.as_number(constant("Frame")))
 
@@ -140,27 +140,29 @@ def _build(glow: NodeTree, blocks: int, variant: Variant) -> None:
     plain, for_agx, for_filmic = (graph.uniform_vector(name)[0] for name in ("light", "unbleached", "filmic"))
     unbleached = graph.node("ShaderNodeMix", {0: is_filmic, 4: for_agx, 5: for_filmic}, data_type="VECTOR")[1]
     lights = {0: bleaches, 4: plain, 5: unbleached}
-    light = graph.node("ShaderNodeMix", lights, data_type="VECTOR")[1] * DISGUISE
+    color = graph.node("ShaderNodeMix", lights, data_type="VECTOR")[1] * DISGUISE
     has_ripple = graph.math("GREATER_THAN", width, 0)  # other objects may share the material
     is_surface: Any = 1.0
     if variant.layered:  # each side of the surface sees only the layers on that side
         layer = graph.math("ROUND", graph.attribute(layers.ATTRIBUTE))
         skipped = graph.math("ABSOLUTE", layer) * MAX_BLOCKS
-        facing = layer * (1 - graph.node("ShaderNodeNewGeometry")["Backfacing"] * 2)
+        facing = layer * (1 - graph.backfacing() * 2)
         start, hits = (
             start + row * (skipped / WIDTH),
             (hits - skipped * BLOCK) * graph.math("GREATER_THAN", facing, -0.5),
         )
         is_surface = graph.math("LESS_THAN", skipped, 1)
     if variant.shield:
-        surface = shield.clear(graph, surface, has_ripple)
-        rim, light = shield.lights(graph, light, is_surface, place, ball if variant.ball else None)
+        hidden, clear = (1 - graph.uniform("shield")[0]) * has_ripple, graph.node("ShaderNodeBsdfTransparent")[0]
+        surface = graph.node("ShaderNodeMixShader", {0: hidden, 1: surface, 2: clear})[0]
+        outline, pattern = light.shield(graph, place, ball if variant.ball else None)
+        rim, color = graph.node("ShaderNodeEmission", {0: color, 1: outline * is_surface})[0], color * pattern
     else:
         rim = None
     inputs = {
         "Place": place, "Twice Now": now + now, "Twice Width": width + width,
         "Twice Fray + 1": graph.math("MULTIPLY_ADD", fray, 2, 1),
-        "Light": light, "Start": start, "Row": row, "Hits": hits,
+        "Light": color, "Start": start, "Row": row, "Hits": hits,
     }  # fmt: skip
     rings = sums.of_blocks(graph, reader, inputs, blocks, variant.alike)
     if rim:
