@@ -35,7 +35,8 @@ class LiveRipple(LiveEffect):
         self.hits = HitSource()
         super().__init__(obj, effect, self.hits)
         self._converts_colors = False
-        self._in_nodes: tuple[object, str] = None, ""  # the table and the look that the nodes were last given
+        self.table: rings.Tabulated | None = None  # as the nodes were last given it
+        self.style = ""  # and the `look` setting
 
     @classmethod
     def new_object(cls, preset: Preset, given: Mapping[str, object], settings: dict[str, Any]) -> Object:
@@ -90,7 +91,7 @@ class LiveRipple(LiveEffect):
 
     def forget(self) -> None:
         super().forget()
-        self._in_nodes = None, ""
+        self.table = None
 
     def _is_shield(self) -> bool:
         return properties.settings_of(self.obj).look == "SHIELD"
@@ -103,7 +104,7 @@ class LiveRipple(LiveEffect):
         rest.attach(obj)
         anchors.follow(obj)
         if obj.get(GLOW) is None:
-            obj[GLOW], self._in_nodes = rings.new_glow(), (None, "")
+            obj[GLOW], self.table = rings.new_glow(), None
         is_plain = evaluated.is_evaluated and modifiers.get(obj, display.MARK, display.STATE) != self.FAILED
         assign.add_glow(obj, evaluated if is_plain else None, self._is_shield())
         modifier, last = display.attach(obj), len(obj.modifiers) - 1
@@ -123,9 +124,9 @@ class LiveRipple(LiveEffect):
     def draw(self, moment: Moment, in_viewport: bool) -> display.State:
         obj, self.hits.previewed = self.obj, tuple(self.preview.hits if self.preview else ())
         table, style = self.hits.read(obj, moment), moment.values.look
-        if table is not self._in_nodes[0] or style != self._in_nodes[1]:
+        if table is not self.table or style != self.style:
             layers.keep(obj, obj[GLOW], rings.load(obj[GLOW], table, style), table.size, table.points)
-            self._in_nodes = table, style
+            self.table, self.style = table, style
             if self.bake:  # a script may write the file in a way that tells no handler
                 data_images.pack_all()
         return self.SHOWN

@@ -1,4 +1,4 @@
-"""What a ripple's nodes need to know at each frame. Lengths are in reaches and times in lives."""
+"""What a ripple's shaders need to know at each frame. Lengths are in reaches and times in lives."""
 
 from functools import lru_cache
 
@@ -10,6 +10,7 @@ from ..looks.shading import Uniforms
 from ..timeline.moment import Moment
 
 CORRECTED = ("unbleached", "filmic")  # the uniforms that hold the light for AgX and for Filmic
+NAMES = ("rings", "light", *CORRECTED, "shield")
 
 
 @lru_cache(64)

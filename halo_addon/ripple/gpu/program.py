@@ -1,0 +1,155 @@
+"""The GPU shader that lights a mesh with its ripple. table.py has the layout of the hits that it reads."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from ...engine import shaders
+from ...looks import glsl
+from .. import light
+from ..table import BLOCK, WIDTH
+from .mesh_glsl import MeshGlsl
+
+UNIFORMS = ("rings", "shield")
+
+_PARAMS = f"""
+struct Params {{
+  mat4 to_view;  // from the object
+  mat4 normal_to_view;
+  mat4 projection;
+  vec4 picture;  // width, height, and the spot that is drawn, from a pixel's centre
+  vec4 lens;  // this view's shear across and up, the distance in focus, and 1 if the object is mirrored
+  vec4 color;  // and how much light a shield lets through
+  vec4 scale;  // from rest positions to reaches
+  vec4 ball;  // centre and radius
+  vec4 low;  // the grid's corner, and its pages in a life
+  vec4 cell;  // its size
+  vec4 cells;  // along each axis
+  vec4 pages;  // the first one's number, how many there are, and where their directory starts
+  vec4 numbers[{len(UNIFORMS)}];
+}};
+"""
+
+_VERTEX = """
+void main() {
+  vec4 in_view = params.to_view * vec4(point, 1.0);
+  seen = in_view.xyz;
+  place = rest * params.scale.xyz;
+#if IS_SHIELD
+  normal = corner_normal;
+#endif
+  gl_Position = params.projection * in_view;
+#if !IS_OCCLUDED
+  // A viewport has drawn the mesh already, so its light is given the depth of a few pixels nearer.
+  // Under perspective, such a step is about the same in clip space at any distance.
+  float pixel = 2.0 / (params.projection[0][0] * params.picture.x);
+  float slope = params.projection[3][3] == 1.0 ? params.projection[2][2] : params.projection[3][2];
+  gl_Position.z += 6.0 * pixel * slope - 1e-6 * gl_Position.w;
+#endif
+  gl_Position.xy -= params.picture.zw * 2.0 / params.picture.xy * gl_Position.w;
+}
+"""
+
+_RINGS = f"""
+vec4 texel(int address) {{ return texelFetch(table, ivec2(address & {WIDTH - 1}, address >> {WIDTH.bit_length() - 1}), 0); }}
+int address_of(float rows) {{ return int(rows * {WIDTH}.0 + 0.5); }}
+
+float one_ring(float hit, float twice_fray_plus_1) {{
+  vec4 own = texel(address_of(hit)), more = bool(ARE_ALIKE) ? vec4(1.0, 1.0, 1.0, 2.0) : texel(address_of(hit) + 1);
+  float twice_age = 2.0 * (params.numbers[0].w - own.w * {WIDTH}.0);
+  return more.x * ring(distance(place, own.xyz), more.w, twice_age, twice_fray_plus_1, 2.0 * params.numbers[0].x);
+}}
+
+float rings() {{
+  float set_back = bool(IS_CROWDED) ? fray() : 0.0;
+  float number = floor((params.numbers[0].w - set_back) * params.low.w) - params.pages.x;
+  vec2 entry = texel(int(params.pages.z + clamp(number, 0.0, params.pages.y - 1.0))).xy * vec2(textureSize(table, 0));
+  int page = int(entry.y) * {WIDTH} + int(entry.x);
+  vec3 at = clamp(floor((place - params.low.xyz) / params.cell.xyz), vec3(0.0), params.cells.xyz - 1.0);
+  vec4 listed = texel(page + int((at.x * params.cells.y + at.y) * params.cells.z + at.z));
+  float total = 0.0;
+  if (listed.w > 0.0) {{
+    float offset = 2.0 * (bool(IS_CROWDED) ? set_back : fray()) + 1.0;
+    int first = page + address_of(listed.y);
+    for (int block = 0; block * {BLOCK} < int(listed.w); block++) {{
+      vec4 hits = texel(first + block);
+      total += one_ring(hits.x, offset) + one_ring(hits.y, offset) + one_ring(hits.z, offset) + one_ring(hits.w, offset);
+    }}
+  }}
+  return total;
+}}
+"""
+
+# Distances are kept for the view through the middle of the lens, at one spot in each quarter of a pixel.
+_HIDING = """
+bool is_behind(vec4 distances, vec2 inside, float away) {
+  vec2 pair = inside.y < 0.5 ? distances.xy : distances.wz;
+  return (inside.x < 0.5 ? pair.x : pair.y) < away;
+}
+
+float shown() {
+  vec4 clip = params.projection * vec4(seen.xy - params.lens.xy * (seen.z + params.lens.z), seen.z, 1.0);
+  vec2 spot = (clip.xy / clip.w * 0.5 + 0.5) * params.picture.xy;
+  ivec2 pixel = ivec2(clamp(spot, vec2(0.0), params.picture.xy - 0.5));
+  // The mesh must not hide itself where its distance was kept a little way off.
+  float off = min(distance(spot, gl_FragCoord.xy + params.picture.zw), 1.0);
+  float away = -seen.z - fwidth(seen.z) * off - 1e-5 * abs(seen.z), share = 1.0;
+#if IS_TINTED
+  share = is_behind(texelFetch(front, pixel, 0), fract(spot), away) ? params.color.a : 1.0;
+#endif
+#if IS_OCCLUDED
+  share = is_behind(texelFetch(occluders, pixel, 0), fract(spot), away) ? 0.0 : share;
+#endif
+  return share;
+}
+"""
+
+_FRAGMENT = """
+void main() {
+  float brightness = shown();
+  if (brightness > 0.0) {
+#if IS_SHIELD
+    vec3 toward = params.projection[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : -normalize(seen);
+    float grazing = 1.0 - abs(dot(toward, normalize((params.normal_to_view * vec4(normal, 0.0)).xyz)));
+    vec3 parts = shield(grazing, float(gl_FrontFacing == (params.lens.w == 1.0)));
+    brightness *= parts.x + parts.y * rings();
+#else
+    brightness *= rings();
+#endif
+  }
+  result = vec4(params.color.rgb * brightness, 0.0);
+}
+"""
+
+
+class Variant(NamedTuple):
+    is_shield: bool
+    is_ball: bool
+    are_alike: bool  # every hit has the strength and the scale 1
+    is_crowded: bool  # the noise has a say in which page a pixel reads
+    is_occluded: bool
+    is_tinted: bool  # a shield that dims its own far side
+
+
+def _light(variant: Variant) -> str:
+    """The functions `fray`, `ring` and, for a shield, `shield`."""
+    writer = MeshGlsl()
+    writer.uniforms += UNIFORMS
+    place, names = glsl.Code(writer, "place", True), ("apart", "shrink", "age", "set_back", "width")
+    code = writer.function("float fray()", light.fray(writer, place))
+    ring = light.ring(writer, *(glsl.Code(writer, name) for name in names))
+    code += writer.function(f"float ring({', '.join(f'float {name}' for name in names)})", ring)
+    if variant.is_shield:
+        ball = glsl.Code(writer, "params.ball.xyz", True), glsl.Code(writer, "params.ball.w")
+        parts = writer.join(*light.shield(writer, place, ball if variant.is_ball else None), 0)
+        code += writer.function("vec3 shield(float grazing, float backfacing)", parts)
+    return code
+
+
+@cache
+def shader(variant: Variant) -> Any:
+    switches = "".join(f"#define {name.upper()} {int(is_on)}\n" for name, is_on in variant._asdict().items())
+    inputs = {"point": 3, "rest": 3} | ({"corner_normal": 3} if variant.is_shield else {})
+    passed = {"seen": 3, "place": 3} | ({"normal": 3} if variant.is_shield else {})
+    samplers = ["table"] + ["occluders"] * variant.is_occluded + ["front"] * variant.is_tinted
+    fragment = glsl.LIBRARY + _light(variant) + _RINGS + _HIDING + _FRAGMENT
+    return shaders.build(_PARAMS, inputs, {}, passed, samplers, switches + _VERTEX, switches + fragment)

@@ -1,0 +1,82 @@
+"""A ripple at one instant, copied out of the depsgraph."""
+
+import zlib
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+import numpy as np
+from bpy.types import DepsgraphObjectInstance, Mesh
+from mathutils import Matrix
+
+from ...arrays import Array
+from ...blender import runtime
+from ...blender.attributes import triangles_of
+from ...blender.nodes.shading import PREFIX
+from ...looks.shading import Uniforms
+from .. import look
+from ..live import LiveRipple
+from ..materials import layers
+from ..mesh import rest
+from ..shader.rings import Tabulated
+
+
+@dataclass(eq=False)
+class Geometry:
+    inputs: dict[str, Array]  # of the vertex shader
+    triangles: Array
+
+
+class Ripple(NamedTuple):
+    geometry: Geometry
+    to_world: Matrix
+    hits: Tabulated
+    uniforms: Uniforms
+    is_shield: bool
+
+    @property
+    def opacity(self) -> float:
+        return self.uniforms["shield"][0] if self.is_shield else 1.0
+
+    @property
+    def is_see_through(self) -> bool:
+        return self.opacity < 1
+
+
+class Layer:
+    """A clear copy of the mesh, which only nodes need. It has no light, and hides none."""
+
+    is_see_through = True
+
+
+_geometries: WeakValueDictionary[tuple[int, ...], Geometry] = WeakValueDictionary()
+
+
+def read(instance: DepsgraphObjectInstance) -> Ripple | Layer | None:
+    """None where there is only the plain mesh."""
+    obj: Any = instance.object
+    live, attributes = runtime.live_of(obj.original), obj.data.attributes
+    if layers.ATTRIBUTE in attributes:
+        return Layer()
+    if not isinstance(live, LiveRipple) or live.table is None or obj.is_holdout:
+        return None
+    if instance.is_instance and rest.ATTRIBUTE not in attributes:  # scattered over the mesh by the user's nodes
+        return None
+    uniforms = {name: tuple(obj[PREFIX + name]) for name in look.NAMES}
+    is_shield = live.style == "SHIELD"
+    return Ripple(_geometry(obj.data, is_shield), instance.matrix_world.copy(), live.table, uniforms, is_shield)
+
+
+def _geometry(mesh: Mesh, with_normals: bool) -> Geometry:
+    """Instances of one mesh share their copy."""
+    points, triangles = triangles_of(mesh)
+    inputs = {"point": points, "rest": rest.points(mesh)}
+    if with_normals:  # which differ between a vertex's corners at a sharp edge
+        vertices, normals = np.empty(len(mesh.loops), np.int32), np.empty((len(mesh.loops), 3), np.float32)
+        reader: Any = mesh
+        reader.loops.foreach_get("vertex_index", vertices)
+        reader.corner_normals.foreach_get("vector", normals.ravel())
+        reader.loop_triangles.foreach_get("loops", triangles.ravel())
+        inputs = {name: values[vertices] for name, values in inputs.items()} | {"corner_normal": normals}
+    key = tuple(zlib.crc32(each.data) for each in (triangles, *inputs.values()))
+    return _geometries.setdefault(key, Geometry(inputs, triangles))
