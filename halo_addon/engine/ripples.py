@@ -1,22 +1,21 @@
-"""Where the engine meets ripples."""
+"""Where the engine meets ripples, whose GPU code is in ripple/gpu/."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from bpy.types import DepsgraphObjectInstance
+from bpy.types import DepsgraphObjectInstance, Object
 
 from ..blender import properties
-from ..core.errors import HaloError
 from ..effects import features
+from ..ripple.gpu import passes, ripple
 from .view import View
 
 
-def read(instance: DepsgraphObjectInstance) -> Any | None:
+def read(instance: DepsgraphObjectInstance) -> ripple.Ripple | ripple.Layer | None:
     """All that `draw` needs of an evaluated mesh, or None if it has no ripple. `is_see_through` says if it occludes."""
-    if properties.can(instance.object, features.HITS):
-        raise HaloError("The Halo FX engine does not draw ripples. Use Cycles or EEVEE.")
-    return None
+    obj: Object | None = instance.object
+    return ripple.read(instance) if obj and properties.can(obj, features.HITS) else None
 
 
-def draw(ripples: Sequence[Any], view: View, share: float, occluders: Any) -> None:
+def draw(ripples: Sequence[ripple.Ripple | ripple.Layer], view: View, share: float, occluders: object) -> None:
     """Adds `share` of their light to the frame buffer that is bound, from a pinhole view."""
+    passes.draw([each for each in ripples if isinstance(each, ripple.Ripple)], view, share, occluders)

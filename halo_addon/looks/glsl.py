@@ -12,6 +12,9 @@ _OPERATIONS = {
     "EXPONENT": "exp({0})",
     "ARCTAN2": "safe_atan({0}, {1})",
     "FRACT": "fract({0})",
+    "FRACTION": "fract({0})",
+    "ROUND": "floor({0} + 0.5)",
+    "MULTIPLY_ADD": "{0} * {1} + {2}",
     "ABSOLUTE": "abs({0})",
     "MAXIMUM": "max({0}, {1})",
     "MINIMUM": "min({0}, {1})",
@@ -78,22 +81,22 @@ float perlin(vec3 place) {
 class Code:
     """A variable of the function being written, which takes + - * and /."""
 
-    def __init__(self, writer: "GlslWriter", text: str, is_color: bool = False) -> None:
-        self._writer, self.text, self.is_color = writer, text, is_color
+    def __init__(self, writer: "GlslWriter", text: str, is_vector: bool = False) -> None:
+        self._writer, self.text, self.is_vector = writer, text, is_vector
 
-    def __add__(self, other: "Code | float") -> "Code":
+    def __add__(self, other: "Operand") -> "Code":
         return self._writer.call("{0} + {1}", self, other)
 
-    def __sub__(self, other: "Code | float") -> "Code":
+    def __sub__(self, other: "Operand") -> "Code":
         return self._writer.call("{0} - {1}", self, other)
 
     def __rsub__(self, other: float) -> "Code":
         return self._writer.call("{0} - {1}", other, self)
 
-    def __mul__(self, other: "Code | float") -> "Code":
+    def __mul__(self, other: "Operand") -> "Code":
         return self._writer.call("{0} * {1}", self, other)
 
-    def __truediv__(self, other: "Code | float") -> "Code":
+    def __truediv__(self, other: "Operand") -> "Code":
         return self._writer.call("safe_divide({0}, {1})", self, other)
 
     def __rtruediv__(self, other: float) -> "Code":
@@ -103,7 +106,16 @@ class Code:
     __rmul__ = __mul__
 
 
-def _text(value: Code | float) -> str:
+Operand = Code | float | tuple[float, ...]
+
+
+def _is_vector(value: Operand) -> bool:
+    return isinstance(value, tuple) or (isinstance(value, Code) and value.is_vector)
+
+
+def _text(value: Operand) -> str:
+    if isinstance(value, tuple):
+        return f"vec3({', '.join(map(_text, value))})"
     return value.text if isinstance(value, Code) else f"({float(value)!r})"
 
 
@@ -124,9 +136,9 @@ class GlslWriter:
         self._lines.append(f"  {kind} {name} = {text};")
         return Code(self, name, kind == "vec3")
 
-    def call(self, template: str, *operands: Code | float) -> Code:
-        """A colour if any operand is one."""
-        kind = "vec3" if any(isinstance(each, Code) and each.is_color for each in operands) else "float"
+    def call(self, template: str, *operands: Operand) -> Code:
+        """A vector if any operand is one."""
+        kind = "vec3" if any(map(_is_vector, operands)) else "float"
         return self.variable(kind, template.format(*(f"{kind}({_text(each)})" for each in operands)))
 
     def parts(self, name: str, axes: str) -> Any:
@@ -135,8 +147,14 @@ class GlslWriter:
     def join(self, *parts: Code | float) -> Code:
         return self.variable("vec3", f"vec3({', '.join(map(_text, parts))})")
 
-    def dot(self, one: Code, other: Code) -> Code:
-        return self.variable("float", f"dot({one.text}, {other.text})")
+    def split(self, vector: Code) -> tuple[Code, Code, Code]:
+        return self.parts(vector.text, "xyz")
+
+    def dot(self, one: Operand, other: Operand) -> Code:
+        return self.variable("float", f"dot({_text(one)}, {_text(other)})")
+
+    def vector(self, operation: str, *operands: Operand) -> Code:
+        return self.dot(*operands) if operation == "DOT_PRODUCT" else self.call(_OPERATIONS[operation], *operands)
 
     def math(self, operation: str, *operands: Code | float) -> Code:
         return self.call(_OPERATIONS[operation], *operands)

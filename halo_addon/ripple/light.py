@@ -45,7 +45,11 @@ class MeshShading(Protocol):
         """Straight lines through the stops, and level beyond them."""
         ...
 
-    def smoothstep(self, value: Any, start: float, end: float) -> Any: ...
+    def smoothstep(self, value: Any, start: Any, end: float) -> Any: ...
+
+    def pixel_size(self) -> Any | None:
+        """How much of the mesh a pixel spans. None for a renderer that takes many samples in each."""
+        ...
 
     def uniform(self, name: str) -> tuple[Any, Any, Any, Any]: ...
 
@@ -104,7 +108,17 @@ def _edges(shading: MeshShading, flat: Any) -> Any:
         distances.append(
             shading.math("MAXIMUM", shading.split(off)[0], shading.vector("DOT_PRODUCT", off, (0.5, ROW / 2, 0)))
         )
-    return shading.smoothstep(shading.math("MINIMUM", *distances), 0.5 - LINE, 0.5)
+    distance, pixel = shading.math("MINIMUM", *distances), shading.pixel_size()
+    if pixel is None:
+        return shading.smoothstep(distance, 0.5 - LINE, 0.5)
+    # An edge thinner than a pixel would shimmer, so it is widened, and dimmed to keep its light.
+    line = shading.math("MINIMUM", shading.math("MAXIMUM", pixel * shading.uniform("shield")[3] * 0.6, LINE), 0.5)
+    return shading.smoothstep(distance, 0.5 - line, 0.5) * (_mean_edge(LINE) / _mean_edge(line))
+
+
+def _mean_edge(line: Any) -> Any:
+    """Over a whole hexagon."""
+    return line * (2 - line * 1.2)
 
 
 def _on_ball(shading: MeshShading, outward: Any, radius: Any) -> Any:

@@ -6,7 +6,7 @@ from ...looks.glsl import Code, GlslWriter, Operand
 
 
 class MeshGlsl(GlslWriter):
-    """The shader that runs the code has the variables `normal`, `grazing` and `backfacing`."""
+    """The shader that runs the code has the variables `normal`, `grazing`, `backfacing` and `pixel_size`."""
 
     def faded(self, value: Code, by: Code) -> Code:
         return value * self.call("1.0 - clamp({0}, 0.0, 1.0)", by)
@@ -18,11 +18,14 @@ class MeshGlsl(GlslWriter):
             total = share * (after - before) + total
         return self.call("{0}", total)
 
-    def smoothstep(self, value: Code, start: float, end: float) -> Code:
+    def smoothstep(self, value: Code, start: Operand, end: float) -> Code:
         return self.call("smoothstep({0}, {1}, {2})", start, end, value)
 
     def noise_at(self, place: Code, scale: Code, detail: float, roughness: float) -> Code:
         return self.noise(*self.split(place * scale), detail, roughness)
+
+    def pixel_size(self) -> Code:
+        return Code(self, "pixel_size")
 
     def normal(self) -> Code:
         return Code(self, "normal", True)

@@ -50,7 +50,10 @@ void main() {
 """
 
 _RINGS = f"""
-vec4 texel(int address) {{ return texelFetch(table, ivec2(address & {WIDTH - 1}, address >> {WIDTH.bit_length() - 1}), 0); }}
+vec4 texel(int address) {{
+  return texelFetch(table, ivec2(address & {WIDTH - 1}, address >> {WIDTH.bit_length() - 1}), 0);
+}}
+
 int address_of(float rows) {{ return int(rows * {WIDTH}.0 + 0.5); }}
 
 float one_ring(float hit, float twice_fray_plus_1) {{
@@ -72,7 +75,8 @@ float rings() {{
     int first = page + address_of(listed.y);
     for (int block = 0; block * {BLOCK} < int(listed.w); block++) {{
       vec4 hits = texel(first + block);
-      total += one_ring(hits.x, offset) + one_ring(hits.y, offset) + one_ring(hits.z, offset) + one_ring(hits.w, offset);
+      total += one_ring(hits.x, offset) + one_ring(hits.y, offset);
+      total += one_ring(hits.z, offset) + one_ring(hits.w, offset);
     }}
   }}
   return total;
@@ -105,12 +109,12 @@ float shown() {
 
 _FRAGMENT = """
 void main() {
-  float brightness = shown();
+  float brightness = shown(), pixel_size = max(length(dFdx(place)), length(dFdy(place)));
   if (brightness > 0.0) {
 #if IS_SHIELD
     vec3 toward = params.projection[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : -normalize(seen);
     float grazing = 1.0 - abs(dot(toward, normalize((params.normal_to_view * vec4(normal, 0.0)).xyz)));
-    vec3 parts = shield(grazing, float(gl_FrontFacing == (params.lens.w == 1.0)));
+    vec3 parts = shield(grazing, float(gl_FrontFacing == (params.lens.w == 1.0)), pixel_size);
     brightness *= parts.x + parts.y * rings();
 #else
     brightness *= rings();
@@ -141,7 +145,7 @@ def _light(variant: Variant) -> str:
     if variant.is_shield:
         ball = glsl.Code(writer, "params.ball.xyz", True), glsl.Code(writer, "params.ball.w")
         parts = writer.join(*light.shield(writer, place, ball if variant.is_ball else None), 0)
-        code += writer.function("vec3 shield(float grazing, float backfacing)", parts)
+        code += writer.function("vec3 shield(float grazing, float backfacing, float pixel_size)", parts)
     return code
 
 

@@ -23,6 +23,9 @@ class MeshNodes(NodeShading):
         inputs = {"Vector": place, "Scale": scale, "Detail": detail, "Roughness": roughness}
         return self.node("ShaderNodeTexNoise", inputs)[0]
 
+    def pixel_size(self) -> None:
+        return None
+
     def normal(self) -> Wire:
         return self.node("ShaderNodeTexCoord")["Normal"]
 

@@ -10,7 +10,7 @@ from . import program
 from .ripple import Geometry, Ripple
 
 
-def draw(ripples: Sequence[Ripple], view: View, share: float, hidden_by: Any) -> None:
+def draw(ripples: Sequence[Ripple], view: View, share: float, hidden_by: object) -> None:
     """Each is drawn once for every spot at which `hidden_by` has distances, which smooths all its edges."""
     spots = _spots(view)
     batches: dict[Geometry, Any] = {}
