@@ -44,7 +44,8 @@ def _spots(view: View) -> Sequence[tuple[float, float]]:
     across, up = _shear(view)
     if max(abs(across), abs(up)) < 1e-5:
         return occluders.SPOTS
-    return [(x, y) for x, y in occluders.SPOTS if (x > 0, y > 0) == (across > 0, up > 0)]
+    # Opposite points of the lens draw the same spot, or the spots would shift the focus.
+    return [occluders.SPOTS[2 * (across * up > 0) + (abs(across) > abs(up))]]
 
 
 def _front(ripple: Ripple, view: View) -> Any:
