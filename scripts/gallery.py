@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from bpy.types import Scene
 from PIL import Image
 
 import halo_addon
@@ -16,8 +17,9 @@ from halo_addon.command.terminal import hushed
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE_SIZE, REFERENCE_SAMPLES = (96, 54), 16
-REEL = (
-    ("halo/aurora", 1, 3),
+REEL = (  # a preset, its first frame, and the step to the next
+    ("halo/galaxy", 1, 3),
+    ("halo/portal", 40, 1),
     ("firework/word", 22, 2),
     ("sea/neon", 1, 3),
     ("ripple/shield", 24, 1),
@@ -26,19 +28,26 @@ REEL = (
 REEL_FRAMES = 18  # of each
 
 
-def pictures(
-    name: str, size: tuple[int, int], samples: int, frames: range | None = None, glow: bool = True
-) -> list[Image.Image]:
-    with hushed(), tempfile.TemporaryDirectory() as folder:
-        scene = shot.from_preset(library.load(name), {}, size)
-        scene.render.use_compositing = glow
-        engines.choose(scene, "cycles", samples)
+def _rendered(scene: Scene, frames: range | None = None) -> list[Image.Image]:
+    with tempfile.TemporaryDirectory() as folder:
         return [Image.open(path).convert("RGB") for path in render.render(scene, Path(folder, "a.png"), frames)]
 
 
+def pictures(name: str, size: tuple[int, int], frames: range | None = None) -> list[Image.Image]:
+    """Scaled down from twice the size, for smoother detail."""
+    with hushed():
+        scene = shot.from_preset(library.load(name), {}, (2 * size[0], 2 * size[1]))
+        engines.choose(scene, "halo", None)
+        return [picture.resize(size, Image.Resampling.LANCZOS) for picture in _rendered(scene, frames)]
+
+
 def reference(name: str) -> Image.Image:
-    """Without glow, which differs from one Blender to the next."""
-    return pictures(name, REFERENCE_SIZE, REFERENCE_SAMPLES, glow=False)[0]
+    """In Cycles, and without glow, which differs from one Blender to the next."""
+    with hushed():
+        scene = shot.from_preset(library.load(name), {}, REFERENCE_SIZE)
+        scene.render.use_compositing = False
+        engines.choose(scene, "cycles", REFERENCE_SAMPLES)
+        return _rendered(scene)[0]
 
 
 def reference_path(name: str) -> Path:
@@ -49,15 +58,13 @@ def main() -> None:
     halo_addon.register()
     for name, path in library.catalogue().items():
         if name in (sys.argv[1:] or [name]):
-            pictures(name, (512, 320), 12)[0].resize((384, 240), Image.Resampling.LANCZOS).save(
-                path.with_suffix(".jpg"), quality=88
-            )
+            pictures(name, (384, 240))[0].save(path.with_suffix(".jpg"), quality=88)
             reference(name).save(reference_path(name), optimize=True)
     if "reel" in (sys.argv[1:] or ["reel"]):
         reel = [
             frame
             for name, first, step in REEL
-            for frame in pictures(name, (640, 300), 6, range(first, first + step * REEL_FRAMES, step))
+            for frame in pictures(name, (640, 300), range(first, first + step * REEL_FRAMES, step))
         ]
         reel[0].save(
             ROOT / "docs" / "pictures" / "reel.webp",

@@ -80,7 +80,7 @@ def demo(
                 scene = shot.from_show((), None, clip.settings, size)
             else:
                 scene = shot.open_shot(clip.preset, clip.settings, size)
-            engines.choose(scene, "cycles" if engine == "halo" and engines.has_ripples() else engine, samples, device)
+            engines.choose(scene, engine, samples, device)
             engines.require_graphics(scene)
             suffix = movie.prepare(scene, reel)
             _direct(scene, clip)

@@ -5,10 +5,9 @@ import sys
 import bpy
 from bpy.types import Scene
 
-from ..blender import compat, runtime
+from ..blender import compat
 from ..blender.context import current_context
 from ..core.errors import HaloError
-from ..effects import features
 from ..engine import render_engine
 from . import graphics, scenes, system
 
@@ -17,15 +16,8 @@ BACKENDS = ("optix", "cuda", "hip", "metal", "oneapi")  # the first that has a c
 DEVICES = ("cpu", "gpu", *BACKENDS)
 
 
-def has_ripples() -> bool:
-    """Our engine does not draw them."""
-    return any(live.effect.can(features.HITS) for live in runtime.lives())
-
-
 def for_presets() -> str:
     """Ours, wherever it can run."""
-    if has_ripples():
-        return "cycles"
     if graphics.work():
         return "halo"
     print(f"halo: note: using Cycles, which is slower. {system.explain_no_graphics()}", file=sys.stderr)
