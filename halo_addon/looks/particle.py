@@ -6,7 +6,7 @@ from typing import Any
 from ..core.effect import Values
 from ..effects import features
 from ..timeline.moment import Moment
-from .shading import Shading, SpotShading, Uniforms
+from .shading import Shading, SpotShading, Uniforms, Value
 
 # The strength of a particle that covers, at any `brightness` from SOLID_FROM up. Over 1, a dot has a solid middle.
 SOLID, SOLID_FROM = 3.0, 0.5
@@ -44,7 +44,7 @@ class Look:
         return None
 
 
-def clamped(shading: Shading, value: Any) -> Any:
+def clamped(shading: Shading, value: Value) -> Any:
     return shading.math("MINIMUM", shading.math("MAXIMUM", value, 0), 1)
 
 
