@@ -47,7 +47,7 @@ def in_perspective(scene):
 
 def one_dot(size, **settings):
     """A still particle at the origin of its object."""
-    still = {"rows": 1, "columns": 1, "wave_height": 0, "softness": 0.3, "twinkle": 0}
+    still = {"rows": 1, "columns": 1, "height": 0, "softness": 0.3, "twinkle": 0}
     return api.add("sea/classic", particle_size=size, **still | settings)
 
 
@@ -110,7 +110,7 @@ def behind_a_ball(scene):
 def test_any_camera_sees_what_it_sees_in_cycles(scene, tmp_path, family, set_up):
     add_family(family)
     set_up(studio(24, 64))
-    assert off_from_cycles(tmp_path) < 0.05
+    assert off_from_cycles(tmp_path, samples=256 if set_up is out_of_focus else 64) < 0.05
 
 
 @pytest.mark.parametrize("family", PARTICLES)
@@ -235,12 +235,12 @@ def test_a_fast_dot_is_one_even_streak(scene, tmp_path):
 
 
 def test_a_trail_is_a_line_where_cycles_shows_beads(scene, tmp_path):
-    api.add("halo/gather", count=1, particle_size=0.1, orbit_speed=60, trail=1, trail_steps=6, twinkle=0)
+    api.add("halo/gather", count=1, particle_size=0.1, orbit_speed=60, trail_time=1, trail_steps=6, twinkle=0)
     studio(24, 192)
-    light = ours(tmp_path, 48).sum(axis=2)
-    angles = np.unwrap(np.sort(np.arctan2(*np.subtract(np.nonzero(light), 95.5))), period=2 * np.pi)
-    gaps = np.sort(np.diff(angles, append=angles[0] + 2 * np.pi))
-    assert gaps[-2] < np.radians(1) and gaps[-1] < np.radians(340)
+    for scene.render.engine, pieces in (("HALO_FX", 1), ("CYCLES", 7)):
+        scene.cycles.samples, lit = 64, render(tmp_path, 48).sum(axis=2) > 0
+        angles = np.sort(np.degrees(np.arctan2(*np.subtract(np.nonzero(lit), 95.5))))
+        assert pieces - 1 <= (np.diff(angles, append=angles[0] + 360) > 3).sum() <= pieces and np.ptp(angles) > 20
 
 
 def test_a_deforming_object_hides_light_with_a_smooth_edge(scene, tmp_path):

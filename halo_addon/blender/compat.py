@@ -50,7 +50,7 @@ def use_nodes(owner: Any) -> Any:
     return owner.node_tree
 
 
-def has_nodes(material: bpy.types.Material) -> bool:
+def has_nodes(material: bpy.types.Material | bpy.types.World) -> bool:
     return material.node_tree is not None and (VERSION >= (5, 0) or material.use_nodes)
 
 

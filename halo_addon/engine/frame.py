@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from mathutils import Vector
 
 from ..arrays import Array
 from . import draw_particles, occluders, ripples
@@ -16,6 +17,7 @@ from .view import View
 
 # Steps of an open shutter. Dots are dragged from one to the next, so they need only enough to bend their streaks.
 DOT_STEPS, SURFACE_STEPS = 2, 12
+QUAD_DETAIL, MOST_SAMPLES = 500, 32  # samples across a whole quad, and the most in a pixel
 
 Instant = tuple[Contents, View]
 
@@ -58,9 +60,20 @@ def draw_effects(contents: Contents, view: View, hidden_by: Any = None) -> None:
 
 def _draw_surfaces(contents: Contents, view: View, share: float, hidden_by: Any) -> None:
     for particles in contents.particles.values():
-        draw_particles.whole_quads(particles, view, share, hidden_by)
+        draw_particles.whole_quads(particles, _finely(particles, view), share, hidden_by)
     for each in (views := view.through_lens() if contents.ripples else ()):
         ripples.draw(contents.ripples, each, share / len(views), hidden_by)
+
+
+def _finely(particles: Particles, view: View) -> View:
+    """A ring that is small in the picture has details finer than a pixel, so it gets more samples."""
+    if (large := particles.large()) is None:
+        return view
+    first = int(large.argmax())
+    middle, half = (Vector(each[first].tolist()) for each in (particles.position, particles.shape["across"]))
+    pixels = view.pixels_across(particles.to_world @ middle, 2 * (particles.to_world.to_3x3() @ half).length)
+    samples = round(min((QUAD_DETAIL / max(pixels, 1)) ** 2, MOST_SAMPLES))
+    return view._replace(samples=samples if samples > 2 else 1)
 
 
 def _distances(contents: Contents, view: View) -> Any | None:

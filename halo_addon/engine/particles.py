@@ -58,7 +58,7 @@ def read(obj: Any, effect: ParticleEffect, to_world: Matrix) -> Particles | None
         return None
     code = look_code.of(look)
     attributes = {name: reader.attribute(name) for name in code.attributes}
-    numbers = [tuple(obj.get(shading.PREFIX + name) or (0, 0, 0, 0)) for name in code.uniforms]
+    numbers: list[tuple[float, ...]] = [tuple(obj.get(shading.PREFIX + name) or (0, 0, 0, 0)) for name in code.uniforms]
     ramps = np.ones((max(len(code.ramps), 1), extras.RAMP_SAMPLES, 4), np.float32)
     for row, name in enumerate(code.ramps):
         if node := _node(material, name):

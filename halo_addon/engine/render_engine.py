@@ -21,7 +21,7 @@ class HALO_FX_RE_engine(bpy.types.RenderEngine):
     bl_use_eevee_viewport = True  # for Material Preview
     bl_use_shading_nodes_custom = False
 
-    def render(self, depsgraph: Depsgraph) -> None:
+    def render(self, depsgraph: Depsgraph) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
         scene: Any = depsgraph.scene
         try:
             if found := runtime.errors_so_far(scene):
@@ -66,10 +66,10 @@ class HALO_FX_RE_engine(bpy.types.RenderEngine):
     def _go_to(self, time: float) -> None:
         self.frame_set(math.floor(time), time % 1)
 
-    def view_update(self, context: Context, depsgraph: Depsgraph) -> None:
+    def view_update(self, context: Context | None, depsgraph: Depsgraph | None) -> None:
         self._contents = None
 
-    def view_draw(self, context: Any, depsgraph: Depsgraph) -> None:
+    def view_draw(self, context: Any, depsgraph: Any) -> None:
         from gpu_extras.presets import draw_texture_2d
 
         from . import contents, frame, view

@@ -4,7 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from bpy.types import Depsgraph, Object, RenderEngine, Scene
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ..arrays import GOLDEN
 from ..core.errors import HaloError
@@ -12,6 +12,7 @@ from ..core.errors import HaloError
 SHARPEST = 0.52  # deviation, in pixels, of the narrowest dot that does not flicker as it moves
 FILTER_DEVIATION = 0.28  # of Blender's pixel filter, for each pixel of its width
 LENS_SAMPLES = 24
+SHUFFLE = 101  # a prime above any count of samples
 
 
 class View(NamedTuple):
@@ -23,6 +24,7 @@ class View(NamedTuple):
     aperture: float = 0.0  # the lens's radius
     focus: float = 1.0  # distance
     blur: float = SHARPEST
+    samples: int = 1  # in each pixel, of a surface
 
     def nudged(self, across: float, up: float) -> "View":
         """With the picture moved by parts of a pixel."""
@@ -30,15 +32,28 @@ class View(NamedTuple):
         return self._replace(projection=shift @ self.projection)
 
     def through_lens(self) -> list["View"]:
-        """Pinhole views whose mean has the depth of field."""
+        """Pinhole views of one sample, whose mean has the depth of field and smooth edges."""
+        count = max(self.samples, LENS_SAMPLES if self.aperture else 1)
         views = []
-        for number in range(LENS_SAMPLES) if self.aperture else ():
-            radius, angle = self.aperture * math.sqrt((number + 0.5) / LENS_SAMPLES), number * GOLDEN * math.tau
+        for number in range(count) if count > 1 else ():
             shear = Matrix.Identity(4)
-            for axis, offset in enumerate((radius * math.cos(angle), radius * math.sin(angle))):
+            for axis, offset in enumerate(_in_disc(number, count, self.aperture)):
                 shear[axis][2], shear[axis][3] = offset / self.focus, offset
-            views.append(self._replace(to_view=shear @ self.to_view, aperture=0.0))
+            pinhole = self._replace(to_view=shear @ self.to_view, aperture=0.0, samples=1)
+            # In another order than on the lens, or the two blurs would add up along one line.
+            views.append(pinhole.nudged(*_in_disc(number * SHUFFLE % count, count, 1.5 * self.blur)))
         return views or [self]
+
+    def pixels_across(self, place: Vector, size: float) -> float:
+        """Of something that faces the camera."""
+        divisor = (self.projection @ self.to_view @ place.to_4d()).w
+        return size * self.projection[0][0] * self.size[0] / 2 / max(abs(divisor), 1e-9)
+
+
+def _in_disc(number: int, count: int, radius: float) -> tuple[float, float]:
+    """One of `count` points that fill it evenly."""
+    away, angle = radius * math.sqrt((number + 0.5) / count), number * GOLDEN * math.tau
+    return away * math.cos(angle), away * math.sin(angle)
 
 
 def _lens(camera: Object, data: Any) -> dict[str, float]:
