@@ -274,7 +274,8 @@ def test_what_the_camera_cannot_see_neither_shows_nor_hides(scene, tmp_path, hid
 
 def test_text_and_curves_hide_light_too(scene, tmp_path):
     add_family("sea")
-    bpy.ops.object.text_add(radius=25, location=(-10, -6, 9))
+    bpy.ops.object.text_add(location=(-10, -6, 9))
+    bpy.context.object.data.size = 25
     bpy.context.object.data.materials.append(emitting("Black", (0, 0, 0)))
     studio(24, 64)
     assert off_from_cycles(tmp_path) < 0.05
@@ -288,7 +289,7 @@ def test_the_world_is_the_background(scene, tmp_path):
     scene.world.use_nodes = True
     color, strength = scene.world.node_tree.nodes["Background"].inputs[:2]
     color.default_value, strength.default_value = (0.1, 0.2, 0.3, 1), 2
-    assert ours(tmp_path) == pytest.approx(alone + (0.2, 0.4, 0.6), rel=0.002)
+    assert ours(tmp_path) == pytest.approx(np.add(alone, (0.2, 0.4, 0.6)), rel=0.002)
 
 
 def test_each_eye_sees_what_it_sees_in_cycles(scene, tmp_path):

@@ -57,8 +57,8 @@ def batch(kind: str, arrays: Mapping[str, Array], triangles: Array | None = None
     vertices = gpu.types.GPUVertBuf(layout, len(next(iter(arrays.values()))))
     for name, values in arrays.items():
         vertices.attr_fill(name, np.ascontiguousarray(values, np.float32))
-    indices = None if triangles is None else gpu.types.GPUIndexBuf(type="TRIS", seq=triangles)
-    return gpu.types.GPUBatch(type=kind, buf=vertices, elem=indices)
+    indices = {} if triangles is None else {"elem": gpu.types.GPUIndexBuf(type="TRIS", seq=triangles)}
+    return gpu.types.GPUBatch(type=kind, buf=vertices, **indices)
 
 
 def draw(shader: Any, drawn: Any, params: Any, **textures: Any) -> None:
