@@ -118,7 +118,8 @@ def test_without_graphics_a_preset_says_so_and_uses_cycles(scene, tmp_path, monk
     arguments = ("render", "halo/gather", *SMALL, "-o")
     done = halo(*arguments, "ours.png", cwd=tmp_path)
     assert done.returncode == 0 and all(line.startswith("ours.png [") for line in done.stderr.splitlines())
-    monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", str(tmp_path / "none.json"))
+    for drivers in ("__EGL_VENDOR_LIBRARY_FILENAMES", "VK_ICD_FILENAMES"):
+        monkeypatch.setenv(drivers, str(tmp_path / "none.json"))
     done = halo(*arguments, "cycles.png", cwd=tmp_path)
     assert done.returncode == 0 and "using Cycles" in done.stderr.splitlines()[0], done.stderr
     assert Image.open(tmp_path / "cycles.png").convert("L").getextrema()[1] > 100
