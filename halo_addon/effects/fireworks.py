@@ -20,7 +20,7 @@ COLOR_SOURCES = (
     ("RANDOM", "Each spark picks its own place in the gradient"),
 )
 BACKGROUNDS = (
-    ("AUTO", "Drop a flat white or black background, and light up shapes that are too dark to see"),
+    ("AUTO", "Drop a flat white or black background, and with Add blend light up shapes that are too dark to see"),
     ("KEEP", "Use the picture as it is"),
 )
 

@@ -15,6 +15,7 @@ from ..core.errors import HaloError
 F32 = np.float32
 WORKING_SIZE = 4096  # larger pictures are first averaged down to between half of this and this
 FAINTEST = 0.1  # coverage below which a cell has no spark
+FAINTEST_COVER = 0.3  # the same for sparks that cover, which are whole or absent
 FLAT = 0.07  # how far from white or black a background may stray, as the eye sees it; JPEG needs this much
 DARK = 0.035  # light below which a shape cannot be seen against the sky
 
@@ -97,8 +98,13 @@ def _strongest_nearby(values: Array) -> Array:
     return np.maximum(np.maximum(padded[:-2], padded[2:]), values)
 
 
-def cells(picture: Array, columns: int, circle: bool = False, light_dark_shapes: bool = True) -> Array:
-    """The light of each cell's spark, and 1 in the fourth channel where there is one."""
+def cells(
+    picture: Array, columns: int, circle: bool = False, light_dark_shapes: bool = True, covers: bool = False
+) -> Array:
+    """The light of each cell's spark, and 1 in the fourth channel where there is one.
+
+    A spark that `covers` has the picture's own colour, however dark, and is no darker on an edge.
+    """
     shape = [max(round(side * columns / max(picture.shape[:2])), 1) for side in picture.shape[:2]]
     grid = np.ascontiguousarray(_resample(_resample(picture, shape[0]).swapaxes(0, 1), shape[1]).swapaxes(0, 1), F32)
     if circle:
@@ -108,8 +114,10 @@ def cells(picture: Array, columns: int, circle: bool = False, light_dark_shapes:
     if fullest < 1e-4:
         raise HaloError("It is wholly transparent, so there is nothing to draw")
     grid /= fullest
-    lit = grid[..., 3] >= FAINTEST
-    if light_dark_shapes:
+    lit = grid[..., 3] >= (FAINTEST_COVER if covers else FAINTEST)
+    if covers:
+        grid[lit, :3] /= grid[lit, 3:]
+    elif light_dark_shapes:
         brightest = np.maximum(np.maximum(grid[..., 0], grid[..., 1]), grid[..., 2])
         unseen = lit & ~_joined_to(lit & (brightest > DARK * np.maximum(grid[..., 3], F32(0.6))), lit)
         grid[unseen, :3] = 0.8 * grid[unseen, 3:] + 0.2 * grid[unseen, :3] / DARK

@@ -8,6 +8,7 @@ from bpy.types import Object, Scene
 
 from ...core.effect import Values
 from ...core.errors import HaloError, brief
+from ...effects import features
 from ...pictures import cells, raster
 from ...timeline.moment import Moment
 from .. import properties, working_space
@@ -41,7 +42,14 @@ class PictureSource(Source):
 
     def stamp(self, obj: Object, moment: Moment) -> Hashable:
         values = moment.values
-        return self._picture_stamp(obj, values), values.columns, values.circle, values.background, self._space
+        return (
+            self._picture_stamp(obj, values),
+            values.columns,
+            values.circle,
+            values.background,
+            values.blend,
+            self._space,
+        )
 
     def digest(self, obj: Object, moment: Moment) -> list[float]:
         return weighed(self.read(obj, moment))
@@ -58,7 +66,8 @@ class PictureSource(Source):
                 self._recent[stamp] = _picture(settings, values)
                 if len(self._recent) > KEPT:
                     del self._recent[next(iter(self._recent))]
-            found = cells.cells(self._recent[stamp], values.columns, values.circle, values.background == "AUTO")
+            is_auto, covers = values.background == "AUTO", features.covers(values.blend)
+            found = cells.cells(self._recent[stamp], values.columns, values.circle, is_auto, covers)
             working_space.pixels_to_scene(found)
             return found
         except HaloError as error:
