@@ -5,6 +5,8 @@ import json
 import bpy
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 from support import (
     ENGINES,
@@ -28,9 +30,12 @@ from halo_addon import api
 from halo_addon.blender import compat, runtime
 from halo_addon.blender.nodes import shading
 from halo_addon.core.color import to_linear
+from halo_addon.engine.covering import SLICES, far_to_near
 
 BRAND, BRAND_BYTES = "#E4572E", (0xE4, 0x57, 0x2E)
 LINEAR = to_linear(np.array(BRAND_BYTES) / 255)
+ALL_ENGINES = (*ENGINES, "HALO_FX")
+QUICK_ENGINES = ("CYCLES", "HALO_FX")
 PARTICLES = ("halo", "sea", "picture", "shell", "shockwave")
 
 
@@ -39,6 +44,8 @@ def daylight(width=24, size=48, engine="CYCLES", samples=4):
     floor = plane(color=(1, 1, 1))
     floor.location.z, floor.scale = -20, (100, 100, 1)
     scene = studio(width, size, engine=engine, samples=samples)
+    scene.world = bpy.data.worlds.new("White")  # our engine does not shade the floor
+    compat.use_nodes(scene.world).nodes["Background"].inputs[0].default_value = (1, 1, 1, 1)
     scene.cycles.filter_width = scene.render.filter_size = 0.01
     scene.camera.location.xy = 0.2, 0.2  # or every pixel of the sea would fall between its points
     return scene
@@ -84,9 +91,10 @@ def test_a_black_gradient_shows_dark_and_adding_comes_back(scene, tmp_path, fami
         ("shockwave", 20, {}),
     ],
 )
-def test_fading_thins_a_particle_and_does_not_blacken_it(scene, tmp_path, family, frame, settings):
+@pytest.mark.parametrize("engine", QUICK_ENGINES)
+def test_fading_thins_a_particle_and_does_not_blacken_it(scene, tmp_path, engine, family, frame, settings):
     covering(family, gradient=["#FF0000"], **settings)
-    daylight(samples=2)
+    daylight(engine=engine, samples=2)
     red, green, blue = np.moveaxis(render(tmp_path, frame), -1, 0)
     assert np.allclose(red, 1, atol=2e-3) and np.allclose(green, blue) and green.min() < 0.9
 
@@ -101,9 +109,10 @@ def test_brightness_fades_it_out(scene, tmp_path):
 
 
 @pytest.mark.parametrize("color", [BRAND, "#000000", "#FFFFFF"])
-def test_on_transparent_film_it_has_alpha_and_its_own_colour(scene, tmp_path, color):
+@pytest.mark.parametrize("engine", QUICK_ENGINES)
+def test_on_transparent_film_it_has_alpha_and_its_own_colour(scene, tmp_path, color, engine):
     dot(color)
-    settings = studio(24, 32, samples=16).render
+    settings = studio(24, 32, engine=engine, samples=16).render
     compat.set_output_format(settings.image_settings, "PNG")
     settings.film_transparent, settings.image_settings.color_mode, settings.dither_intensity = True, "RGBA", 0
     settings.filepath = str(tmp_path / "a.png")
@@ -114,7 +123,7 @@ def test_on_transparent_film_it_has_alpha_and_its_own_colour(scene, tmp_path, co
     assert np.abs(pixels[alpha > 30][:, :3] - tuple(bytes.fromhex(color[1:]))).max() <= 1
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", ALL_ENGINES)
 def test_the_nearer_dot_has_the_picked_colour_the_depth_and_the_cryptomatte(scene, tmp_path, engine):
     obj = dot(brightness=26)
     dot("#0000FF", -16, brightness=0.7).location.x += 6
@@ -225,3 +234,48 @@ def test_a_show_of_covering_shells_saves_no_points_of_those_that_are_over(scene,
     assert len(shell.data.points) == len(before) > 0
     save(tmp_path / "a.blend")
     assert not len(shell.data.points) and np.array_equal(points(shell, burst + 10), before)
+
+
+@pytest.mark.parametrize("engine", QUICK_ENGINES)
+def test_a_black_logo_stays_black_and_its_edge_keeps_its_colour(scene, tmp_path, engine):
+    logo = np.zeros((61, 61, 4), np.uint8)
+    logo[4:57, 3:25], logo[4:57, 36:58] = (0, 0, 0, 255), (255, 0, 0, 255)
+    Image.fromarray(logo).save(tmp_path / "logo.png")
+    obj = add_family("picture")
+    api.change(obj, picture=tmp_path / "logo.png", spark_size=4, gravity=0, launch_height=0)
+    daylight(engine=engine)
+    assert render(tmp_path, 35).min() > 0.99
+    api.change(obj, blend="NORMAL")
+    picture = render(tmp_path, 35)
+    assert picture[18:30, 12:17].max() < 0.02 and picture[18:30, 31:36, 1:].max() < 0.02
+    assert np.allclose(picture[:, 24:, 0], 1, atol=0.01)
+
+
+@pytest.mark.parametrize("is_blurred", [False, True])
+def test_our_engine_orders_light_and_cover_as_cycles_does(scene, tmp_path, is_blurred):
+    """Two tilted rings that pass through one another, a third of added light, and a shockwave below."""
+    for tilt, color, blend in ((0.6, "#FF0000", "NORMAL"), (-0.6, "#000000", "NORMAL"), (0, "#00A000", "ADD")):
+        ring = api.add("halo/gather", blend=blend, gradient=[color], count=900, particle_size=1.2, brightness=0.6)
+        ring.rotation_euler.y = tilt
+        for frame, ring.location.x in ((FRAME - 1, -4), (FRAME + 1, 4)):
+            ring.keyframe_insert("location", frame=frame)
+    covering("shockwave").location.z = -10
+    daylight(size=144, samples=2).render.use_motion_blur = is_blurred
+    scene.cycles.filter_width = scene.render.filter_size = 1.5
+    blocks = []
+    for scene.render.engine in QUICK_ENGINES:
+        blocks.append(render(tmp_path, FRAME).reshape(12, 12, 12, 12, 3).mean(axis=(1, 3)))
+    assert np.abs(blocks[0] - blocks[1]).mean() < 0.07 * np.abs(blocks[0] - 1).mean()
+
+
+@given(st.lists(st.integers(1, 300), min_size=1, max_size=4), st.integers(0, 99))
+def test_every_particle_is_drawn_once_and_nearly_in_order(counts, seed):
+    random = np.random.default_rng(seed)
+    distances = [random.normal(random.uniform(0, 3), 1, count) for count in counts]
+    runs = list(far_to_near(distances))
+    for number, each in enumerate(distances):
+        drawn = np.concatenate([chosen for owner, chosen in runs if owner == number])
+        assert np.array_equal(drawn, np.argsort(-each))
+    in_turn = np.concatenate([distances[number][chosen] for number, chosen in runs])
+    too_late = np.triu(in_turn[:, None] < in_turn).sum(axis=0)
+    assert too_late.max() <= (len(counts) + 1) * (sum(counts) / SLICES + len(counts))

@@ -1,13 +1,13 @@
 """Draws a whole frame: at one instant, or over the time for which the shutter is open."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
-from . import draw_particles, occluders, ripples
+from . import covering, draw_particles, occluders, ripples
 from .contents import Contents
 from .draw_particles import Pose, pose_of
 from .particles import Particles
@@ -16,8 +16,19 @@ from .view import View
 
 # Steps of an open shutter. Dots are dragged from one to the next, so they need only enough to bend their streaks.
 DOT_STEPS, SURFACE_STEPS = 2, 12
+CLEAR = (0.0, 0.0, 0.0, 0.0)
 
 Instant = tuple[Contents, View]
+
+
+class Step(NamedTuple):
+    """One of the drawings whose mean is the frame."""
+
+    dots: list[covering.Piece]
+    contents: Contents
+    view: View
+    share: float
+    hidden_by: Any
 
 
 class Picture:
@@ -51,6 +62,9 @@ class Picture:
 
 def draw_effects(contents: Contents, view: View, hidden_by: Any = None) -> None:
     """Into the frame buffer that is bound, with the blending and the depth test that are set."""
+    if covering.is_needed(contents.particles.values()):
+        _draw_in_order([covering.Piece(each) for each in contents.particles.values()], contents, view, hidden_by)
+        return
     for particles in contents.particles.values():
         draw_particles.dots(particles, view, 1, hidden_by)
     _draw_surfaces(contents, view, 1, hidden_by)
@@ -59,6 +73,18 @@ def draw_effects(contents: Contents, view: View, hidden_by: Any = None) -> None:
 def _draw_surfaces(contents: Contents, view: View, share: float, hidden_by: Any) -> None:
     for particles in contents.particles.values():
         draw_particles.whole_quads(particles, view, share, hidden_by)
+    _draw_ripples(contents, view, share, hidden_by)
+
+
+def _draw_in_order(dots: list[covering.Piece], contents: Contents, view: View, hidden_by: Any) -> None:
+    """Ripples lie on surfaces, and so behind the particles that can be seen."""
+    _draw_ripples(contents, view, 1, hidden_by)
+    covering.draw(
+        [*map(covering.dots_of, dots), *covering.whole_quads_of(contents.particles.values())], view, hidden_by
+    )
+
+
+def _draw_ripples(contents: Contents, view: View, share: float, hidden_by: Any) -> None:
     for each in (views := view.through_lens() if contents.ripples else ()):
         ripples.draw(contents.ripples, each, share / len(views), hidden_by)
 
@@ -69,26 +95,51 @@ def _distances(contents: Contents, view: View) -> Any | None:
 
 def draw_still(picture: Picture, contents: Contents, view: View) -> None:
     hidden_by = _distances(contents, view)
+    if covering.is_needed(contents.particles.values()):
+        dots, count = [covering.Piece(each) for each in contents.particles.values()], len(covering.QUARTERS)
+        _draw_mean(picture, [Step(dots, contents, view, 1 / count, hidden_by)] * count)
+        return
     with picture.adding():
         draw_effects(contents, view, hidden_by)
 
 
+def _draw_mean(picture: Picture, steps: Iterable[Step]) -> None:
+    """For particles that cover. Each step is drawn by itself, as steps must not cover one another."""
+    total = Picture(picture.size, CLEAR)
+    for number, (dots, contents, view, share, hidden_by) in enumerate(steps):
+        dots, view = covering.at_quarter(dots, view, number)
+        with (layer := Picture(picture.size, CLEAR)).adding():
+            _draw_in_order(dots, contents, view, hidden_by)
+        with total.adding():
+            covering.lay(layer.texture, share, "ADDITIVE_PREMULT")
+    with picture.adding():
+        covering.lay(total.texture, 1, "ALPHA_PREMULT")
+
+
 def draw_blurred(picture: Picture, now: Contents, at: Callable[[float], Instant]) -> None:
     """`at` goes to a time between 0, when the shutter opens, and 1. As in Cycles, dots keep their look of `now`."""
+    if covering.is_needed(now.particles.values()):
+        _draw_mean(picture, _steps(now, at, SURFACE_STEPS))
+        return
     has_surfaces = any(each.large() is not None or each.trail for each in now.particles.values())
     steps = SURFACE_STEPS if has_surfaces or now.ripples or now.occluders else DOT_STEPS
+    for dots, contents, view, share, hidden_by in _steps(now, at, steps):
+        with picture.adding():
+            for each in dots:
+                draw_particles.dots(each.particles, view, share, hidden_by, each.ends)
+            _draw_surfaces(contents, view, share, hidden_by)
+
+
+def _steps(now: Contents, at: Callable[[float], Instant], steps: int) -> Iterator[Step]:
     before = current = at(0)
     for step in range(steps + 1):
         after = at((step + 1) / steps) if step < steps else current
         (contents, view), share = current, (0.5 if step in (0, steps) else 1) / steps
-        hidden_by = _distances(contents, view)
-        with picture.adding():
-            for key, particles in now.particles.items():
-                earlier, middle, later = (_pose(particles, key, each) for each in (before, current, after))
-                draw_particles.dots(
-                    particles, view, share, hidden_by, (_halfway(earlier, middle), _halfway(middle, later))
-                )
-            _draw_surfaces(contents, view, share, hidden_by)
+        dots = []
+        for key, particles in now.particles.items():
+            earlier, middle, later = (_pose(particles, key, each) for each in (before, current, after))
+            dots.append(covering.Piece(particles, (_halfway(earlier, middle), _halfway(middle, later))))
+        yield Step(dots, contents, view, share, _distances(contents, view))
         before, current = current, after
 
 

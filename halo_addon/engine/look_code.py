@@ -17,6 +17,7 @@ class LookCode(NamedTuple):
     light: str  # vec3 light(Particle), which needs the sampler `ramps`
     coverage: str  # float coverage(Particle, off_centre, heading, depth)
     common: str  # what both need
+    covers: bool  # if so, `light` is the colour as it was picked, and `coverage` the opacity
 
     @property
     def fields(self) -> dict[str, int]:
@@ -35,28 +36,28 @@ vec3 read_ramp(int row, float place) {
 """
 
 
-def of(look: type[Look], view_transform: str = "Standard") -> LookCode:
+def of(look: type[Look], view_transform: str = "Standard", covers: bool = False) -> LookCode:
     space = working_space.from_rec709()
     _, _, is_filmic, bleaches = view.uniforms(view_transform)["view"]
-    return _written(look, bool(bleaches), bool(is_filmic), space and space.freeze())
+    return _written(look, bool(bleaches) and not covers, bool(is_filmic), space and space.freeze(), covers)
 
 
 @cache
-def _written(look: type[Look], bleaches: bool, is_filmic: bool, space: Matrix | None) -> LookCode:
+def _written(look: type[Look], bleaches: bool, is_filmic: bool, space: Matrix | None, covers: bool) -> LookCode:
     writer = glsl.GlslShading(working_space.to_scene, working_space.mean_weights())
 
     def times(matrix: Matrix, color: glsl.Code) -> glsl.Code:
         return writer.math("MAXIMUM", writer.join(*(writer.dot(color, writer.join(*row[:])) for row in matrix)), 0)
 
-    color = writer.math("MAXIMUM", look().light(writer), 0)
+    color = writer.math("MAXIMUM", look().paint(writer)[0] if covers else look().light(writer), 0)
     if bleaches:  # hues are measured in Rec.709
         color = view.unbleached(writer, times(space.inverted(), color) if space else color, float(is_filmic))
         color = times(space, color) if space else color
     light = writer.function("vec3 light(Particle particle)", color)
     head = "float coverage(Particle particle, float off_centre, vec2 heading, float depth)"
-    coverage = writer.function(head, look().coverage(writer))
+    coverage = writer.function(head, look().opacity(writer) if covers else look().coverage(writer))
     code = LookCode(
-        tuple(writer.attributes), tuple(writer.uniforms), tuple(writer.ramps), _READ_RAMP + light, coverage, ""
+        tuple(writer.attributes), tuple(writer.uniforms), tuple(writer.ramps), _READ_RAMP + light, coverage, "", covers
     )
     fields = "".join(f" {'vec3' if width > 1 else 'float'} {name};" for name, width in code.fields.items())
     return code._replace(common=f"{glsl.LIBRARY}struct Particle {{ vec3 position;{fields} }};\n")

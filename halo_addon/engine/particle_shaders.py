@@ -3,6 +3,7 @@
 A dot is drawn as the bump (1 - r²)^p. The look's own profile gives its light and its p. The pixel filter and the
 lens each widen it by their variance and keep its light, so a tiny dot never flickers, and one out of focus is a disc.
 A point is the cheapest, but only a splat can be large, or be dragged into a streak.
+For a dot that covers, the bump is its opacity, and is cut off at the opacity that the look has in its middle.
 """
 
 from functools import cache
@@ -18,6 +19,7 @@ struct Params {{
   mat4 projection[2];
   vec4 picture;  // width, height, share of the light, deviation of the pixel filter
   vec4 lens;  // near clip, radius, distance in focus, the object's scale
+  vec4 matte;  // the colour of particles that are drawn as a matte
   vec4 numbers[{MAX_UNIFORMS}];
 }};
 """
@@ -34,6 +36,7 @@ struct Bump {
   vec3 axes;  // xx, yx and yy of the matrix that takes the unit disc to its outline, in pixels
   float power;
   float away;
+  float depth;  // behind the object's origin
   float z;
 };
 
@@ -74,8 +77,9 @@ Bump bump_of(Particle particle, vec3 seen, float radius, vec3 side, vec3 other_s
   float extent = radius + length(side) + length(other_side);
   float clear_of_lens = clamp(safe_divide(-seen.z - params.lens.x, 2.0 * extent), 0.0, 1.0);
   float height = mean * area * (bump.power + 1.0) / (xx * bump.axes.z);
-  bump.light = light(particle) * (height * clear_of_lens * params.picture.z);
+  bump.light = WEIGHT * (height * clear_of_lens * params.picture.z);
   bump.away = -seen.z - radius;
+  bump.depth = depth;
   bump.z = clip.z / clip.w;
   return bump;
 }
@@ -105,7 +109,7 @@ void main() {
   off.x *= to_disc.x;
   off.y = (off.y - to_disc.y * off.x) * to_disc.z;
   float inside = 1.0 - dot(off, off);
-  result = vec4(peak.rgb * (inside > 0.0 ? pow(inside, peak.a) * unhidden(place.z) : 0.0), 0.0);
+  result = laid(inside > 0.0 ? CAPPED(pow(inside, peak.a)) * unhidden(place.z) : 0.0, place.z);
 }
 """
 
@@ -136,8 +140,8 @@ void main() {
   float room = max(1.0 - spot.y * spot.y, 0.0), chord = sqrt(room);
   float first = max(spot.x - place.x, -chord), covered = max(min(spot.x, chord) - first, 0.0);
   vec4 x = first + covered * SAMPLES;
-  float mean = dot(pow(max(room - x * x, 1e-30), vec4(peak.a)), WEIGHTS) * covered / place.x;
-  result = vec4(peak.rgb * (mean * unhidden(place.y)), 0.0);
+  float mean = dot(CAPPED(pow(max(room - x * x, 1e-30), vec4(peak.a))), WEIGHTS) * covered / place.x;
+  result = laid(mean * unhidden(place.y), place.y);
 }
 """
 
@@ -146,14 +150,39 @@ _WHOLE = """
   spot.xy = vec2(corner == 1 || corner == 2 ? 1.0 : -1.0, corner > 1 ? 1.0 : -1.0);
   vec4 seen = params.to_view[0] * vec4(position + across * spot.x + up * spot.y, 1.0);
   spot.z = -seen.z;
-  peak = light(particle) * params.picture.z;
+  peak = WEIGHT * params.picture.z;
   gl_Position = peak.r + peak.g + peak.b > 0.0 ? params.projection[0] * seen : vec4(2.0, 2.0, 2.0, 1.0);
 """
 
 _WHOLE_FRAGMENT = """
   float off_centre = length(spot.xy);
-  result = vec4(peak * coverage(particle, off_centre, spot.xy / max(off_centre, 1e-9), 0.0) * unhidden(spot.z), 0.0);
+  result = laid(coverage(particle, off_centre, spot.xy / max(off_centre, 1e-9), 0.0) * unhidden(spot.z), spot.z);
 """
+
+# What a way of blending gives the code above. WEIGHT scales `peak`, and `laid` is the fragment for a share of `peak`.
+_ADDING = """
+#define WEIGHT light(particle)
+#define CAPPED(height) (height)
+#define laid(amount, away) vec4(peak.rgb * (amount), 0.0)
+"""
+
+_COVERING = """
+#define WEIGHT vec3(1.0)
+#define CAPPED(height) min(height, paint.a / peak.r)
+#define laid(amount, away) layer_of(paint.rgb, peak.r * (amount) / params.picture.z, away)
+
+vec4 layer_of(vec3 color, float opacity, float away) {
+  // Views through a lens lie over one another. Where all agree, they come to this opacity, short of hiding the others.
+  float share = params.picture.z, alpha = share < 1.0 ? 1.0 - pow(1.0 - min(opacity, 0.95), share) : opacity;
+  return OUTPUT;
+}
+"""
+_OUTPUTS = {
+    "COLOR": "vec4(color, 1.0) * alpha",
+    "MATTE": "vec4(params.matte.rgb, 1.0) * alpha",
+    "DEPTH": "vec4(away, 0.0, 0.0, 1.0) * step(0.5, opacity)",
+}
+_PAINT = "  paint = vec4(light(particle), coverage(particle, 0.0, vec2(1.0, 0.0), DEPTH));\n"
 
 
 def _main(code: LookCode, prefix: str, body: str, position: str = "position") -> str:
@@ -163,24 +192,29 @@ def _main(code: LookCode, prefix: str, body: str, position: str = "position") ->
 
 
 @cache
-def shader(way: str, code: LookCode, are_quads: bool, is_occluded: bool) -> Any:
+def shader(way: str, code: LookCode, are_quads: bool, is_occluded: bool, output: str) -> Any:
     """`way` is "POINT", "SPLAT" or "WHOLE". An attribute's input is its name after `own_`."""
     inputs = {"position": 3} | ({"across": 3, "up": 3} if are_quads else {"radius": 1})
     inputs |= {f"own_{name}": width for name, width in code.fields.items()}
     samplers = ("ramps", "occluders") if is_occluded else ("ramps",)
     unhidden = occluders.UNHIDDEN if is_occluded else occluders.NEVER_HIDDEN
+    blending = _COVERING.replace("OUTPUT", _OUTPUTS[output]) if code.covers else _ADDING
+    look, paint = code.common + code.light + code.coverage + blending, {"paint": 4} if code.covers else {}
+    painting = _PAINT.replace("DEPTH", "0.0" if way == "WHOLE" else "bump.depth") if code.covers else ""
     if way == "WHOLE":
         passed = {f"passed_{name}": width for name, width in code.fields.items()}
         passing = "".join(f"  passed_{name} = own_{name};\n" for name in code.attributes)
-        vertex = code.common + code.light + _main(code, "own_", _WHOLE + passing + "  middle = position;\n")
-        fragment = code.common + code.coverage + unhidden + _main(code, "passed_", _WHOLE_FRAGMENT, "middle")
-        return shaders.build(PARAMS, inputs, {"peak": 3, "middle": 3} | passed, {"spot": 3}, samplers, vertex, fragment)
+        vertex = look + _main(code, "own_", _WHOLE + painting + passing + "  middle = position;\n")
+        fragment = look + unhidden + _main(code, "passed_", _WHOLE_FRAGMENT, "middle")
+        return shaders.build(
+            PARAMS, inputs, {"peak": 3, "middle": 3} | paint | passed, {"spot": 3}, samplers, vertex, fragment
+        )
     sides = "0.0, (params.to_view[0] * vec4(across, 0.0)).xyz, (params.to_view[0] * vec4(up, 0.0)).xyz"
     shape = sides if are_quads else "radius * params.lens.w, vec3(0.0), vec3(0.0)"
-    vertex = _QUADRATURE + code.common + code.light + code.coverage + _BUMP
-    vertex += _main(code, "own_", (_POINT if way == "POINT" else _SPLAT).replace("SHAPE", shape))
+    vertex = _QUADRATURE + look + _BUMP
+    vertex += _main(code, "own_", (_POINT if way == "POINT" else _SPLAT).replace("SHAPE", shape) + painting)
     if way == "POINT":
-        flat = {"peak": 4, "place": 3, "to_disc": 3}
-        return shaders.build(PARAMS, inputs, flat, {}, samplers, vertex, unhidden + _POINT_FRAGMENT)
-    inputs, fragment = inputs | {"to_start": 3, "to_end": 3}, _QUADRATURE + unhidden + _SPLAT_FRAGMENT
-    return shaders.build(PARAMS, inputs, {"peak": 4, "place": 2}, {"spot": 2}, samplers, vertex, fragment)
+        flat = {"peak": 4, "place": 3, "to_disc": 3} | paint
+        return shaders.build(PARAMS, inputs, flat, {}, samplers, vertex, blending + unhidden + _POINT_FRAGMENT)
+    inputs, fragment = inputs | {"to_start": 3, "to_end": 3}, _QUADRATURE + blending + unhidden + _SPLAT_FRAGMENT
+    return shaders.build(PARAMS, inputs, {"peak": 4, "place": 2} | paint, {"spot": 2}, samplers, vertex, fragment)

@@ -31,6 +31,8 @@ class Particles(NamedTuple):
     numbers: list[tuple[float, ...]]  # its uniforms
     ramps: Array  # a row of colours for each
     trail: tuple[Array, Array] | None  # how far each particle's piece of its trail reaches back, and forward
+    covers: bool  # what is behind it, in place of adding to it
+    name: str  # of its object
 
     def large(self) -> Array | None:
         """Which are quads with a picture of their own, and no mere dots."""
@@ -56,7 +58,8 @@ def read(obj: Any, effect: ParticleEffect, to_world: Matrix) -> Particles | None
     reader = _Points(data) if obj.type == "POINTCLOUD" else _Quads(data, material)
     if not len(reader.position):
         return None
-    code = look_code.of(look)
+    covers = shading.COVERS in material if material else features.covers(properties.settings_of(obj).blend)
+    code = look_code.of(look, covers=covers)
     attributes = {name: reader.attribute(name) for name in code.attributes}
     numbers = [tuple(obj.get(shading.PREFIX + name) or (0, 0, 0, 0)) for name in code.uniforms]
     ramps = np.ones((max(len(code.ramps), 1), extras.RAMP_SAMPLES, 4), np.float32)
@@ -64,7 +67,7 @@ def read(obj: Any, effect: ParticleEffect, to_world: Matrix) -> Particles | None
         if node := _node(material, name):
             ramps[row, :, :3] = extras.ramp_table(node.color_ramp)[:, :: extras.STEPS // (extras.RAMP_SAMPLES - 1)].T
     trail = _trail(reader.position, reader.shape, attributes.get("trail"), _trail_steps(obj))
-    return Particles(look, to_world, reader.position, reader.shape, attributes, numbers, ramps, trail)
+    return Particles(look, to_world, reader.position, reader.shape, attributes, numbers, ramps, trail, covers, obj.name)
 
 
 def _node(material: Any, name: str) -> Any | None:

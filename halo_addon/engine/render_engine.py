@@ -21,6 +21,13 @@ class HALO_FX_RE_engine(bpy.types.RenderEngine):
     bl_use_eevee_viewport = True  # for Material Preview
     bl_use_shading_nodes_custom = False
 
+    def update_render_passes(self, scene: Any = None, renderlayer: Any = None) -> None:  # pyright: ignore
+        self.register_pass(scene, renderlayer, "Combined", 4, "RGBA", "COLOR")
+        if renderlayer.use_pass_z:
+            self.register_pass(scene, renderlayer, "Depth", 1, "Z", "VALUE")
+        for name in _cryptomatte_passes(renderlayer):
+            self.register_pass(scene, renderlayer, name, 4, "rgba", "COLOR")
+
     def render(self, depsgraph: Depsgraph) -> None:
         scene: Any = depsgraph.scene
         try:
@@ -38,7 +45,7 @@ class HALO_FX_RE_engine(bpy.types.RenderEngine):
                 raise
 
     def _render_view(self, depsgraph: Depsgraph, name: str) -> None:
-        from . import contents, frame, view
+        from . import contents, frame, passes, view
 
         scene: Any = depsgraph.scene_eval
         render, seen, now = scene.render, view.of_render(self, depsgraph), contents.read(depsgraph)
@@ -60,7 +67,13 @@ class HALO_FX_RE_engine(bpy.types.RenderEngine):
             frame.draw_still(picture, now, seen)
         layer: Any = depsgraph.view_layer
         result: Any = self.begin_result(0, 0, *seen.size, layer=layer.name, view=name)
-        result.layers[0].passes["Combined"].rect.foreach_set(picture.pixels())
+        drawn = {"Combined": picture.pixels()} | ({"Depth": passes.depth(now, seen)} if layer.use_pass_z else {})
+        if mattes := _cryptomatte_passes(layer):
+            drawn |= zip(mattes, passes.cryptomatte(now, seen, len(mattes)), strict=True)
+            for field in passes.cryptomatte_header(now, f"{layer.name}.CryptoObject").items():
+                self.get_result().stamp_data_add_field(*field)
+        for kind, pixels in drawn.items():
+            result.layers[0].passes[kind].rect.foreach_set(pixels)
         self.end_result(result)
 
     def _go_to(self, time: float) -> None:
@@ -87,6 +100,11 @@ class HALO_FX_RE_engine(bpy.types.RenderEngine):
         draw_texture_2d(picture.texture, (0, 0), *seen.size)
         self.unbind_display_space_shader()
         gpu.state.blend_set("NONE")
+
+
+def _cryptomatte_passes(layer: bpy.types.ViewLayer) -> list[str]:
+    count = math.ceil(layer.pass_cryptomatte_depth / 2) if layer.use_pass_cryptomatte_object else 0
+    return [f"CryptoObject{number:02}" for number in range(count)]
 
 
 def _background(depsgraph: Depsgraph) -> tuple[float, ...]:
