@@ -75,7 +75,7 @@ Bump bump_of(Particle particle, vec3 seen, float radius, vec3 side, vec3 other_s
   float xx = sqrt(variance.x), yx = variance.y / xx;
   bump.axes = vec3(xx, yx, sqrt(max(variance.z - yx * yx, filtered)));
   float extent = radius + length(side) + length(other_side);
-  float clear_of_lens = clamp(safe_divide(-seen.z - params.lens.x, 2.0 * extent), 0.0, 1.0);
+  float clear_of_lens = smoothstep(0.0, 1.0, safe_divide(-seen.z - params.lens.x, 2.0 * extent));
   float height = mean * area * (bump.power + 1.0) / (xx * bump.axes.z);
   bump.light = WEIGHT * (height * clear_of_lens * params.picture.z);
   bump.away = -seen.z - radius;

@@ -56,7 +56,7 @@ def _in_disc(number: int, count: int, radius: float) -> tuple[float, float]:
     return away * math.cos(angle), away * math.sin(angle)
 
 
-def _lens(camera: Object, data: Any) -> dict[str, float]:
+def _lens(camera: Object, data: Any) -> dict[str, Any]:
     dof = data.dof
     if not dof.use_dof:
         return {}
