@@ -48,7 +48,7 @@ def test_the_command_works_outside_the_checkout(tmp_path, origin):
         path.relative_to(site / "halo_addon").as_posix() for path in site.glob("halo_addon/presets/*/*.json")
     } == PRESET_FILES
     arguments = (
-        ["demo", "--size", "32x18", "--samples", "1", "--step", "12"]
+        ["demo", "--size", "32x18", "--samples", "1", "--step", "24"]
         if origin == "wheel"
         else ["render", "halo/drift", "-o", "a.png", "--size", "32x18"]
     )
