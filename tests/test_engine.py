@@ -203,9 +203,9 @@ def test_a_dot_fades_as_it_reaches_the_lens(scene, tmp_path):
     dot = one_dot(0.2)
     studio(1, 16).camera.data.type = "PERSP"
     lights = []
-    for dot.location.z in np.linspace(49.6, 50, 21):
+    for dot.location.z in np.linspace(49.6, 50, 41):
         lights.append(ours(tmp_path).mean())
-    assert lights[-1] == 0 and np.abs(np.diff(lights)).max() < 0.3 * max(lights)
+    assert lights[-1] == 0 and np.abs(np.diff(lights)).max() < 0.2 * max(lights)
 
 
 def test_a_dot_out_of_focus_is_an_even_disc(scene, tmp_path):
