@@ -24,11 +24,13 @@ from . import show
 
 Stage = Mapping[str, Any]  # the values of presets.STAGE
 
-FPS = 24
+FPS, SIZE = 24, (1280, 720)
 PLAIN_VIEWS = ("Standard", "Un-tone-mapped")  # in Blender's OCIO config, and in those of ACES
 MARGIN = 1.16
 FIT_POINTS, FIT_FRAMES = 5_000, 24
 STRAYS = 0.2  # percent of the points, on each side, that may fall outside the picture
+# From these heights on, glow looks the same at a part of the resolution, and is several times as fast.
+HALF_GLOW, QUARTER_GLOW = 720, 1080
 MARK = "halo_fx_stage"  # on the camera and the world that we add
 OWN_WORLD = "halo_fx_own_world"  # on a scene: the world that it had, which Blender would not save without a user
 
@@ -64,12 +66,12 @@ def _stage_of(obj: Object) -> Stage:
     return min(alike, key=differences).stage if alike else defaults(presets.STAGE)
 
 
-def empty_scene(stage: Stage) -> Scene:
+def empty_scene(stage: Stage, size: tuple[int, int] | None = None) -> Scene:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene: Any = bpy.context.scene
     scene.render.fps, scene.frame_end = FPS, max(round(stage["seconds"] * FPS), 1)
     scene.render.engine = "CYCLES"
-    scene.render.resolution_x, scene.render.resolution_y = 1280, 720
+    scene.render.resolution_x, scene.render.resolution_y = size or SIZE
     scene.render.use_persistent_data = True
     scene.render.dither_intensity = 0.5
     scene.render.compositor_device = "CPU"  # a farm may have no GPU
@@ -90,6 +92,8 @@ def _add_sky_and_glow(scene: Scene, stage: Stage) -> None:
         scene.world = _sky(stage["sky"])
     if stage["glow"] and not (compat.is_compositing(scene) and glow.NODE in compat.compositing_tree(scene).nodes):
         glow.add(scene, stage["glow"])
+        if (side := min(scene.render.resolution_x, scene.render.resolution_y)) >= HALF_GLOW:
+            compat.coarsen_bloom(compat.compositing_tree(scene).nodes[glow.NODE], quarter=side >= QUARTER_GLOW)
 
 
 def _sky(color: RGB) -> World:
