@@ -272,6 +272,18 @@ def test_what_the_camera_cannot_see_neither_shows_nor_hides(scene, tmp_path, hid
     assert not ours(tmp_path).any()
 
 
+@pytest.mark.parametrize("switch", ["holdout", "indirect_only", "exclude"])
+def test_a_view_layer_can_leave_a_collection_out(scene, tmp_path, switch):
+    effect, collection = add_family("halo"), bpy.data.collections.new("Effects")
+    scene.collection.children.link(collection)
+    collection.objects.link(effect)
+    scene.collection.objects.unlink(effect)
+    studio(24, 32)
+    assert ours(tmp_path, FRAME).any()
+    setattr(scene.view_layers[0].layer_collection.children[0], switch, True)
+    assert not ours(tmp_path).any()
+
+
 def test_text_and_curves_hide_light_too(scene, tmp_path):
     add_family("sea")
     bpy.ops.object.text_add(location=(-10, -6, 9))

@@ -23,6 +23,7 @@ def read(
 ) -> Contents:
     """`is_shown` is asked about each object, or for an instance about its instancer."""
     found, read_once, meshes = Contents({}, [], []), {}, {}
+    layer = depsgraph.view_layer
     for instance in depsgraph.object_instances:
         obj: Any = instance.object
         owner: Any = instance.parent if instance.is_instance else obj
@@ -30,11 +31,14 @@ def read(
             continue
         if not (obj.visible_camera and owner.visible_camera and is_shown(owner)):
             continue
+        if owner.original.indirect_only_get(view_layer=layer):
+            continue
+        is_holdout = obj.is_holdout or owner.is_holdout or owner.original.holdout_get(view_layer=layer)
         shared, to_world = (obj.original.session_uid, obj.data.as_pointer()), instance.matrix_world.copy()
         if effect := particles.effect_of(obj):
             if shared not in read_once:
                 read_once[shared] = particles.read(obj, effect, to_world)
-            if read_once[shared] and not obj.is_holdout:
+            if read_once[shared] and not is_holdout:
                 key = shared[0], owner.original.session_uid, instance.is_instance and instance.persistent_id[:]
                 found.particles[key] = read_once[shared]._replace(to_world=to_world)
         elif obj.type == "MESH" and obj.data.polygons:
