@@ -34,7 +34,7 @@ CLIPS = (
     Clip("ripple/shield", range(20, 68), orbit=20),
     Clip("halo/portal", range(40, 76), push=0.25),
     Clip("halo/drift", range(92, 252, 4), hover=(132, 232)),
-    Clip("shockwave/nova", range(7, 43), orbit=12),
+    Clip("shockwave/nova", range(8, 36), orbit=12),
     Clip("firework/picture", range(15, 99, 2)),
     Clip(SHOW, range(35, 131), ("interval=0.3", "shells=10", "width=9")),
     Clip("firework/word", range(15, 81), ("text=Halo FX",)),
