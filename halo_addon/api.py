@@ -182,6 +182,14 @@ def glow(strength: float = 0.5) -> None:
     add(current_context().scene, find(STAGE, "glow").check(strength))
 
 
+def light_pass(on: bool = True) -> None:
+    """Have Cycles or EEVEE render the scene, and our engine add the effects. False puts everything back."""
+    from .blender.light_pass import switch
+
+    _require_registered()
+    switch.turn(current_context().scene, on)
+
+
 def _objects(given: Any) -> list[Any]:
     objects = list(given) if isinstance(given, Iterable) and not isinstance(given, bpy.types.Object) else [given]
     if not all(isinstance(each, bpy.types.Object) for each in objects):

@@ -20,6 +20,7 @@ VIEW_TRANSFORMS_DATA = VERSION < (5, 0)
 EXPORTS_USD_POINTS = VERSION >= (4, 4)
 MOV_CODEC = {"codec": "PRORES", "ffmpeg_prores_profile": "4444"} if VERSION >= (4, 5) else {"codec": "QTRLE"}
 COMPOSITOR_MATH = "ShaderNodeMath" if VERSION >= (5, 0) else "CompositorNodeMath"
+COMPOSITOR_MIX = "ShaderNodeMixRGB" if VERSION >= (5, 0) else "CompositorNodeMixRGB"
 _COMPOSITOR_OUTPUT = "NodeGroupOutput" if VERSION >= (5, 0) else "CompositorNodeComposite"
 _VIEW_SPACES = {"AgX": "AgX Base sRGB", "Filmic": "Filmic sRGB", "Khronos PBR Neutral": "Khronos PBR Neutral sRGB"}
 

@@ -8,6 +8,7 @@ from bpy.app.handlers import persistent
 from .. import compat, data_images
 from ..context import current_context
 from ..delivery import bake_folders
+from ..light_pass import light_scene
 from ..nodes import display
 
 TRIAL = "halo_fx_trial"  # marks a shell that was burst with the pointer while Record was off
@@ -30,7 +31,8 @@ def _before_save(path: str, *_: object) -> None:
         from ..particles import idle
 
         # A script's last edit may have outdated a bake, or added a hit, in any scene that has been evaluated.
-        for layer in (layer for scene in bpy.data.scenes for layer in scene.view_layers):
+        scenes = [scene for scene in bpy.data.scenes if light_scene.MARK not in scene]
+        for layer in (layer for scene in scenes for layer in scene.view_layers):
             if layer.depsgraph or layer == current_context().view_layer:
                 layer.update()
         idle.shrink_for_saving()

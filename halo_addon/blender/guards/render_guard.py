@@ -10,6 +10,8 @@ import sys
 import bpy
 from bpy.app.handlers import persistent
 
+from ..light_pass import rendering
+
 SWITCH_INTERVAL = 2.0  # seconds
 CHECK_EVERY = 0.5  # seconds
 
@@ -33,6 +35,7 @@ def _check() -> float:
     """A render that cannot start its movie ends with no handler called."""
     if not bpy.app.is_job_running("RENDER"):
         _end()
+        rendering.end()
     return CHECK_EVERY
 
 

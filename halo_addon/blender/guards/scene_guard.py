@@ -6,6 +6,7 @@ from bpy.types import Collection, Depsgraph, Scene
 
 from .. import properties
 from ..authoring import scene_settings
+from ..light_pass import switch
 from ..nodes import display, film
 
 
@@ -28,6 +29,7 @@ def _prepare(scene: Scene) -> None:
     if shows_effect and is_new:
         for change in scene_settings.prepare(scene):
             print(f"Halo FX: {change}.")
+    switch.keep_up(scene)
     if shows_effect and is_clear and scene.render.use_compositing:
         film.add(scene)
     else:

@@ -11,11 +11,10 @@ import bpy
 
 from .. import compat
 from ..datablocks import discard
-from . import modifiers
+from . import compositing, modifiers
 from .graph import Graph, Operand, Wire, follow_scene, new_tree
 
 NODE = "halo_fx_film"
-BEFORE = "halo_fx_before_film"  # on a scene whose compositor we switched on: how to switch it off again
 VERSION = 1
 TINY = 1e-6
 # How far below white a view transform can still show a pure colour. Any other is taken to be like AgX.
@@ -94,8 +93,7 @@ def _group(scene: bpy.types.Scene) -> bpy.types.NodeTree:
 
 def add(scene: bpy.types.Scene) -> None:
     """Have the group come last in the scene's compositing. Changes nothing if it does."""
-    if not compat.is_compositing(scene):
-        _switch_on(scene)
+    compositing.switch_on(scene)
     tree = compat.compositing_tree(scene)
     output = compat.compositor_output(tree)
     if not (output and output.inputs[0].links):  # the user is still wiring it
@@ -116,44 +114,13 @@ def remove(scene: bpy.types.Scene) -> None:
     tree = compat.compositing_tree(scene)
     if tree and NODE in tree.nodes and tree.users <= 1:  # another scene that shares the tree may need it
         _remove_nodes(tree)
-        if before := scene.get(BEFORE):
-            _switch_off(scene, before.to_dict())
-            del scene[BEFORE]
+        compositing.switch_back(scene)
 
 
 def _remove_nodes(tree: bpy.types.NodeTree, keep: bpy.types.NodeTree | None = None) -> None:
     nodes: Any = tree.nodes
     if node := nodes.get(NODE):
-        sources = [link.from_socket for socket in node.inputs for link in socket.links]
-        fed_sockets = [link.to_socket for socket in node.outputs for link in socket.links]
         group = node.node_tree
-        nodes.remove(node)
-        for socket in fed_sockets if sources else ():
-            tree.links.new(sources[0], socket)
+        compositing.dissolve(node)
         if group != keep:
             discard(group)
-
-
-def _switch_on(scene: bpy.types.Scene) -> None:
-    dormant = compat.compositing_tree(scene)
-    was_muted = {node.name: node.mute for node in dormant.nodes} if dormant else {}
-    tree, output = compat.compositor(scene)
-    if not output.inputs[0].links:
-        graph = Graph(tree)
-        graph.feed(output.inputs[0], graph.node("CompositorNodeRLayers", scene=scene, location=(-400, 0))[0])
-    names = [node.name for node in tree.nodes if node.name != NODE]
-    scene[BEFORE] = {"device": scene.render.compositor_device, "muted": was_muted, "nodes": names}
-    scene.render.compositor_device = "CPU"  # a farm may have no GPU
-
-
-def _switch_off(scene: bpy.types.Scene, before: dict[str, Any]) -> None:
-    tree = compat.compositing_tree(scene)
-    if set(tree.nodes.keys()) != set(before["nodes"]):  # the user has put it to use since
-        return
-    for node in tree.nodes[:]:
-        if node.name in before["muted"]:
-            node.mute = before["muted"][node.name]
-        elif before["muted"]:
-            tree.nodes.remove(node)
-    scene.render.compositor_device = before["device"]
-    compat.stop_compositing(scene)
