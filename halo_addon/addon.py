@@ -9,11 +9,26 @@ import bpy
 
 from .blender import handlers, properties
 from .blender.guards import housekeeping, render_guard, scene_guard, undo
+from .blender.light_pass import rendering
 from .blender.nodes import display
 from .engine import render_engine
 from .ripple import handlers as ripple_handlers
 from .ripple import panel as ripple_panel
-from .ui import adding, browser, delivery, handles, keys, overlay, panels, play, shows
+from .ui import (
+    adding,
+    boxes,
+    browser,
+    delivery,
+    handles,
+    keys,
+    light_pass,
+    overlay,
+    panels,
+    play,
+    render_panels,
+    shows,
+    viewport,
+)
 
 _WITH_CLASSES: tuple[Any, ...] = (
     render_engine,
@@ -26,9 +41,35 @@ _WITH_CLASSES: tuple[Any, ...] = (
     panels,
     ripple_panel,
     delivery,
+    boxes,
+    light_pass,
+    render_panels,
 )
-_PARTS: tuple[Any, ...] = (properties, display, handlers, render_guard, adding, browser, play, overlay)
-_WITH_HANDLERS: tuple[Any, ...] = (undo, play, handlers, ripple_handlers, housekeeping, render_guard, scene_guard)
+_PARTS: tuple[Any, ...] = (
+    properties,
+    display,
+    handlers,
+    render_guard,
+    adding,
+    browser,
+    play,
+    viewport,
+    overlay,
+    boxes,
+    render_panels,
+)
+_WITH_HANDLERS: tuple[Any, ...] = (
+    undo,
+    play,
+    handlers,
+    ripple_handlers,
+    housekeeping,
+    render_guard,
+    scene_guard,
+    boxes,
+    viewport,
+    rendering,
+)
 _teardown: list[Callable[[], None]] = []
 
 

@@ -8,7 +8,7 @@ from bpy.types import Menu, OperatorProperties
 from mathutils import Quaternion, Vector
 
 from .. import api
-from ..blender import runtime
+from ..blender import properties, runtime
 from ..blender.authoring import library
 from ..blender.context import fps_of
 from ..effects import features
@@ -84,6 +84,27 @@ class HALO_FX_OT_glow(HaloOperator):
             context.space_data.shading.use_compositor = "ALWAYS"
 
 
+class HALO_FX_OT_stage(HaloOperator):
+    """Add a camera that fits the selected effects, a dark sky and glow. Your own camera and world are kept"""
+
+    bl_idname = "halo_fx.stage"
+    bl_label = "Stage"
+
+    @classmethod
+    def why_not(cls, context: Context) -> str:
+        return super().why_not(context) or ("" if _selected_effects(context) else "Select the effects to stage")
+
+    def run(self, context: Context) -> None:
+        api.stage(_selected_effects(context))
+        if context.space_data and context.space_data.type == "VIEW_3D":
+            view: Any = context.space_data.region_3d
+            view.view_perspective, context.space_data.shading.use_compositor = "CAMERA", "ALWAYS"
+
+
+def _selected_effects(context: Context) -> list[bpy.types.Object]:
+    return [obj for obj in context.selected_objects if properties.effect_of(obj)]
+
+
 class HALO_FX_MT_add(bpy.types.Menu):
     bl_label = "Halo FX"
 
@@ -108,7 +129,7 @@ def _menu_entry(menu: Menu, _context: object) -> None:
     layout.menu(HALO_FX_MT_add.__name__, icon="PARTICLES")
 
 
-classes = (HALO_FX_OT_add, HALO_FX_OT_remove, HALO_FX_OT_glow, HALO_FX_MT_add)
+classes = (HALO_FX_OT_add, HALO_FX_OT_remove, HALO_FX_OT_glow, HALO_FX_OT_stage, HALO_FX_MT_add)
 
 
 def register() -> None:

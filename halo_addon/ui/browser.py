@@ -10,7 +10,7 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from .. import api
 from ..blender.authoring import library
 from ..effects.presets import title
-from . import play
+from . import light_pass, play
 from .adding import add_preset
 from .base import EffectOperator, HaloOperator, kept
 from .context import Context
@@ -104,11 +104,13 @@ class HALO_FX_PT_presets(Sidebar):
         row = layout.row(align=True)
         row.operator("halo_fx.show", text="Show", icon="OUTLINER_OB_POINTCLOUD")
         row.operator("halo_fx.glow", text="Glow", icon="LIGHT_SUN")
+        row.operator("halo_fx.stage", icon="VIEW_CAMERA")
         row = layout.row(align=True)
         row.operator(
             "halo_fx.start_playing", text="Play", icon="RESTRICT_SELECT_OFF", depress=play.is_active(context.workspace)
         )
         play.draw_record(row, context)
+        light_pass.draw_switch(layout, context)
 
 
 classes = (HALO_FX_OT_preset_save, HALO_FX_OT_preset_export, HALO_FX_OT_preset_import, HALO_FX_PT_presets)

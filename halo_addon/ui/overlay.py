@@ -8,7 +8,7 @@ from mathutils import Matrix
 
 from ..blender import runtime
 from ..blender.context import current_context
-from . import play
+from . import boxes, play
 from .context import Context
 
 FAINT, HOVERED = (1, 1, 1, 0.16), (1, 0.75, 0.3, 0.6)
@@ -28,7 +28,7 @@ def _circles(context: Context) -> list[tuple[Any, tuple[float, ...]]]:
                 found += [(zone.to_world @ turn, color) for turn in _GREAT_CIRCLES]
     if space.shading.type in ("SOLID", "WIREFRAME"):  # which draw no materials
         for live in runtime.known():
-            if live.obj.mode != "EDIT" and live.obj.visible_get(viewport=space):
+            if live.obj.mode != "EDIT" and not boxes.is_boxed(live.obj) and live.obj.visible_get(viewport=space):
                 found += live.circles(live.obj.evaluated_get(depsgraph))
     return found
 

@@ -13,16 +13,18 @@ from ..effects import features
 from .context import Context
 
 
-class Sidebar(bpy.types.Panel):
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Halo FX"
-
+class Panel(bpy.types.Panel):
     if TYPE_CHECKING:  # Blender's callbacks, with our type of context
 
         @classmethod
         def poll(cls, context: Context) -> bool: ...  # pyright: ignore[reportIncompatibleMethodOverride]
         def draw(self, context: Context) -> None: ...  # pyright: ignore[reportIncompatibleMethodOverride]
+
+
+class Sidebar(Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Halo FX"
 
 
 def paragraph(layout: UILayout, context: Context, text: str, icon: Literal["ERROR", "INFO", "CHECKMARK"]) -> None:

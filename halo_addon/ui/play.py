@@ -116,6 +116,15 @@ def _view(context: Context, event: Event) -> tuple[Vector, Vector, Callable[[Obj
     return origin, direction, lambda obj: obj.visible_get(viewport=space)
 
 
+def is_over_viewport(context: Context, event: Event) -> bool:
+    def holds(region: Region) -> bool:
+        return 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
+
+    areas = (area for area in context.screen.areas if area.type == "VIEW_3D")
+    under = {region.type for area in areas for region in area.regions if holds(region)}
+    return "WINDOW" in under and "UI" not in under
+
+
 class HALO_FX_OT_point(HaloOperator):
     """Hover the halo whose zone is under the pointer"""
 
@@ -144,17 +153,7 @@ class HALO_FX_OT_leave(HaloOperator):
         return "" if session and session.hovered is not None else "No halo is hovered"
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        def holds(region: Region) -> bool:
-            return 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
-
-        under = {
-            region.type
-            for area in context.screen.areas
-            if area.type == "VIEW_3D"
-            for region in area.regions
-            if holds(region)
-        }
-        if "WINDOW" not in under or "UI" in under:
+        if not is_over_viewport(context, event):
             current(context).hover(None)
         return {"PASS_THROUGH"}
 

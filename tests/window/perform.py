@@ -159,6 +159,122 @@ def check_the_viewport_shows_each_frame():
         api.remove(obj)
 
 
+def patch(point, reach=25):
+    """The screen's pixels round a point in the scene."""
+    x, y = pixel(point)
+    return on_screen()[900 - y - reach : 900 - y + reach, x - reach : x + reach]
+
+
+def is_green(point):
+    pixels = patch(point)
+    return (pixels[..., 1] > pixels[..., 0] + 0.15).mean() > 0.1
+
+
+def green_halo_behind_a_wall():
+    """Its right side is hidden."""
+    with in_view():
+        bpy.ops.mesh.primitive_plane_add(size=8, location=(6, 0, 3), rotation=(0, 0, 0))
+        bpy.ops.object.select_all(action="DESELECT")
+    return api.add("halo/gather", count=3000, particle_size=0.4, gradient="#00FF00")
+
+
+def check_every_shading_shows_true_colours_that_the_scene_hides():
+    yield from stage(40, tool=False)
+    obj, shading, render = green_halo_behind_a_wall(), area().spaces[0].shading, bpy.context.scene.render
+    render.engine = "HALO_FX"
+    try:
+        for shading.type in ("SOLID", "MATERIAL", "RENDERED"):
+            yield 1
+            yield from until(lambda: is_green((-7.5, 1, 0)) and not is_green((7.5, 1, 0)))
+            assert obj.display_type == "BOUNDS" and obj.visible_camera == (shading.type != "MATERIAL")
+            yield from screenshot(f"shading-{shading.type.lower()}")
+    finally:
+        shading.type, render.engine = "SOLID", "CYCLES"
+    assert len(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.points) == 3000
+    obj.hide_set(True)
+    yield from until(lambda: not is_green((-7.5, 1, 0)), 5)
+    holder, collection = bpy.data.objects.new("Instance", None), bpy.data.collections.new("Instanced")
+    collection.objects.link(obj)
+    holder.instance_type, holder.instance_collection, holder.location.x = "COLLECTION", collection, -4
+    bpy.context.scene.collection.objects.link(holder)
+    yield from until(lambda: is_green((-11.5, 1, 0)), 5)
+
+
+def check_a_click_on_particles_selects_their_effect():
+    yield from stage(40, tool=False)
+    obj = green_halo_behind_a_wall()
+    yield from until(lambda: obj.display_type == "BOUNDS")
+    yield from click((-5, 5, 0))
+    yield from until(obj.select_get, 5)
+    yield from screenshot("selected")
+    pixels = patch((-5, 5, 0))
+    assert is_green((-5, 5, 0)) and not (pixels[..., 0] > pixels[..., 1] + 0.1).any()  # no orange outline
+    yield from click((-2, 2, 0))
+    yield from until(lambda: not obj.select_get(), 5)
+
+
+def check_saves_renders_and_viewport_renders_get_the_effect_itself():
+    yield from stage(40, tool=False)
+    obj, scene, shading = green_halo_behind_a_wall(), bpy.context.scene, area().spaces[0].shading
+    with in_view():
+        obj.select_set(True)
+        bpy.ops.halo_fx.stage()
+        obj.select_set(False)
+    scene.view_settings.view_transform = "Standard"
+    scene.render.engine, scene.render.resolution_percentage, scene.frame_end = "CYCLES", 8, 2
+    scene.cycles.samples, scene.cycles.use_denoising = 4, False
+    bpy.context.preferences.view.render_display_type = "NONE"
+    assert region().data.view_perspective == "CAMERA"
+
+    def green_share(operator, name):
+        yield from until(lambda: not obj.visible_camera)
+        scene.render.filepath, last = str(Path(f"renders/{name}_").absolute()), Path(f"renders/{name}_0002.png")
+        with in_view():
+            operator("INVOKE_DEFAULT", animation=True)
+        yield from until(lambda: last.exists() and not bpy.app.is_job_running("RENDER"))
+        yield from until(lambda: "RENDER_OT_opengl" not in window().modal_operators)
+        red, green, _, _ = np.reshape(bpy.data.images.load(str(last.absolute())).pixels, (-1, 4)).T
+        return (green > red + 0.2).mean()
+
+    try:
+        shading.type, shading.use_compositor = "MATERIAL", "DISABLED"
+        plain = yield from green_share(bpy.ops.render.render, "plain")
+        assert plain > 0.05 and (yield from green_share(bpy.ops.render.opengl, "viewport")) > 0.05
+        with in_view():
+            bpy.ops.halo_fx.light_pass()
+        assert abs((yield from green_share(bpy.ops.render.render, "light")) / plain - 1) < 0.25
+        yield from until(lambda: not obj.visible_camera)
+        bpy.ops.wm.save_as_mainfile(filepath=(path := str(Path("boxed.blend").absolute())), copy=True)
+        with bpy.data.temp_data() as data:
+            with data.libraries.load(path) as (_, wanted):
+                wanted.objects = [obj.name]
+            assert (wanted.objects[0].display_type, wanted.objects[0].visible_camera) == ("TEXTURED", True)
+    finally:
+        shading.type = "SOLID"
+        api.light_pass(False)
+    yield from until(lambda: obj.visible_camera and obj.display_type == "BOUNDS")
+
+
+def check_the_properties_editor_has_panels_for_our_engine():
+    yield from stage(tool=False)
+    with in_view():
+        bpy.ops.object.camera_add()
+    editor = next(each for each in window().screen.areas if each.type == "PROPERTIES")
+    bpy.context.scene.render.engine = "HALO_FX"
+    expected = {
+        "RENDER": ("HALO_FX_PT_engine", "HALO_FX_PT_film", "RENDER_PT_color_management"),
+        "OUTPUT": ("RENDER_PT_format", "RENDER_PT_output"),
+        "WORLD": ("WORLD_PT_context_world", "HALO_FX_PT_world"),
+        "DATA": ("DATA_PT_lens", "DATA_PT_camera_dof"),
+    }
+    yield 0.4
+    for editor.spaces[0].context, names in expected.items():
+        yield from screenshot(f"properties-{editor.spaces[0].context.lower()}")
+        with bpy.context.temp_override(window=window(), area=editor, region=editor.regions[-1]):
+            assert all(getattr(bpy.types, name).poll(bpy.context) for name in names), names
+    bpy.context.scene.render.engine, editor.spaces[0].context = "CYCLES", "SCENE"
+
+
 def check_hover_answers_stopped_and_playing_and_leaves_no_trace():
     yield from stage()
     obj = halo()
@@ -239,6 +355,7 @@ def check_clicks_and_drags_make_hits():
     plane = rippling_plane()
     source = runtime.live_of(plane).source
     yield from click((2, 1, 0))
+    yield from until(lambda: source.previewed, 5)
     assert np.allclose(source.previewed[0][:3], (0.5, 0.5, 0), atol=0.02) and not api.hits(plane)
     yield from until(lambda: not len(source.previewed))
     bpy.context.window_manager.halo_fx_record = True
@@ -283,7 +400,9 @@ def check_undo_while_something_is_being_tried_out():
                 bpy.context.scene["step"] = number
                 bpy.ops.ed.undo_push()
         yield from click(spot)
-        assert len(bpy.data.objects) == 3 or len(runtime.live_of(bpy.data.objects["Plane"]).source.previewed)
+        yield from until(
+            lambda: len(bpy.data.objects) == 3 or runtime.live_of(bpy.data.objects["Plane"]).source.previewed, 5
+        )
         hand("key", "ctrl+z")
         yield from until(lambda: bpy.context.scene["step"] == 0)
         yield 0.3
