@@ -14,6 +14,7 @@ from ..blender.context import fps_of
 from ..effects import features
 from ..effects.presets import title
 from ..ripple.panel import nearest_on_surface
+from . import boxes
 from .base import EffectOperator, HaloOperator, select_only
 from .context import Context
 
@@ -38,6 +39,7 @@ def add_preset(operator: HaloOperator, context: Context, name: str) -> None:
         )
     select_only(context, [obj])
     operator.prepare_scene(context)
+    boxes.box_new_effects()
     # An effect that has yet to appear would look like a failure, so go to where it is in full view.
     values = runtime.live_of(obj).reader.read(obj)
     cue = getattr(values, preset.effect.cue)

@@ -90,6 +90,12 @@ def _tick() -> float:
     return 0.0 if State.objects else PAUSE
 
 
+def box_new_effects() -> None:
+    """Now, so that Blender does not draw their points even once."""
+    if not bpy.app.background:
+        _apply(*_wanted())
+
+
 def _display_evaluated(objects: list[Object], display_type: str) -> None:
     """Changing only the evaluated copy costs no update of the effect."""
     depsgraph = current_context().evaluated_depsgraph_get()

@@ -150,8 +150,9 @@ def check_the_viewport_shows_each_frame():
         obj.rotation_euler.x = -np.pi / 2
 
         def width():
-            red, green, _ = on_screen()[region().y : region().y + region().height, 100:1000].T
-            return np.ptp(np.append(np.flatnonzero((green > red + 0.3).sum(axis=1) > 5), 450))
+            """A burst starts white, and turns green."""
+            green = on_screen()[region().y : region().y + region().height - 150, 100:1000, 1].T
+            return np.ptp(np.append(np.flatnonzero((green > 0.7).sum(axis=1) > 5), 450))
 
         for frame, is_wide in ((30, True), (2, False), (30, True)):
             bpy.context.scene.frame_current = frame
@@ -216,6 +217,7 @@ def check_a_click_on_particles_selects_their_effect():
 def check_saves_renders_and_viewport_renders_get_the_effect_itself():
     yield from stage(40, tool=False)
     obj, scene, shading = green_halo_behind_a_wall(), bpy.context.scene, area().spaces[0].shading
+    world = scene.world
     with in_view():
         obj.select_set(True)
         bpy.ops.halo_fx.stage()
@@ -252,6 +254,7 @@ def check_saves_renders_and_viewport_renders_get_the_effect_itself():
     finally:
         shading.type = "SOLID"
         api.light_pass(False)
+        scene.use_nodes, scene.world, scene.view_settings.view_transform = False, world, "AgX"
     yield from until(lambda: obj.visible_camera and obj.display_type == "BOUNDS")
 
 
@@ -581,6 +584,8 @@ def check_every_panel_draws():
                 bpy.ops.mesh.primitive_uv_sphere_add(radius=8)
             bpy.context.window_manager.halo_fx_preset = preset
             bpy.ops.halo_fx.add(preset=preset)
+        assert preset.startswith("ripple") or bpy.context.view_layer.objects.active.display_type == "BOUNDS"
+        yield 0.1
         yield from screenshot(preset.replace("/", "-"))
         for cls in [cls for cls in sections if cls.poll(bpy.context)]:
             bpy.utils.register_class(opened := watched(cls))

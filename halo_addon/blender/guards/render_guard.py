@@ -6,6 +6,7 @@ render, a thread gives way only when it has finished.
 """
 
 import sys
+import time
 
 import bpy
 from bpy.app.handlers import persistent
@@ -23,6 +24,7 @@ def _begin(*_: object) -> None:
     if not (_usual or bpy.app.background):
         _usual.append(sys.getswitchinterval())
         sys.setswitchinterval(SWITCH_INTERVAL)
+        time.sleep(0.02)  # lets a panel that this thread has interrupted finish drawing
 
 
 @persistent
