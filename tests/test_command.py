@@ -4,9 +4,10 @@ import sys
 from pathlib import Path
 
 import bpy
+import numpy as np
 import pytest
 from PIL import Image
-from support import SMALL, files, halo, save, studio
+from support import SMALL, files, halo, plane, read_picture, save, studio
 
 from halo_addon import api
 from halo_addon.blender import compat
@@ -64,6 +65,7 @@ def test_nothing_is_overwritten_unless_asked(run, tmp_path):
         (("halo/gather", "-o", "a.avi"), "must be a folder/ or end in"),
         (("halo/gather", "-o", "a.mp4", "--transparent"), "cannot hold soft transparency"),
         (("halo/gather", "-o", "a.mp4", "--size", "65x36"), "even width"),
+        (("halo/gather", "-o", "a.png", "--light-pass", "--engine", "halo"), "only for Cycles and EEVEE"),
         (("none.blend", "-o", "a.png"), "No such file"),
     ],
 )
@@ -113,6 +115,19 @@ def test_presets_and_shows_take_our_engine_and_a_blend_keeps_its_own(run, tmp_pa
     assert engine_of("bake", "a.blend", "--frames", "1-2", "-o", "baked.blend") == "CYCLES"
 
 
+def test_light_pass_adds_our_engines_light_to_the_scenes_own_picture(run, tmp_path):
+    if sys.platform != "linux" and not graphics.work():
+        pytest.skip("needs a graphics library")
+    api.add("halo/gather", count=200, particle_size=0.4, brightness=0.3, gradient=["#FF0000"])
+    plane(color=(0, 0.5, 0)), studio(30, 48, samples=1)
+    blend = save(tmp_path / "shot.blend")
+    for name, option in (("cycles", "--engine=cycles"), ("ours", "--engine=halo"), ("both", "--light-pass")):
+        assert run("render", blend, "-o", f"{name}.exr", option)[0] == 0
+    cycles, ours, both = (read_picture(tmp_path / f"{name}.exr") for name in ("cycles", "ours", "both"))
+    assert np.abs(both - ours)[..., 0].mean() < 0.1 * np.abs(cycles - ours)[..., 0].mean()
+    assert both[24, 24, 1] == pytest.approx(0.5, abs=0.01) and ours[24, 24, 1] < 0.01
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="it hides Linux's graphics drivers")
 def test_without_graphics_a_preset_says_so_and_uses_cycles(scene, tmp_path, monkeypatch):
     arguments = ("render", "halo/gather", *SMALL, "-o")
@@ -123,8 +138,9 @@ def test_without_graphics_a_preset_says_so_and_uses_cycles(scene, tmp_path, monk
     done = halo(*arguments, "cycles.png", cwd=tmp_path)
     assert done.returncode == 0 and "using Cycles" in done.stderr.splitlines()[0], done.stderr
     assert Image.open(tmp_path / "cycles.png").convert("L").getextrema()[1] > 100
-    done = halo(*arguments, "refused.png", "--engine", "halo", cwd=tmp_path)
-    assert done.returncode == 1 and "apt install libegl1" in done.stderr and len(done.stderr.splitlines()) == 1
+    for option in ("--engine=halo", "--light-pass"):
+        done = halo(*arguments, "refused.png", option, cwd=tmp_path)
+        assert done.returncode == 1 and "apt install libegl1" in done.stderr and len(done.stderr.splitlines()) == 1
     assert files(tmp_path) == ["cycles.png", "ours.png"]
 
 

@@ -77,12 +77,14 @@ def _set_up(scene: Scene, given: Arguments, sources: Sequence[str], output: Path
     """Apply the options that render and show share."""
     if output.suffix.lower() in movie.FORMATS:
         movie.refuse_impossible(scene, output)
-    keeps_own = any(map(shot.is_blend, sources))
+    keeps_own = given.light_pass or any(map(shot.is_blend, sources))  # a preset's stage has Cycles
     engine = given.engine or (None if keeps_own else engines.for_presets())
     engines.choose(scene, engine, given.samples, given.device)
+    if given.light_pass:
+        engines.use_light_pass(scene)
     if given.transparent:
         alpha.make_transparent(scene, output)
-    switches = [name for name in ("transparent",) if getattr(given, name)]
+    switches = [name for name in ("transparent", "light_pass") if getattr(given, name)]
     options = [given.set, given.size, given.samples, engine, getattr(given, "sound", None), *switches]
     return resume.Policy(given.overwrite, given.resume, resume.identify(map(shot.file_of, sources), options))
 
@@ -135,6 +137,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "render engine (default: halo, but a .blend keeps its own)",
     },
     "--transparent": {"action": "store_true", "help": "leave out the sky, and give the light and its glow an alpha"},
+    "--light-pass": {"action": "store_true", "help": "Cycles or EEVEE renders the scene, and our engine the effects"},
     "--device": {"choices": engines.DEVICES, "type": str.lower, "help": "what Cycles renders on; gpu takes any card"},
     "--scripts": {
         "choices": ("refuse", "allow"),
@@ -161,7 +164,7 @@ def parser() -> argparse.ArgumentParser:
 
     picture = ("--size", "--samples", "--engine", "--device", "--overwrite")
     of_shot = ("--frames", "--set", "--scripts")
-    of_render = (*of_shot, "--resume", "--transparent", *picture)
+    of_render = (*of_shot, "--resume", "--transparent", "--light-pass", *picture)
     sub = command("demo", _demo, "render a short reel of the effects", *picture)
     sub.add_argument("-o", "--output", default="halo-demo", metavar="FOLDER", help="default: ./halo-demo")
     sub.add_argument("--step", type=int, choices=range(1, 25), metavar="N", help="render only every Nth frame")

@@ -5,8 +5,10 @@ import sys
 import bpy
 from bpy.types import Scene
 
+from .. import api
 from ..blender import compat
 from ..blender.context import current_context
+from ..blender.light_pass import switch
 from ..core.errors import HaloError
 from ..engine import render_engine
 from . import graphics, scenes, system
@@ -37,9 +39,17 @@ def choose(scene: Scene, engine: str | None, samples: int | None, device: str | 
             each.cycles.device = "CPU" if device == "cpu" else "GPU"  # pyright: ignore
 
 
+def use_light_pass(scene: Scene) -> None:
+    api.light_pass(True)
+    if reason := switch.why_idle(scene):
+        raise HaloError(reason)
+
+
 def require_graphics(scene: Scene) -> None:
-    for each in scenes.in_shot(scene):
-        if each.render.engine != "CYCLES" and not scenes.is_edit(each) and not graphics.work():
+    for each in (each for each in scenes.in_shot(scene) if not scenes.is_edit(each)):
+        if switch.is_on(each) and not switch.why_idle(each) and not graphics.work():
+            raise HaloError(f"Light Pass cannot run here. {system.explain_no_graphics()}")
+        if each.render.engine != "CYCLES" and not graphics.work():
             raise HaloError(f"Only Cycles can render here (--engine cycles). {system.explain_no_graphics()}")
 
 
