@@ -107,6 +107,13 @@ def test_a_file_with_its_compositing_switched_off_gets_alpha_and_nothing_else(sc
     assert alpha.max() > 200 and alpha[:4].max() <= 1 and bpy.context.scene.render.film_transparent
 
 
+def test_an_exr_gets_its_alpha_in_a_file_that_has_no_compositing(scene, run, tmp_path):
+    api.add("halo/gather", count=200, particle_size=2), studio(60, 32, samples=1)
+    assert run("render", save(tmp_path / "shot.blend"), "-o", "a.exr", "--transparent")[0] == 0
+    pixels = np.array(bpy.data.images.load(str(tmp_path / "a.exr")).pixels[:]).reshape(-1, 4)
+    assert pixels[0, 3] == 0 and pixels[:, 3].max() > 0.9
+
+
 def as_gif(pictures):
     file = io.BytesIO()
     gif.write(file, pictures, [4] * len(pictures), gif.palette_of(pictures))

@@ -6,6 +6,7 @@ from pathlib import Path
 from bpy.types import Scene
 
 from ..blender import compat
+from ..blender.nodes import compositing
 from ..blender.nodes.graph import Graph, Wire
 from ..core.errors import HaloError
 from . import frames, movie, scenes
@@ -35,12 +36,12 @@ def make_transparent(scene: Scene, output: Path) -> None:
 
 def _cover_light(scene: Scene) -> None:
     """An EXR's colour is premultiplied, and stays as it is. But most editors drop what is brighter than its alpha."""
-    if not compat.is_compositing(scene):
-        scene.render.compositor_device = "CPU"  # a farm may have no GPU
+    compositing.switch_on(scene)
     tree, output = compat.compositor(scene)
     graph, links = Graph(tree), output.inputs[0].links
-    picture = Wire(graph, links[0].from_socket) if links else graph.node("CompositorNodeRLayers", scene=scene)[0]
-    parts = graph.node("CompositorNodeSeparateColor", {0: picture})
+    if not links:  # the user is still wiring it
+        return
+    parts = graph.node("CompositorNodeSeparateColor", {0: Wire(graph, links[0].from_socket)})
     red, green, blue, alpha = (parts[index] for index in range(4))
 
     def larger(first: Wire, second: Wire) -> Wire:
