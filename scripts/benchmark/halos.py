@@ -139,7 +139,7 @@ def _removing() -> None:
 
     few, many = sized(300), sized(900)
     for way, as_list in (("one by one", False), ("as one list", True)):
-        within(f"Remove {many} halos {way}, beside {few}", remove(many, as_list), remove(few, as_list))
+        within(f"Remove {many} halos {way}, beside {few}", remove(many, as_list), remove(few, as_list), 3.6)
 
 
 def summary() -> None:

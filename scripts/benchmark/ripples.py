@@ -10,7 +10,7 @@ from halo_addon.blender.nodes.graph import Graph
 from halo_addon.command.terminal import hushed
 from halo_addon.ripple.shader import rings
 
-from .timing import evaluate, faster, fresh_scene, median, ms, once, report, sized, sized_side, under, within
+from .timing import evaluate, faster, fresh_scene, median, once, report, sized, sized_side, under, within
 
 FRAME, SIZE, SAMPLES = 25, 400, 8
 RAMP = ((0, 0), (0.106, 0.768), (0.771, 0.686), (0.965, 0))
@@ -49,14 +49,13 @@ def _render() -> float:
         return min(once(bpy.ops.render.render) for _ in range(2))
 
 
-def _ours(shape: str, count: int, reach: float, varied: bool = False) -> float:
+def build_ours(shape: str, count: int, reach: float, varied: bool = False) -> None:
     target = api.add("ripple/classic", target=_stage(shape)[0], reach=reach)
     for number, (place, frame) in enumerate(_hits(shape, count)):
         api.hit(target, place, frame, strength=1 + varied * (number % 7) / 10)
-    return _render()
 
 
-def _peer(shape: str, reach: float) -> float:
+def build_peer(shape: str, reach: float) -> None:
     """The noise is shared, and all that depends only on a hit's age is worked out beforehand."""
     graph, total = _stage(shape)[1], 0.0
     place = graph.node("ShaderNodeTexCoord")["Object"]
@@ -76,6 +75,15 @@ def _peer(shape: str, reach: float) -> float:
             "MULTIPLY_ADD", graph.node("ShaderNodeMath", {0: ramp[0], 1: fade}, operation="MULTIPLY")[0], 0.9, total
         )
     graph.feed(graph.tree.nodes["Light"].inputs[1], total)
+
+
+def _ours(shape: str, count: int, reach: float, varied: bool = False) -> float:
+    build_ours(shape, count, reach, varied)
+    return _render()
+
+
+def _peer(shape: str, reach: float) -> float:
+    build_peer(shape, reach)
     return _render()
 
 
@@ -113,10 +121,14 @@ def _append(target: Object, place: list[float], frame: float) -> None:
 
 
 def _replacing_rain() -> None:
-    target = api.add("ripple/classic", target=_stage("plane")[0], reach=0.25, loop=100)
-    count = api.rain(target, rain=sized(1000))
-    evaluate()
-    report(f"Replace {count:,} hits of rain", ms(once(lambda: (api.rain(target, seed=1), evaluate()))))
+    def replace(count: int) -> float:
+        target = api.add("ripple/classic", target=_stage("plane")[0], reach=0.25, loop=100)
+        api.rain(target, rain=count / 100)
+        evaluate()
+        return once(lambda: (api.rain(target, seed=1), evaluate()))
+
+    count = sized(100_000)
+    within(f"Replace {count:,} hits of rain, beside {count // 10:,}", replace(count), replace(count // 10), 12)
 
 
 def summary() -> None:

@@ -24,6 +24,7 @@ MILLION = 1_000_000
 @dataclass
 class Options:
     quick: bool = False
+    presets: Sequence[str] = ()  # for the engine to render; none means all
 
 
 OPTIONS = Options()
