@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from bpy.types import ID, Collection, Depsgraph, Object, Scene
-from mathutils import Matrix, Vector
+from mathutils import Vector
 
 from ..blender import data_images, properties, working_space
 from ..blender.authoring import keys
 from ..blender.context import current_context
 from ..blender.delivery import baked
-from ..blender.live import Circle, LiveEffect
+from ..blender.live import LiveEffect
 from ..blender.nodes import display, modifiers, shading
 from ..core.effect import Effect
 from ..core.errors import HaloError
@@ -24,8 +24,6 @@ from .mesh import anchors, rest
 from .settings import FITTED, USUAL_SIZE
 from .shader import rings
 from .source import HitSource
-
-MAX_CIRCLES = 256
 
 
 class LiveRipple(LiveEffect):
@@ -143,15 +141,3 @@ class LiveRipple(LiveEffect):
     def add_hit(self, place: Vector, frame: float) -> None:
         with hits.editing(self.obj) as listed:
             hits.append(listed, [(*place[:], frame, 1, 1)])
-
-    def circles(self, evaluated: Object) -> list[Circle]:
-        values, to_world, found = self.reader.values, evaluated.matrix_world, []
-        for place, age, scale in self.hits.alive(self.obj.get(shading.PREFIX + "rings", (0,))[-1])[:MAX_CIRCLES]:
-            near, _, normal, _ = evaluated.closest_point_on_mesh(place)
-            if near:
-                facing = (to_world.to_3x3().inverted_safe().transposed() @ normal).to_track_quat("Z", "Y")
-                size = Vector.Fill(3, scale * age * values.reach)
-                found.append(
-                    (Matrix.LocRotScale(to_world @ Vector(place), facing, size), (*values.color, 1 - age * age))
-                )
-        return found

@@ -24,6 +24,7 @@ class HitSource(Source):
         self.previewed: tuple[tuple[float, ...], ...] = ()  # hits that are being tried out, and are not scene data
         self._tabulator = Tabulator()
         self._hits, self._zoom = b"", 1
+        self._births = np.zeros(0)  # in lives
         self._measured: Hashable = None
         self._shape: Any = None  # the corners of the box round the mesh at rest
 
@@ -47,15 +48,10 @@ class HitSource(Source):
             self._measured, self._sample = measured, points[:: len(points) // 2000 | 1].copy()
             self._shape = tuple(columns.min(axis=1).tolist()), tuple(columns.max(axis=1).tolist())
 
-    def alive(self, now: float) -> list[tuple[list[float], float, float]]:
-        """The place, age and scale of each hit whose ring shows at a time, in lives."""
-        if self._loaded is None:
-            return []
-        age = now - self._timed.birth
-        shown = (age > 0) & (age < 1)
-        return list(
-            zip(self._timed.place[shown].tolist(), age[shown].tolist(), self._timed.scale[shown].tolist(), strict=True)
-        )
+    def has_rings(self, now: float) -> bool:
+        """Whether any ring is spreading at a time, in lives."""
+        age = now - self._births
+        return bool(((age > 0) & (age < 1)).any())
 
     def _read_hits(self, obj: Object) -> None:
         rows = listed.read(properties.settings_of(obj).hits)
@@ -89,7 +85,7 @@ class HitSource(Source):
         hits = Hits(rows[:, :3] * scale, rows[:, 3] / life, rows[:, 4], rows[:, 5].clip(0.01))
         if values.loop:
             hits = looped(hits, values.start_frame / life, values.loop / values.life)
-        self._timed = hits._replace(place=hits.place / scale)
+        self._births = hits.birth
         low, high = np.array(self._shape) * scale
         ring = values.width / values.reach, values.roughness / values.reach
         table, ball = (

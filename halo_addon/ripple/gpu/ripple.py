@@ -64,6 +64,8 @@ def read(instance: DepsgraphObjectInstance) -> Ripple | Layer | None:
         return None
     uniforms = {name: tuple(obj[PREFIX + name]) for name in look.NAMES}
     is_shield = live.style == "SHIELD"
+    if not (is_shield or live.hits.has_rings(uniforms["rings"][3])):
+        return None
     return Ripple(_geometry(obj.data, is_shield), instance.matrix_world.copy(), live.table, uniforms, is_shield)
 
 
