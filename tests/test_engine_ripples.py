@@ -5,6 +5,8 @@ import gpu
 import numpy as np
 import pytest
 from gpu_extras.batch import batch_for_shader
+from hypothesis import given
+from hypothesis import strategies as st
 from support import emitting, go_to, plane, read_picture, render, reopen, save, studio
 
 from halo_addon import api
@@ -13,6 +15,7 @@ from halo_addon.blender.play.preview import Preview
 from halo_addon.command import shot
 from halo_addon.engine import contents, frame
 from halo_addon.engine.view import View
+from halo_addon.ripple import light, viewport
 
 PLAIN = {"color": "#FFFFFF", "brightness": 1}
 
@@ -213,3 +216,17 @@ def test_a_previewed_hit_shows_over_a_mesh_that_the_viewport_has_drawn(scene, tm
         scene.render.engine = "HALO_FX"
         bpy.utils.unregister_class(Viewport)
     assert difference(pictures[0], expected) < 0.05
+
+
+def test_solid_mode_reads_only_the_meshes_that_have_light(scene):
+    target, shield = pond(), ball("ripple/shield")
+    for at, lit in ((0, {shield}), (12, {target, shield}), (26, {shield})):
+        go_to(at)
+        assert {owner for owner, _ in viewport._lit_ripples(bpy.context.evaluated_depsgraph_get())} == lit
+
+
+@given(st.floats(light.LINE, 0.5))
+def test_a_widened_hexagon_edge_keeps_its_light(line):
+    distance = 0.5 * np.sqrt((np.arange(2000) + 0.5) / 2000)  # from the centre, in rings of equal area
+    share = ((distance - 0.5) / line + 1).clip(0, 1)
+    assert np.mean(share**2 * (3 - 2 * share)) == pytest.approx(light._mean_edge(line), rel=1e-3)

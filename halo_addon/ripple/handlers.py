@@ -1,8 +1,9 @@
-"""Keeps what is left of a deleted ripple out of saved files."""
+"""Keeps what is left of a deleted ripple out of saved files, and lists the ripple's handlers."""
 
 from bpy.app.handlers import persistent
 
 from ..blender.nodes import display
+from . import viewport
 
 
 @persistent
@@ -13,4 +14,4 @@ def _before_save(*_: object) -> None:
         assign.sweep()
 
 
-HANDLERS = (("save_pre", _before_save),)
+HANDLERS = (("save_pre", _before_save), *viewport.HANDLERS)
