@@ -203,9 +203,9 @@ def test_a_dot_fades_as_it_reaches_the_lens(scene, tmp_path):
     dot = one_dot(0.2)
     studio(1, 16).camera.data.type = "PERSP"
     lights = []
-    for dot.location.z in np.linspace(49.6, 50, 21):
+    for dot.location.z in np.linspace(49.6, 50, 41):
         lights.append(ours(tmp_path).mean())
-    assert lights[-1] == 0 and np.abs(np.diff(lights)).max() < 0.3 * max(lights)
+    assert lights[-1] == 0 and np.abs(np.diff(lights)).max() < 0.2 * max(lights)
 
 
 def test_a_dot_out_of_focus_is_an_even_disc(scene, tmp_path):
@@ -269,6 +269,18 @@ def test_what_the_camera_cannot_see_neither_shows_nor_hides(scene, tmp_path, hid
     setattr(bpy.context.object, hidden_by, hidden_by == "hide_render")
     assert alone.any() and ours(tmp_path) == pytest.approx(alone)
     setattr(effect, hidden_by, hidden_by == "hide_render")
+    assert not ours(tmp_path).any()
+
+
+@pytest.mark.parametrize("switch", ["holdout", "indirect_only", "exclude"])
+def test_a_view_layer_can_leave_a_collection_out(scene, tmp_path, switch):
+    effect, collection = add_family("halo"), bpy.data.collections.new("Effects")
+    scene.collection.children.link(collection)
+    collection.objects.link(effect)
+    scene.collection.objects.unlink(effect)
+    studio(24, 32)
+    assert ours(tmp_path, FRAME).any()
+    setattr(scene.view_layers[0].layer_collection.children[0], switch, True)
     assert not ours(tmp_path).any()
 
 
