@@ -145,7 +145,20 @@ def test_depth_of_field_blurs_rings_without_losing_them(scene, tmp_path):
     sharp = render(tmp_path, 12)
     lens.use_dof, lens.focus_distance, lens.aperture_fstop = True, 2, 0.1
     ours, expected = both(tmp_path, 12, samples=64)
-    assert difference(ours, expected) < 0.08 < difference(sharp, expected) / 2
+    assert difference(ours, expected) < 0.05 < difference(sharp, expected) / 2
+
+
+@pytest.mark.parametrize("why", ["lens", "covering particles"])
+def test_a_slanted_mesh_does_not_hide_itself_in_views_that_are_nudged(scene, tmp_path, why):
+    pond().rotation_euler = (1, 0.4, 0)
+    lens = perspective().camera.data.dof
+    scene.render.engine = "HALO_FX"
+    expected = render(tmp_path, 12)
+    if why == "lens":
+        lens.use_dof, lens.focus_distance, lens.aperture_fstop = True, 4, 16
+    else:
+        api.add("halo/gather", count=10, blend="NORMAL").location.x = 500
+    assert difference(render(tmp_path, 12), expected) < 0.03
 
 
 def test_linked_instances_each_have_their_rings_in_an_animation(scene, tmp_path):

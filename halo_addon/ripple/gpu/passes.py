@@ -74,7 +74,7 @@ def _params(ripple: Ripple, view: View, spot: tuple[float, float], share: float)
         (*view.size, *spot),
         (*_shear(view), view.focus, to_view.is_negative),
         (*(part * share for part in color[:3]), 1 - ripple.opacity),
-        (*hits.scale, 0),
+        (*hits.scale, 1.5 * view.blur + 0.5),  # a view may be nudged so far, and the mesh must not then hide itself
         hits.ball,
         (*grid.low, grid.pages_a_life),
         (*grid.cell, 0),

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any, NamedTuple
 
-from ...engine import shaders
+from ...engine import occluders, shaders
 from ...looks import glsl
 from .. import light
 from ..table import BLOCK, WIDTH
@@ -19,7 +19,7 @@ struct Params {{
   vec4 picture;  // width, height, and the spot that is drawn, from a pixel's centre
   vec4 lens;  // this view's shear across and up, the distance in focus, and 1 if the object is mirrored
   vec4 color;  // and how much light a shield lets through
-  vec4 scale;  // from rest positions to reaches
+  vec4 scale;  // from rest positions to reaches, and how many pixels off a kept distance may be
   vec4 ball;  // centre and radius
   vec4 low;  // the grid's corner, and its pages in a life
   vec4 cell;  // its size
@@ -84,24 +84,27 @@ float rings() {{
 """
 
 # Distances are kept for the view through the middle of the lens, at one spot in each quarter of a pixel.
-_HIDING = """
-bool is_behind(vec4 distances, vec2 inside, float away) {
+_HIDING = "#define SPOTS_ACROSS vec4{}\n#define SPOTS_UP vec4{}\n".format(*zip(*occluders.SPOTS, strict=True))
+_HIDING += """
+bool is_behind(vec4 distances, vec2 inside, vec2 slope) {
+  // A distance that was kept a little way off may be this very surface's, if the two slope the same way.
+  bool is_alike = dot(slope, vec2(dot(distances, SPOTS_ACROSS), dot(distances, SPOTS_UP))) > 0.0;
+  float slack = (is_alike ? length(slope) * params.scale.w : 0.0) + 1e-5 * abs(seen.z);
   vec2 pair = inside.y < 0.5 ? distances.xy : distances.wz;
-  return (inside.x < 0.5 ? pair.x : pair.y) < away;
+  return (inside.x < 0.5 ? pair.x : pair.y) < -seen.z - slack;
 }
 
 float shown() {
   vec4 clip = params.projection * vec4(seen.xy - params.lens.xy * (seen.z + params.lens.z), seen.z, 1.0);
   vec2 spot = (clip.xy / clip.w * 0.5 + 0.5) * params.picture.xy;
   ivec2 pixel = ivec2(clamp(spot, vec2(0.0), params.picture.xy - 0.5));
-  // The mesh must not hide itself where its distance was kept a little way off.
-  float off = min(distance(spot, gl_FragCoord.xy + params.picture.zw), 1.0);
-  float away = -seen.z - fwidth(seen.z) * off - 1e-5 * abs(seen.z), share = 1.0;
+  vec2 slope = -vec2(dFdx(seen.z), dFdy(seen.z));
+  float share = 1.0;
 #if IS_TINTED
-  share = is_behind(texelFetch(front, pixel, 0), fract(spot), away) ? params.color.a : 1.0;
+  share = is_behind(texelFetch(front, pixel, 0), fract(spot), slope) ? params.color.a : 1.0;
 #endif
 #if IS_OCCLUDED
-  share = is_behind(texelFetch(occluders, pixel, 0), fract(spot), away) ? 0.0 : share;
+  share = is_behind(texelFetch(occluders, pixel, 0), fract(spot), slope) ? 0.0 : share;
 #endif
   return share;
 }
