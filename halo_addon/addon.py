@@ -14,6 +14,7 @@ from .blender.nodes import display
 from .engine import render_engine
 from .ripple import handlers as ripple_handlers
 from .ripple import panel as ripple_panel
+from .ripple import viewport as ripple_viewport
 from .ui import (
     adding,
     boxes,
@@ -53,6 +54,7 @@ _PARTS: tuple[Any, ...] = (
     adding,
     browser,
     play,
+    ripple_viewport,
     viewport,
     overlay,
     boxes,
