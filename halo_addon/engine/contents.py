@@ -42,7 +42,7 @@ def read(
                 key = shared[0], owner.original.session_uid, instance.is_instance and instance.persistent_id[:]
                 found.particles[key] = read_once[shared]._replace(to_world=to_world)
         elif obj.type == "MESH" and obj.data.polygons:
-            if ripple := ripples.read(instance):
+            if (ripple := ripples.read(instance)) and not is_holdout:
                 found.ripples.append(ripple)
             if with_occluders and not (ripple and ripple.is_see_through):
                 if shared[1] not in meshes:

@@ -58,7 +58,7 @@ def read(instance: DepsgraphObjectInstance) -> Ripple | Layer | None:
     live, attributes = runtime.live_of(obj.original), obj.data.attributes
     if layers.ATTRIBUTE in attributes:
         return Layer()
-    if not isinstance(live, LiveRipple) or live.table is None or obj.is_holdout:
+    if not isinstance(live, LiveRipple) or live.table is None:
         return None
     if instance.is_instance and rest.ATTRIBUTE not in attributes:  # scattered over the mesh by the user's nodes
         return None
