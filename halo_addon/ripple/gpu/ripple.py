@@ -58,12 +58,14 @@ def read(instance: DepsgraphObjectInstance) -> Ripple | Layer | None:
     live, attributes = runtime.live_of(obj.original), obj.data.attributes
     if layers.ATTRIBUTE in attributes:
         return Layer()
-    if not isinstance(live, LiveRipple) or live.table is None or obj.is_holdout:
+    if not isinstance(live, LiveRipple) or live.table is None:
         return None
     if instance.is_instance and rest.ATTRIBUTE not in attributes:  # scattered over the mesh by the user's nodes
         return None
     uniforms = {name: tuple(obj[PREFIX + name]) for name in look.NAMES}
     is_shield = live.style == "SHIELD"
+    if not (is_shield or live.hits.has_rings(uniforms["rings"][3])):
+        return None
     return Ripple(_geometry(obj.data, is_shield), instance.matrix_world.copy(), live.table, uniforms, is_shield)
 
 
