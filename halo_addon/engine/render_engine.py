@@ -39,8 +39,7 @@ class HALO_FX_RE_engine(bpy.types.RenderEngine):
                     self.active_view_set(name)
                 self._render_view(depsgraph, name)
         except Exception as error:  # Blender would only print it, and keep a black frame
-            self.report({"ERROR"}, message := f"Halo FX: {error}")
-            self.error_set(message)
+            self.report({"ERROR"}, f"Halo FX: {error}")
             if not isinstance(error, HaloError):
                 raise
 
