@@ -243,6 +243,37 @@ def test_a_trail_is_a_line_where_cycles_shows_beads(scene, tmp_path):
         assert pieces - 1 <= (np.diff(angles, append=angles[0] + 360) > 3).sum() <= pieces and np.ptp(angles) > 20
 
 
+@pytest.mark.parametrize("moved", ["nothing", "wall", "camera"])
+def test_an_edge_is_blurred_only_if_it_moves_in_the_picture(scene, tmp_path, moved):
+    one_dot(400, softness=0)
+    studio(32, 32)
+    scene.camera.location.z, scene.camera.data.clip_end, scene.render.use_motion_blur = 500, 2000, True
+    unhidden = ours(tmp_path, 1)
+    bpy.ops.mesh.primitive_plane_add(size=100, location=(-50, 0, 300))
+    if mover := {"wall": bpy.context.object, "camera": scene.camera}.get(moved):
+        start = mover.location.x
+        for frame, mover.location.x in ((0, start - 10), (2, start + 10)):
+            mover.keyframe_insert("location", frame=frame)
+    shown = (ours(tmp_path, 1) / unhidden)[16].mean(axis=1)
+    levels = np.unique(shown[(shown > 0.02) & (shown < 0.98)].round(2))
+    assert len(levels) >= 6 if mover else not len(levels)
+    assert shown[0] == 0 and shown[-1] == pytest.approx(1, abs=0.02)
+
+
+def test_instances_hide_as_much_as_real_objects(scene, tmp_path):
+    one_dot(400, softness=0)
+    studio(32, 32)
+    scene.camera.location.z, scene.camera.data.clip_end = 500, 2000
+    unhidden, mesh = ours(tmp_path), None
+    for number in range(3):
+        bpy.ops.mesh.primitive_cone_add(radius1=3, location=(8 * number - 8, number, 300), rotation=(number, 1, 0))
+        bpy.context.object.data = mesh = mesh or bpy.context.object.data
+    shared = ours(tmp_path)
+    for cone in [each for each in scene.objects if each.data == mesh]:
+        cone.data = mesh.copy()
+    assert shared.sum() < 0.99 * unhidden.sum() and difference(shared, ours(tmp_path)) < 0.001
+
+
 def test_a_deforming_object_hides_light_with_a_smooth_edge(scene, tmp_path):
     one_dot(400, softness=0)
     studio(32, 32)

@@ -135,7 +135,7 @@ def draw_blurred(picture: Picture, now: Contents, at: Callable[[float], Instant]
         _draw_mean(picture, _steps(now, at, SURFACE_STEPS))
         return
     has_surfaces = any(each.large() is not None or each.trail for each in now.particles.values())
-    steps = SURFACE_STEPS if has_surfaces or now.ripples or now.occluders else DOT_STEPS
+    steps = SURFACE_STEPS if has_surfaces or now.ripples else DOT_STEPS
     for dots, contents, view, share, hidden_by in _steps(now, at, steps):
         with picture.adding():
             for each in dots:
@@ -144,16 +144,27 @@ def draw_blurred(picture: Picture, now: Contents, at: Callable[[float], Instant]
 
 
 def _steps(now: Contents, at: Callable[[float], Instant], steps: int) -> Iterator[Step]:
-    before = current = at(0)
+    """At least `steps`. Only occluders that move in the picture need many, and are drawn more than once."""
+    known = {time: at(time) for time in (0, 0.5, 1)}
+    before = current = known[0]
+    edges_move = not all(_hides_the_same(current, known[time]) for time in (0.5, 1))
+    steps, hidden_by = SURFACE_STEPS if edges_move else steps, None
     for step in range(steps + 1):
-        after = at((step + 1) / steps) if step < steps else current
+        time = min((step + 1) / steps, 1)
+        after = known.get(time) or at(time)
         (contents, view), share = current, (0.5 if step in (0, steps) else 1) / steps
         dots = []
         for key, particles in now.particles.items():
             earlier, middle, later = (_pose(particles, key, each) for each in (before, current, after))
             dots.append(covering.Piece(particles, (_halfway(earlier, middle), _halfway(middle, later))))
-        yield Step(dots, contents, view, share, _distances(contents, view))
+        if edges_move or hidden_by is None:
+            hidden_by = _distances(contents, view)
+        yield Step(dots, contents, view, share, hidden_by)
         before, current = current, after
+
+
+def _hides_the_same(one: Instant, other: Instant) -> bool:
+    return occluders.are_same(one[0].occluders, other[0].occluders) and (not one[0].occluders or one[1] == other[1])
 
 
 def _pose(particles: Particles, key: object, instant: Instant) -> Pose:

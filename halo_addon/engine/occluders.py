@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
 from mathutils import Matrix
 
 from ..arrays import Array
@@ -13,6 +14,7 @@ from .view import View
 
 SPOTS = ((-0.125, -0.375), (0.375, -0.125), (0.125, 0.375), (-0.375, 0.125))  # no two share a row or a column
 FAR = 1e30
+SMALL = 200  # points of a mesh, up to which copying them costs less than a draw call for each instance
 
 # For a fragment shader with the sampler `occluders`.
 UNHIDDEN = """
@@ -27,6 +29,24 @@ class Occluder(NamedTuple):
     points: Array
     triangles: Array
     placements: list[Matrix]  # to the world, for each instance
+
+
+def are_same(some: Sequence[Occluder], others: Sequence[Occluder]) -> bool:
+    return len(some) == len(others) and all(
+        one.placements == other.placements and all(map(np.array_equal, one[:2], other[:2]))
+        for one, other in zip(some, others, strict=True)
+    )
+
+
+def _joined(occluder: Occluder) -> Occluder:
+    """Many instances of a small mesh, as one mesh."""
+    points, triangles, placements = occluder
+    if len(placements) == 1 or len(points) > SMALL:
+        return occluder
+    matrices = np.array(placements, np.float32)
+    placed = points @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
+    firsts = np.arange(len(placements), dtype=np.int32)[:, None, None] * len(points)
+    return Occluder(placed.reshape(-1, 3), (triangles + firsts).reshape(-1, 3), [Matrix()])
 
 
 @cache
@@ -47,7 +67,8 @@ def distances(occluders: Sequence[Occluder], view: View) -> Any | None:
         return None
     found, depth = (gpu.types.GPUTexture(view.size, format=kind) for kind in ("RGBA32F", "DEPTH_COMPONENT32F"))
     target = gpu.types.GPUFrameBuffer(depth_slot=depth, color_slots=found)
-    batches = [(shaders.batch("TRIS", {"point": each.points}, each.triangles), each.placements) for each in occluders]
+    joined = map(_joined, occluders)
+    batches = [(shaders.batch("TRIS", {"point": each.points}, each.triangles), each.placements) for each in joined]
     with target.bind():
         gpu.state.blend_set("NONE")
         gpu.state.depth_test_set("LESS_EQUAL")
