@@ -8,7 +8,7 @@ trap 'rm -rf "$WORK"' EXIT
 
 install_system_packages() {
     local packages=(debootstrap git fonts-wqy-microhei libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libsm6
-        libxext6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxt6 libxxf86vm1)
+        libxext6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxt6 libxxf86vm1 mesa-vulkan-drivers)
     if ! dpkg -s "${packages[@]}" ffmpeg wine wine64 >/dev/null 2>&1; then
         apt-get update -qq
         DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}" >/dev/null

@@ -36,6 +36,9 @@ tests_on_5_3() {
     environment newest 3.13 "bpy==5.3.*" exifread pytest hypothesis pillow openjd-cli
     "$CACHE/newest/bin/python" -m pytest -p no:cacheprovider --ignore tests/test_packaging.py \
         --ignore tests/test_halo_rules.py --ignore tests/test_ripple_table.py  # those need no Blender
+    # One use of each of the engine's shaders.
+    PYTHONPATH=. "$CACHE/newest/bin/python" tests/on_vulkan.py -p no:cacheprovider tests/test_engine{,_ripples}.py \
+        -k "behind_a_ball or slides or shield"
 }
 
 # The command, files, bakes and exports. The tests of streaks are left out, as they need EEVEE.

@@ -87,6 +87,27 @@ def test_reflections_stay_with_cycles(scene, halo, tmp_path):
     assert_same_without_it(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("inputs", "lights", "is_reflected"),
+    [({}, False, False), ({}, True, True), ({"Roughness": 0}, False, True), ({"Coat Weight": 1}, False, True)],
+)
+def test_reflections_are_traced_only_where_they_could_show(scene, halo, tmp_path, inputs, lights, is_reflected):
+    floor = plane()
+    floor.location.z, floor.scale, floor.data.materials[0] = -3, (12, 12, 1), bpy.data.materials.new("Floor")
+    floor.active_material.use_nodes = True
+    for name, value in ({"Metallic": 1, "Coat Roughness": 0} | inputs).items():
+        floor.active_material.node_tree.nodes["Principled BSDF"].inputs[name].default_value = value
+    api.change(halo, light_scene=lights)
+    api.light_pass(True)
+    traced = []
+    bpy.app.handlers.render_post.append(lambda *_: traced.append(halo.visible_glossy))
+    try:
+        assert own_share(tmp_path).any() == traced[0] == is_reflected and halo.visible_glossy
+    finally:
+        bpy.app.handlers.render_post.pop()
+    assert_same_without_it(tmp_path)
+
+
 def test_whatever_stays_with_cycles_is_there_once(scene, halo, tmp_path):
     """A ripple, an edited material, an effect that the camera is not to see, and a copy in the user's nodes."""
     add_family("ripple").location.z = -3

@@ -15,6 +15,7 @@ from bpy.types import Object, Scene
 from halo_addon import api
 from halo_addon.blender import compat, runtime
 from halo_addon.blender.authoring import library
+from halo_addon.blender.context import current_context
 from halo_addon.blender.nodes.graph import Graph
 from halo_addon.command import shot
 from halo_addon.command.terminal import hushed
@@ -24,6 +25,7 @@ from .timing import MILLION, OPTIONS, ROUNDS, faster, go_to, ms, once, report, s
 
 OURS, SAMPLES = "HALO_FX", 16
 ONE_OF_EACH = ("halo/gaussian", "sea/classic", "firework/peony", "shockwave/classic")  # the plainest of each family
+FLOORS = {"plain": 0.5, "mirror": 0.0}  # their roughness
 SAMPLED_FRAMES = 3  # of a movie, that Cycles renders
 
 
@@ -153,12 +155,16 @@ def _ripples() -> None:
         faster(f"Render {hits} live ripples, beside a material of 20 in Cycles", render(OURS, ROUNDS), peer, target)
 
 
-def _light_pass() -> None:
+def _light_pass(floor: str) -> None:
     scene, galaxy = _staged("halo/galaxy")
     radius = api.settings(galaxy).outer_radius
     scene.render.use_compositing = True
     api.glow(0)
     bpy.ops.mesh.primitive_plane_add(size=100 * radius, location=(0, 0, -0.4 * radius))
+    material: Any = bpy.data.materials.new("Floor")
+    material.use_nodes = True
+    material.node_tree.nodes["Principled BSDF"].inputs["Roughness"].default_value = FLOORS[floor]
+    current_context().object.data.materials.append(material)
     for x, y in ((-0.6, 0.3), (0.1, -0.6), (0.7, 0.5)):
         bpy.ops.mesh.primitive_monkey_add(size=0.4 * radius, location=(x * radius, y * radius, -0.1 * radius))
     bpy.ops.object.light_add(type="SUN", rotation=(0.6, 0.3, 0))
@@ -169,7 +175,10 @@ def _light_pass() -> None:
     api.remove(galaxy)
     scene.render.use_compositing = False
     within(
-        "Render a lit scene with halo/galaxy and Light Pass, beside the scene alone", together, _render("CYCLES"), 1.5
+        f"Render halo/galaxy over a {floor} floor with Light Pass, beside the scene alone",
+        together,
+        _render("CYCLES"),
+        1.5,
     )
 
 
@@ -185,4 +194,5 @@ def run() -> None:
     _movies(presets)
     _ripples()
     _tenfold()
-    _light_pass()
+    for floor in FLOORS:
+        _light_pass(floor)
