@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from bpy.types import Depsgraph, Object, World
+from bpy.types import Depsgraph, Object
 
-from ..blender import compat
 from ..blender.attributes import triangles_of
 from . import particles, ripples
 from .occluders import Occluder
@@ -49,15 +48,3 @@ def read(
                     meshes[shared[1]] = Occluder(*triangles_of(obj.data), [])
                 meshes[shared[1]].placements.append(to_world)
     return found._replace(occluders=list(meshes.values()))
-
-
-def world_color(world: World | None) -> tuple[float, ...]:
-    """That of its Background node, or its colour in the viewport if nodes work that out."""
-    if world is None:
-        return 0, 0, 0
-    tree: Any = world.node_tree
-    output = tree.get_output_node("CYCLES") if compat.has_nodes(world) else None
-    node = output and next((link.from_node for link in output.inputs[0].links), None)
-    if not node or node.type not in ("BACKGROUND", "EMISSION") or node.inputs[0].is_linked:
-        return world.color[:]
-    return tuple(part * node.inputs[1].default_value for part in node.inputs[0].default_value[:3])

@@ -8,6 +8,7 @@ from bpy.types import Context, Depsgraph
 
 from ..blender import runtime
 from ..core.errors import HaloError
+from . import background
 
 ID = "HALO_FX"
 _SHUTTER_OPENS = {"START": 0.0, "CENTER": -0.5, "END": -1.0}  # as a share of its time, from the frame
@@ -48,7 +49,7 @@ class HALO_FX_RE_engine(bpy.types.RenderEngine):
 
         scene: Any = depsgraph.scene_eval
         render, seen, now = scene.render, view.of_render(self, depsgraph), contents.read(depsgraph)
-        picture = frame.Picture(seen.size, _background(depsgraph))
+        picture = frame.Picture(seen.size, background.color(scene))
         if render.use_motion_blur and render.motion_blur_shutter:
             began, shutter = scene.frame_current + scene.frame_subframe, render.motion_blur_shutter
             opens = began + _SHUTTER_OPENS[render.motion_blur_position] * shutter
@@ -92,7 +93,7 @@ class HALO_FX_RE_engine(bpy.types.RenderEngine):
             self._contents = contents.read(depsgraph, lambda obj: obj.visible_in_viewport_get(context.space_data))
         shown: Any = self._contents
         seen = view.of_viewport(context, scene.view_settings.view_transform)
-        picture = frame.Picture(seen.size, _background(depsgraph))
+        picture = frame.Picture(seen.size, background.color(scene))
         frame.draw_still(picture, shown, seen)
         gpu.state.blend_set("ALPHA_PREMULT")
         self.bind_display_space_shader(scene)
@@ -104,13 +105,6 @@ class HALO_FX_RE_engine(bpy.types.RenderEngine):
 def _cryptomatte_passes(layer: bpy.types.ViewLayer) -> list[str]:
     count = math.ceil(layer.pass_cryptomatte_depth / 2) if layer.use_pass_cryptomatte_object else 0
     return [f"CryptoObject{number:02}" for number in range(count)]
-
-
-def _background(depsgraph: Depsgraph) -> tuple[float, ...]:
-    from .contents import world_color
-
-    scene: Any = depsgraph.scene_eval
-    return (0, 0, 0, 0) if scene.render.film_transparent else (*world_color(scene.world), 1)
 
 
 classes = (HALO_FX_RE_engine,)

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..blender import compat
+from ..engine import background
 from ..engine.render_engine import ID
 from .context import Context
 from .panels import Panel, paragraph
@@ -75,9 +75,7 @@ class HALO_FX_PT_world(EnginePanel):
     def draw(self, context: Context) -> None:
         world: Any = context.scene.world
         layout = self.split_layout()
-        output = world.node_tree.get_output_node("CYCLES") if compat.has_nodes(world) else None
-        node = output and next((link.from_node for link in output.inputs[0].links), None)
-        if node and node.type in ("BACKGROUND", "EMISSION") and not node.inputs[0].is_linked:
+        if node := background.plain_node(world):
             for socket in node.inputs[:2]:
                 layout.prop(socket, "default_value", text=socket.name)
         else:

@@ -254,7 +254,7 @@ def check_saves_renders_and_viewport_renders_get_the_effect_itself():
     finally:
         shading.type = "SOLID"
         api.light_pass(False)
-        scene.use_nodes, scene.world, scene.view_settings.view_transform = False, world, "AgX"
+        scene.world, scene.view_settings.view_transform = world, "AgX"
     yield from until(lambda: obj.visible_camera and obj.display_type == "BOUNDS")
 
 
