@@ -32,11 +32,18 @@ tests_on_4_5() { readme_tests 3.11; }
 tests_on_5_2() { readme_tests 3.13; }
 
 # The newest Blender is no LTS, so pip does not pick it.
-tests_on_5_3() {
-    environment newest 3.13 "bpy==5.3.*" exifread pytest hypothesis pillow openjd-cli
-    "$CACHE/newest/bin/python" -m pytest -p no:cacheprovider --ignore tests/test_packaging.py \
+install_5_3() { environment newest 3.13 "bpy==5.3.*" exifread pytest hypothesis pillow openjd-cli; }
+
+# In two halves, so that both cores stay busy.
+pytest_on_5_3() {
+    "$CACHE/newest/bin/python" -m pytest -p no:cacheprovider -k "$1" --ignore tests/test_packaging.py \
         --ignore tests/test_halo_rules.py --ignore tests/test_ripple_table.py  # those need no Blender
-    # One use of each of the engine's shaders.
+}
+tests_on_5_3() { pytest_on_5_3 "not EEVEE"; }
+eevee_on_5_3() { pytest_on_5_3 EEVEE; }
+
+# One use of each of the engine's shaders.
+vulkan_on_5_3() {
     PYTHONPATH=. "$CACHE/newest/bin/python" tests/on_vulkan.py -p no:cacheprovider tests/test_engine{,_ripples}.py \
         -k "behind_a_ball or slides or shield"
 }

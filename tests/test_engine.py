@@ -339,12 +339,12 @@ def test_each_eye_sees_what_it_sees_in_cycles(scene, tmp_path):
     add_family("halo")
     stereo = in_perspective(studio(24, 64, samples=64)).camera.data.stereo
     scene.render.use_multiview, stereo.interocular_distance, stereo.convergence_distance = True, 4, 15
-    compat.set_output_format(scene.render.image_settings, "OPEN_EXR")
+    compat.set_output_format(scene.render.image_settings, "HDR")  # Blender 4.5 cannot load one eye's EXR
     for engine in ("HALO_FX", "CYCLES"):
         scene.render.engine, scene.render.filepath = engine, str(tmp_path / engine)
         bpy.ops.render.render(write_still=True)
     for eye in "LR":
-        assert difference(*(read_picture(tmp_path / f"{name}_{eye}.exr") for name in ("HALO_FX", "CYCLES"))) < 0.05
+        assert difference(*(read_picture(tmp_path / f"{name}_{eye}.hdr") for name in ("HALO_FX", "CYCLES"))) < 0.05
 
 
 def test_a_panorama_is_refused_and_no_frame_is_written(scene, tmp_path):
