@@ -34,17 +34,19 @@ tests_on_5_2() { readme_tests 3.13; }
 # The newest Blender is no LTS, so pip does not pick it.
 install_5_3() { environment newest 3.13 "bpy==5.3.*" exifread pytest hypothesis pillow openjd-cli; }
 
-# In two halves, so that both cores stay busy.
+# In two halves, so that both cores stay busy. On OpenGL, as EEVEE's Cryptomatte crashes on Mesa's software Vulkan.
+# The files that are left out need no Blender.
 pytest_on_5_3() {
-    "$CACHE/newest/bin/python" -m pytest -p no:cacheprovider -k "$1" --ignore tests/test_packaging.py \
-        --ignore tests/test_halo_rules.py --ignore tests/test_ripple_table.py  # those need no Blender
+    VK_ICD_FILENAMES=/none "$CACHE/newest/bin/python" -m pytest -p no:cacheprovider -k "$1" \
+        --ignore tests/test_packaging.py --ignore tests/test_halo_rules.py --ignore tests/test_ripple_table.py
 }
 tests_on_5_3() { pytest_on_5_3 "not EEVEE"; }
 eevee_on_5_3() { pytest_on_5_3 EEVEE; }
 
-# One use of each of the engine's shaders.
+# One use of each of the engine's shaders. Blender 5.3 takes Vulkan where there is a driver.
 vulkan_on_5_3() {
-    PYTHONPATH=. "$CACHE/newest/bin/python" tests/on_vulkan.py -p no:cacheprovider tests/test_engine{,_ripples}.py \
+    "$CACHE/newest/bin/python" -c 'import bpy, gpu; gpu.init(); assert gpu.platform.backend_type_get() == "VULKAN"'
+    "$CACHE/newest/bin/python" -m pytest -p no:cacheprovider tests/test_engine{,_ripples}.py \
         -k "behind_a_ball or slides or shield"
 }
 
