@@ -53,7 +53,9 @@ class Geometry:
         obj.data = new = new or self.new_data(name)
         for material in old.materials[:materials]:
             new.materials.append(material)
-        old.name, new.name, new[OWN_POINTS], obj[EDITION] = f".{name}", name, self.point_count(new), old.session_uid
+        if not old.library:
+            old.name = f".{name}"
+        new.name, new[OWN_POINTS], obj[EDITION] = name, self.point_count(new), old.session_uid
         return old
 
 
@@ -110,7 +112,8 @@ class QuadMesh(Geometry):
         obj.data[STAMP], obj.data[OWN_POINTS] = kernel.stamp, kernel.count
         if kernel.colors is not None:
             obj.data[COLORS] = stamp = data_images.stamp_of(kernel.colors)
-            if (node := cells_node(obj)) and not data_images.holds(node.image, stamp):
+            # A linked material takes no image of ours, and has the one that its own file was saved with.
+            if (node := cells_node(obj)) and not node.id_data.library and not data_images.holds(node.image, stamp):
                 # A new image, because Cycles can keep the old pixels of one that is rewritten.
                 old, node.image = node.image, data_images.new(".Halo FX Cells", kernel.colors, stamp)
                 node.image.pack()
