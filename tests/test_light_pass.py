@@ -108,6 +108,16 @@ def test_reflections_are_traced_only_where_they_could_show(scene, halo, tmp_path
     assert_same_without_it(tmp_path)
 
 
+def test_light_behind_frosted_glass_stays_with_cycles(scene, halo, tmp_path):
+    pane = plane()
+    pane.location.z, pane.scale, pane.data.materials[0] = 5, (12, 12, 1), bpy.data.materials.new("Glass")
+    pane.active_material.use_nodes = True
+    pane.active_material.node_tree.nodes["Principled BSDF"].inputs["Transmission Weight"].default_value = 1
+    api.light_pass(True)
+    assert own_share(tmp_path).sum() > 10
+    assert_same_without_it(tmp_path)
+
+
 def test_whatever_stays_with_cycles_is_there_once(scene, halo, tmp_path):
     """A ripple, an edited material, an effect that the camera is not to see, and a copy in the user's nodes."""
     add_family("ripple").location.z = -3

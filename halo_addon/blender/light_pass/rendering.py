@@ -9,16 +9,16 @@ from ...effects import features
 from .. import handover, properties, runtime
 from ..context import exists
 from ..nodes import shading
-from . import light_scene, mirrors, switch, wiring
+from . import light_scene, mirrors_and_glass, switch, wiring
 
 
 class Render:
     def __init__(self, scene: Scene, second: Scene, effects: list[Object]) -> None:
         self.scene, self.second, self.effects = scene, second, effects
         self.changed: list[tuple[Object, str, bool]] | None = None  # settings to put back after the second scene
-        self.unreflected = [] if mirrors.may_exist() else list(filter(_shows_only_in_mirrors, effects))
-        for obj in self.unreflected:
-            obj.visible_glossy = False
+        self.left_out = [] if mirrors_and_glass.may_exist() else list(filter(_lights_nothing, effects))
+        for obj in self.left_out:
+            obj.visible_glossy = obj.visible_transmission = False
 
     def begin_turn(self, scene: Scene | None) -> None:
         """Only the camera is affected, so reflections, refractions and the light that effects cast stay."""
@@ -58,12 +58,13 @@ def _is_shield(obj: Object) -> bool:
     return properties.can(obj, features.HITS) and properties.settings_of(obj).look == "SHIELD"
 
 
-def _shows_only_in_mirrors(obj: Object) -> bool:
+def _lights_nothing(obj: Object) -> bool:
     from ..animation import is_animated
 
     settings = properties.settings_of(obj)
-    can_change = any(is_animated(obj, path) for path in ("visible_glossy", settings.path_from_id("light_scene")))
-    return obj.visible_glossy and not settings.light_scene and not can_change
+    paths = ("visible_glossy", "visible_transmission", settings.path_from_id("light_scene"))
+    is_as_made = obj.visible_glossy and obj.visible_transmission and not settings.light_scene
+    return is_as_made and not any(is_animated(obj, path) for path in paths)
 
 
 def _effects_to_hand_over() -> list[Object]:
@@ -94,8 +95,8 @@ def end(*_: object) -> None:
     render, _render = _render, None
     if render:
         render.begin_turn(None)
-        for obj in filter(exists, render.unreflected):
-            obj.visible_glossy = True
+        for obj in filter(exists, render.left_out):
+            obj.visible_glossy = obj.visible_transmission = True
         if exists(render.scene):
             wiring.read_from(render.scene, None)
 
