@@ -247,10 +247,10 @@ def check_saves_renders_and_viewport_renders_get_the_effect_itself():
         assert abs((yield from green_share(bpy.ops.render.render, "light")) / plain - 1) < 0.25
         yield from until(lambda: not obj.visible_camera)
         bpy.ops.wm.save_as_mainfile(filepath=(path := str(Path("boxed.blend").absolute())), copy=True)
-        with bpy.data.temp_data() as data:
-            with data.libraries.load(path) as (_, wanted):
-                wanted.objects = [obj.name]
-            assert (wanted.objects[0].display_type, wanted.objects[0].visible_camera) == ("TEXTURED", True)
+        with bpy.data.libraries.load(path) as (_, wanted):
+            wanted.objects = [obj.name]
+        assert (wanted.objects[0].display_type, wanted.objects[0].visible_camera) == ("TEXTURED", True)
+        bpy.data.objects.remove(wanted.objects[0])
     finally:
         shading.type = "SOLID"
         api.light_pass(False)
