@@ -14,7 +14,6 @@ from .blender.nodes import display
 from .engine import render_engine
 from .ripple import handlers as ripple_handlers
 from .ripple import panel as ripple_panel
-from .ripple import viewport as ripple_viewport
 from .ui import (
     adding,
     boxes,
@@ -54,7 +53,6 @@ _PARTS: tuple[Any, ...] = (
     adding,
     browser,
     play,
-    ripple_viewport,
     viewport,
     overlay,
     boxes,

@@ -144,6 +144,14 @@ def render(folder, frame=None, running=True):
     return read_picture(scene.render.filepath)
 
 
+def blurred(picture):
+    """By a Gaussian with a deviation of 2 pixels."""
+    weights = np.exp(-(np.arange(-6, 7) ** 2) / 8)
+    for axis in (0, 1):
+        picture = np.apply_along_axis(np.convolve, axis, picture, weights / weights.sum(), "same")
+    return picture
+
+
 def save(path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
     return path

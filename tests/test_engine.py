@@ -3,7 +3,20 @@
 import bpy
 import numpy as np
 import pytest
-from support import FAMILIES, FRAME, add_family, emitting, go_to, key, read_picture, render, reopen, save, studio
+from support import (
+    FAMILIES,
+    FRAME,
+    add_family,
+    blurred,
+    emitting,
+    go_to,
+    key,
+    read_picture,
+    render,
+    reopen,
+    save,
+    studio,
+)
 
 from halo_addon import api
 from halo_addon.blender import compat
@@ -12,14 +25,6 @@ from halo_addon.command import shot
 from halo_addon.effects import presets
 
 PARTICLES = [family for family in FAMILIES if family != "ripple"]
-
-
-def blurred(picture):
-    """By a Gaussian with a deviation of 2 pixels."""
-    weights = np.exp(-(np.arange(-6, 7) ** 2) / 8)
-    for axis in (0, 1):
-        picture = np.apply_along_axis(np.convolve, axis, picture, weights / weights.sum(), "same")
-    return picture
 
 
 def difference(found, expected):

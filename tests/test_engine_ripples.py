@@ -7,7 +7,7 @@ import pytest
 from gpu_extras.batch import batch_for_shader
 from hypothesis import given
 from hypothesis import strategies as st
-from support import emitting, go_to, plane, read_picture, render, reopen, save, studio
+from support import blurred, emitting, go_to, plane, read_picture, render, reopen, save, studio
 
 from halo_addon import api
 from halo_addon.blender import compat, runtime
@@ -18,13 +18,6 @@ from halo_addon.engine.view import View
 from halo_addon.ripple import light, viewport
 
 PLAIN = {"color": "#FFFFFF", "brightness": 1}
-
-
-def blurred(picture):
-    bell = np.exp(-(np.arange(-6, 7) ** 2) / 8)
-    for axis in (0, 1):
-        picture = np.apply_along_axis(np.convolve, axis, picture, bell / bell.sum(), "same")
-    return picture
 
 
 def difference(ours, expected):
@@ -235,7 +228,7 @@ def test_solid_mode_reads_only_the_meshes_that_have_light(scene):
     target, shield = pond(), ball("ripple/shield")
     for at, lit in ((0, {shield}), (12, {target, shield}), (26, {shield})):
         go_to(at)
-        assert {owner for owner, _ in viewport._lit_ripples(bpy.context.evaluated_depsgraph_get())} == lit
+        assert {owner for owner, _ in viewport.lit_ripples(bpy.context.evaluated_depsgraph_get())} == lit
 
 
 @given(st.floats(light.LINE, 0.5))

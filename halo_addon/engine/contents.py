@@ -17,9 +17,7 @@ class Contents(NamedTuple):
     occluders: list[Occluder]
 
 
-def read(
-    depsgraph: Depsgraph, is_shown: Callable[[Object], bool] = lambda obj: True, with_occluders: bool = True
-) -> Contents:
+def read(depsgraph: Depsgraph, is_shown: Callable[[Object], bool] = lambda obj: True) -> Contents:
     """`is_shown` is asked about each object, or for an instance about its instancer."""
     found, read_once, meshes = Contents({}, [], []), {}, {}
     layer = depsgraph.view_layer
@@ -43,7 +41,7 @@ def read(
         elif obj.type == "MESH" and obj.data.polygons:
             if (ripple := ripples.read(instance)) and not is_holdout:
                 found.ripples.append(ripple)
-            if with_occluders and not (ripple and ripple.is_see_through):
+            if not (ripple and ripple.is_see_through):
                 if shared[1] not in meshes:
                     meshes[shared[1]] = Occluder(*triangles_of(obj.data), [])
                 meshes[shared[1]].placements.append(to_world)

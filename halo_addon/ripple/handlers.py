@@ -3,7 +3,6 @@
 from bpy.app.handlers import persistent
 
 from ..blender.nodes import display
-from . import viewport
 
 
 @persistent
@@ -14,4 +13,4 @@ def _before_save(*_: object) -> None:
         assign.sweep()
 
 
-HANDLERS = (("save_pre", _before_save), *viewport.HANDLERS)
+HANDLERS = (("save_pre", _before_save),)

@@ -1,12 +1,16 @@
 """Draws effects over Solid, Wireframe and Material Preview with the engine's code. The scene's depth hides them."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, SpaceView3D
 
+from ..blender import runtime
 from ..blender.context import current_context
+from ..effects.features import HITS
+from ..ripple.viewport import lit_ripples
 from . import boxes
 
 if TYPE_CHECKING:
@@ -15,11 +19,11 @@ if TYPE_CHECKING:
 BLUR = 0.3  # pixels. Dots this sharp fill half as many pixels as those of a render
 
 _handle: list[object] = []
-# Until the next update, for each depsgraph's address: the effect, the object that places it, and its particles.
-_read: dict[int, list[tuple[Object, Object, "Particles"]]] = {}
+_read: dict[object, list[Any]] = {}  # what each finder found in each depsgraph, until the next update
 
 
 def _boxed_particles(depsgraph: Depsgraph) -> list[tuple[Object, Object, "Particles"]]:
+    """Each after the object that places it, and its effect."""
     from ..engine import particles
 
     found, read_once = [], {}
@@ -30,38 +34,40 @@ def _boxed_particles(depsgraph: Depsgraph) -> list[tuple[Object, Object, "Partic
             if (shared := (obj.original, obj.data.as_pointer())) not in read_once:
                 read_once[shared] = particles.read(obj, effect, instance.matrix_world)
             if each := read_once[shared]:
-                found.append((obj.original, owner.original, each._replace(to_world=instance.matrix_world.copy())))
+                found.append((owner.original, obj.original, each._replace(to_world=instance.matrix_world.copy())))
     return found
 
 
-def _shown(space: SpaceView3D, depsgraph: Depsgraph) -> list["Particles"]:
-    if depsgraph.as_pointer() not in _read:
-        _read[depsgraph.as_pointer()] = _boxed_particles(depsgraph)
-    return [
-        each
-        for obj, owner, each in _read[depsgraph.as_pointer()]
-        if owner.evaluated_get(depsgraph).visible_in_viewport_get(space)
-        and (space.shading.type != "MATERIAL" or boxes.is_unseen(obj))
-    ]
+def _visible(find: Callable[[Depsgraph], list[Any]], space: SpaceView3D, depsgraph: Depsgraph) -> list[Any]:
+    if (key := (find, depsgraph.as_pointer())) not in _read:
+        _read[key] = find(depsgraph)
+    return [row for row in _read[key] if row[0].evaluated_get(depsgraph).visible_in_viewport_get(space)]
 
 
 def _draw() -> None:
     context = current_context()
-    space = context.space_data
-    if not boxes.State.objects or context.window_manager.is_interface_locked:
+    if context.window_manager.is_interface_locked:
         return
-    if space.shading.type == "RENDERED" and context.scene.render.engine != "BLENDER_WORKBENCH":
+    space, depsgraph = context.space_data, context.view_layer.depsgraph
+    shading, dots, rings = space.shading.type, [], []
+    if boxes.State.objects and (shading != "RENDERED" or context.scene.render.engine == "BLENDER_WORKBENCH"):
+        boxed = _visible(_boxed_particles, space, depsgraph)
+        dots = [each for _, obj, each in boxed if shading != "MATERIAL" or boxes.is_unseen(obj)]
+    if shading in ("SOLID", "WIREFRAME") and any(live.effect.can(HITS) for live in runtime.known()):
+        rings = [each for _, each in _visible(lit_ripples, space, depsgraph)]
+    if not (dots or rings):
         return
-    from ..engine import contents, frame, view
+    from ..engine import contents, frame, ripples, view
     from ..engine.shaders import gpu
 
-    shown = contents.Contents(dict(enumerate(_shown(space, context.view_layer.depsgraph))), [], [])
-    seen = view.of_viewport(context, "Standard")._replace(blur=BLUR)  # overlays get no view transform
+    shown = contents.Contents(dict(enumerate(dots)), [], [])
+    seen = view.of_viewport(context, "Standard")  # overlays get no view transform
     gpu.state.blend_set("ADDITIVE_PREMULT")
     gpu.state.depth_test_set("LESS_EQUAL")
     gpu.state.depth_mask_set(False)
     try:
-        frame.draw_effects(shown, seen)
+        ripples.draw(rings, seen, 1, None)
+        frame.draw_effects(shown, seen._replace(blur=BLUR))
     finally:
         gpu.state.blend_set("NONE")
         gpu.state.depth_test_set("NONE")
