@@ -217,6 +217,21 @@ def test_undo_while_something_is_being_tried_out(scene, tmp_path, family, linked
     assert same(look(bpy.data.objects[name]), expected)
 
 
+@pytest.mark.parametrize("has_own_driver", [False, True])
+def test_no_quick_step_follows_a_full_one_if_it_could_clear_a_pointer(scene, has_own_driver):
+    def rereads(step):
+        address = bpy.context.scene.as_pointer()
+        step()
+        return bpy.context.scene.as_pointer() != address
+
+    obj = add_family("halo")
+    if has_own_driver:
+        obj.driver_add("location", 0).driver.variables.new().targets[0].id = obj
+    for obj.location.y in range(3):
+        bpy.ops.ed.undo_push()
+    assert [rereads(step) for step in (bpy.ops.ed.undo, bpy.ops.ed.undo, bpy.ops.ed.redo)] == [1, has_own_driver, 1]
+
+
 def test_undo_stays_quick_while_effects_make_nothing_new(scene, tmp_path):
     add_family("halo")
     scene = reopen(tmp_path / "a.blend")

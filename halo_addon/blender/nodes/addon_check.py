@@ -37,7 +37,9 @@ def by_driver(socket: bpy.types.NodeSocket, if_absent: int) -> None:
     for node in [tree.nodes[name] for name in _NODES if name in tree.nodes]:
         tree.nodes.remove(node)
     if is_driven(tree):
-        tree.animation_data.drivers[0].driver.type = "SUM"  # setting it makes Blender look the property up again
+        driver = tree.animation_data.drivers[0].driver
+        driver.variables[0].targets[0].id = tree  # undo may have cleared it
+        driver.type = "SUM"  # setting it makes Blender look the property up again
     else:
         target = follow(socket, tree, "halo_fx_asleep")
         target.use_fallback_value, target.fallback_value = True, if_absent
