@@ -16,6 +16,7 @@ DRIVERS_RERUN_MODIFIERS = VERSION[:2] == (5, 3)
 SAVE_AS_KEEPS_BAKES = VERSION >= (5, 1)  # by changing their relative paths
 READS_PACKED_BAKES = VERSION >= (4, 5)  # earlier ones lose their order, and read freed memory
 RESIZES_POINT_CLOUDS = VERSION >= (5, 1)
+READS_GEOMETRY_SETS = VERSION >= (4, 5)
 VIEW_TRANSFORMS_DATA = VERSION < (5, 0)
 EXPORTS_USD_POINTS = VERSION >= (4, 4)
 MOV_CODEC = {"codec": "PRORES", "ffmpeg_prores_profile": "4444"} if VERSION >= (4, 5) else {"codec": "QTRLE"}

@@ -23,13 +23,11 @@ def resolve(link: Link, value: object) -> Any:
 
 
 def _load(data_type: str, path: Path) -> Any:
-    if data_type == "Image" and path.suffix.lower() == ".svg":
-        from ..sources.outlines import load_svg
+    if data_type == "Image":
+        from ..sources import images
 
-        return load_svg(path)
+        return images.load(path)
     try:
-        return {"Image": bpy.data.images, "VectorFont": bpy.data.fonts}[data_type].load(str(path))
+        return bpy.data.fonts.load(str(path))
     except RuntimeError:
-        raise HaloError(
-            f"{path}: It is not a {'picture' if data_type == 'Image' else 'font'} that Blender can read."
-        ) from None
+        raise HaloError(f"{path}: It is not a font that Blender can read.") from None

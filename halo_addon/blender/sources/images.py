@@ -4,16 +4,20 @@ import io
 import logging
 import zlib
 from collections.abc import Hashable
+from pathlib import Path
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Image
 
 from ...arrays import Array
+from ...core.color import to_linear
 from ...core.errors import HaloError
 from ...core.file_checks import is_whole
 from ...pictures import cells
 from .. import paths, working_space
+from . import outlines
 
 MAX_PIXELS = 200_000_000
 
@@ -53,8 +57,42 @@ def stamp(image: Image) -> Hashable:
     return image.session_uid, content, space.name, image.alpha_mode
 
 
-def read(image: Any) -> Array:
-    """In Rec.709."""
+def load(path: Path) -> Image:
+    """A picture's or an SVG's file as an image, which `stamp` packs."""
+    if path.suffix.lower() == ".svg":
+        return outlines.load_svg(path)
+    try:
+        return bpy.data.images.load(str(path))
+    except RuntimeError:
+        raise HaloError(f"{path}: It is not a picture that Blender can read.") from None
+
+
+def picture(image: Image, drop_background: bool = True) -> Array:
+    """Upright, as (rows from the bottom, columns, 4): linear Rec.709, premultiplied by alpha. Errors name the file."""
+    try:
+        found = _read(image)
+    except HaloError as error:
+        raise HaloError(f"{name_of(image)}: {error}.") from None
+    return cells.without_background(found) if drop_background else found
+
+
+def texels(image: Any, places: Array) -> Array:
+    """Colour and alpha as a shader reads them, at places from 0 to 1 across and up the image."""
+    width, height = image.size
+    if not width:
+        raise HaloError(f"{name_of(image)}: This texture is missing, or is not a picture that Blender can read.")
+    pixels = np.empty((height, width, image.channels), np.float32)
+    image.pixels.foreach_get(pixels.ravel())
+    column, row = np.minimum(places * (width, height), (width - 1, height - 1)).astype(int).T
+    found = np.ones((len(places), 4), np.float32)
+    found[:, : max(image.channels, 3)] = pixels[row, column]
+    if not (image.is_float or image.colorspace_settings.is_data):
+        found[:, :3] = found[:, :3] if image.colorspace_settings.name.startswith("Linear") else to_linear(found[:, :3])
+        working_space.pixels_to_scene(found[None])
+    return found
+
+
+def _read(image: Any) -> Array:
     if image.source not in ("FILE", "GENERATED"):
         raise HaloError("It is not a still picture")
     if image.source == "FILE" and not image.packed_file and not paths.is_file(image):

@@ -12,7 +12,7 @@ from ...effects import features
 from ...pictures import cells, raster
 from ...timeline.moment import Moment
 from .. import properties, working_space
-from . import images, outlines
+from . import images, texts
 from .source import Source, weighed
 
 KEPT = 4
@@ -61,11 +61,11 @@ class PictureSource(Source):
     def load(self, obj: Object, moment: Moment) -> Any:
         values = moment.values
         settings, stamp = properties.settings_of(obj), self._picture_stamp(obj, values)
+        if stamp not in self._recent:
+            self._recent[stamp] = _picture(settings, values)
+            if len(self._recent) > KEPT:
+                del self._recent[next(iter(self._recent))]
         try:
-            if stamp not in self._recent:
-                self._recent[stamp] = _picture(settings, values)
-                if len(self._recent) > KEPT:
-                    del self._recent[next(iter(self._recent))]
             is_auto, covers = values.background == "AUTO", features.covers(values.blend)
             found = cells.cells(self._recent[stamp], values.columns, values.circle, is_auto, covers)
             working_space.pixels_to_scene(found)
@@ -77,8 +77,7 @@ class PictureSource(Source):
 
 def _picture(settings: Any, values: Values) -> Any:
     if values.text:
-        return outlines.paint_text(values.text.replace("\\n", "\n"), settings.font)
+        return texts.picture(values.text, settings.font)
     if settings.picture is None:
         return raster.built_in_design()
-    picture = images.read(settings.picture)
-    return cells.without_background(picture) if values.background == "AUTO" else picture
+    return images.picture(settings.picture, values.background == "AUTO")
