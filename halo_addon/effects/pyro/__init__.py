@@ -1,0 +1,1 @@
+"""Real fireworks: the trade's words, what they mean, and the figures that follow from them."""
