@@ -110,7 +110,7 @@ def test_curves_and_text_give_faces_or_only_edges(scene):
     root.instance_type, root.instance_collection = "COLLECTION", collection_of(text)
     assert len(read(root).triangles) == alone > 50
     rings = read(with_nodes(cube(), "GeometryNodeCurvePrimitiveCircle", Resolution=5))
-    assert len(rings.edges) == 40 and not len(read(empty()).points)
+    assert len(rings.edges) == 40 * compat.READS_GEOMETRY_SETS and not len(read(empty()).points)
 
 
 def test_a_handler_reads_the_pose_of_a_render(scene, tmp_path):

@@ -70,7 +70,7 @@ def load(path: Path) -> Image:
 def picture(image: Image, drop_background: bool = True) -> Array:
     """Upright, as (rows from the bottom, columns, 4): linear Rec.709, premultiplied by alpha. Errors name the file."""
     try:
-        found = _read(image)
+        found = read(image)
     except HaloError as error:
         raise HaloError(f"{name_of(image)}: {error}.") from None
     return cells.without_background(found) if drop_background else found
@@ -92,7 +92,7 @@ def texels(image: Any, places: Array) -> Array:
     return found
 
 
-def _read(image: Any) -> Array:
+def read(image: Any) -> Array:
     if image.source not in ("FILE", "GENERATED"):
         raise HaloError("It is not a still picture")
     if image.source == "FILE" and not image.packed_file and not paths.is_file(image):

@@ -200,7 +200,7 @@ def _of_instances(geometry: Any, matrices: Array, depsgraph: Depsgraph, depth: i
 
 
 def _listed_instances(obj: Object, depsgraph: Depsgraph) -> Iterator[_Piece]:
-    """From the list of all that the scene shows, which is the only way before Blender 4.5."""
+    """From the list of all that the scene shows, which is the only way before Blender 4.5. It lacks nodes' curves."""
     found: dict[tuple[Any, Object | None], list[Array]] = {}
     for instance in depsgraph.object_instances:
         if not instance.is_instance or instance.parent != obj:
@@ -211,11 +211,7 @@ def _listed_instances(obj: Object, depsgraph: Depsgraph) -> Iterator[_Piece]:
         # An outlined object's surface is listed once more, as an instance that is nested no deeper than the object.
         is_repeat = source.type in OUTLINED and (source != obj or instance.persistent_id[1] == 2**31 - 1)
         is_geometry = isinstance(shown.data, Mesh | Curves | PointCloud) and not is_repeat
-        if properties.can(shown.original, features.PARTICLES):
-            continue
-        if shown.type == "CURVE" and source.type not in OUTLINED:  # curves from nodes, which last only for this step
-            yield from _own(shown, np.array([instance.matrix_world], F32))
-        elif is_whole_object or is_geometry:
+        if (is_whole_object or is_geometry) and not properties.can(shown.original, features.PARTICLES):
             owner = source if is_whole_object and (source.data == shown.data or source.type in OUTLINED) else None
             found.setdefault((shown.data, owner), []).append(np.array(instance.matrix_world, F32))
     for (data, owner), matrices in found.items():
