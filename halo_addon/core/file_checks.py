@@ -25,16 +25,10 @@ def file_is_whole(path: Path) -> bool:
         ".mov": _mp4_is_whole,
         ".webm": _webm_is_whole,
         ".gif": _gif_is_whole,
-        ".tga": _tga_is_whole,
+        ".tif": _tiff_is_whole,
     }
     check = checks.get(path.suffix.lower())
     return check(path) if check else is_whole(path.read_bytes())
-
-
-def picture_size(path: Path) -> tuple[int, int]:
-    """Of a PNG or a TGA."""
-    head = _head(path)
-    return struct.unpack_from(">II", head, 16) if head[:4] == b"\x89PNG" else struct.unpack_from("<HH", head, 12)
 
 
 def _head(path: Path) -> bytes:
@@ -42,10 +36,15 @@ def _head(path: Path) -> bytes:
         return file.read(HEAD).ljust(HEAD, b"\0")
 
 
-def _tga_is_whole(path: Path) -> bool:
-    """One that is not compressed."""
-    name_length, width, height, bits = struct.unpack_from("<B11xHHB", _head(path))
-    return bits > 0 and 18 + name_length + width * height * bits // 8 <= path.stat().st_size
+def _tiff_is_whole(path: Path) -> bool:
+    """One of 8 bits that is not compressed. Its tags may stand before the pixels or after them."""
+    with path.open("rb") as file:
+        at = file.seek(int.from_bytes(file.read(8)[4:], "little"))
+        length = 12 * int.from_bytes(file.read(2), "little")
+        listed = file.read(length)
+    tags = dict(struct.iter_unpack("<H6xH2x", listed)) if at and len(listed) == length else {}
+    width, height, channels = tags.get(256, 0), tags.get(257, 0), tags.get(277, 1)
+    return 0 < width * height * channels < path.stat().st_size
 
 
 def _mp4_is_whole(path: Path) -> bool:

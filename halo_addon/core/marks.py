@@ -31,7 +31,7 @@ def write(path: Path, shot: str) -> None:
             file.seek(0)
             at = file.seek(webm_length_at(file.read(HEAD)))
             file.write((size + len(comment) - at - 7).to_bytes(7))
-        else:  # a free box to an .mp4 or a .mov. No reader of an .exr or a .tga looks this far.
+        else:  # a free box to an .mp4 or a .mov. No reader of an .exr or a .tif looks this far.
             kept, comment = 0, (len(mark) + 8).to_bytes(4) + b"free" + mark
         file.seek(size - kept)
         end = file.read()

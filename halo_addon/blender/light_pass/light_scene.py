@@ -7,9 +7,9 @@ from bpy.types import Scene, bpy_struct
 
 from ..authoring.scene_settings import PREPARED
 from ..context import paused
+from ..renderer import OUR_ENGINE
 
 MARK = "halo_fx_light_scene"
-ENGINE = "HALO_FX"
 _OF_SCENE = ("camera", "frame_start", "frame_end", "frame_subframe")
 _OF_RENDER = (
     *("resolution_x", "resolution_y", "resolution_percentage", "pixel_aspect_x", "pixel_aspect_y"),
@@ -31,7 +31,7 @@ def new(scene: Scene) -> Scene:
     made[MARK] = made[PREPARED] = True
     with paused():
         made.view_layers[0].update()  # a render crashes on a scene whose layer has never been updated
-    made.background_set, made.render.engine = scene, ENGINE
+    made.background_set, made.render.engine = scene, OUR_ENGINE
     return made
 
 
