@@ -225,6 +225,16 @@ def coarsen_bloom(glare: Any, quarter: bool) -> None:
         glare.quality = "MEDIUM"
 
 
+def bloom_inputs(glare: Any) -> dict[str, Any] | None:
+    """A Glare node's settings by name, if it is set to Bloom. None before 4.5, whose bloom is another."""
+    if VERSION < (4, 5):
+        return None
+    found = {socket.name: socket.default_value for socket in glare.inputs}
+    if VERSION < (5, 0):
+        found |= {"Type": glare.glare_type.title(), "Quality": glare.quality.title()}
+    return found if found["Type"] == "Bloom" else None
+
+
 def literal_output_path(path: str | Path) -> str:
     """Since 4.5, braces in a render's path are templates unless they are doubled."""
     return str(path).replace("{", "{{").replace("}", "}}") if VERSION >= (4, 5) else str(path)
