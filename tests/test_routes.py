@@ -39,6 +39,7 @@ def add_on_its_tile(name, number):
         given |= {"size": 16, "burst_frame": FRAMES[0] - (3 if "life" in whole else 20)}
     if "rain" in whole:
         given |= {"target": plane(), "rain": 20}
+        whole["brightness"] = whole["brightness"] or 1  # water has no light of its own
         given["target"].scale = (8, 8, 8)
     obj = api.add(name, **given)
     obj.rotation_euler.x = -1.2 if name.startswith("firework") else 0

@@ -20,7 +20,12 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds the presets inside the package; the extension and a checkout hold them beside it.
 FOLDER = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "presets"
 
-PROPS = (("SPHERE", "A dark sphere"), ("PLANE", "A dark, glossy plane"))
+PROPS = (
+    ("SPHERE", "A dark sphere"),
+    ("PLANE", "A black plane"),
+    ("POND", "Water that mirrors trees and a summer sky"),
+    ("PUDDLE", "Water on a road at dusk"),
+)
 STAGE = (
     Number("poster", 2.0, "Seconds into the shot at which a still or a thumbnail is taken", 0, 3600),
     Number("seconds", 5.0, "Length of the shot", 0.05, 3600),
