@@ -137,6 +137,8 @@ def other_value(setting, now, folder):
         return now + 1
     if isinstance(setting, declared.Number):
         return now * 0.8 if now else 0.4
+    if isinstance(setting, declared.Vector):
+        return (0.3, -0.2, 0.1)
     if isinstance(setting, declared.Color | declared.Gradient):
         return "#20FF60"
     if isinstance(setting, declared.Text):

@@ -11,6 +11,7 @@ from ..core import settings as declared
 from ..core.effect import Effect, Feature, Values
 from ..effects import features
 from ..effects.catalogue import EFFECTS
+from .stores import store_of
 
 FORMAT = 1  # of what an effect stores in a .blend
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
@@ -27,7 +28,7 @@ _UNITS: dict[str, dict[str, str]] = {
 
 # Called with the object and the setting's name whenever a person or a script sets one. Keys never call it.
 edit_listeners: list[Callable[[Any, str], None]] = []
-_classes: list[Any] = []
+_classes: dict[str, Any] = {}
 
 
 def make_property(setting: declared.Setting, notify: bool = True) -> Any:
@@ -39,7 +40,7 @@ def make_property(setting: declared.Setting, notify: bool = True) -> Any:
     if notify:
         common |= {"update": update, "override": OVERRIDABLE}
     if isinstance(setting, declared.Link):
-        return props.PointerProperty(type=getattr(bpy.types, setting.data_type), **common)
+        return store_of(setting).declare(common, _register_group)
     # A new effect stores every value, so a property's default is only ever read from an older file.
     default = setting.default if setting.in_older_files is None else setting.in_older_files
     common |= {"default": setting.check(default), "options": {"ANIMATABLE"} if setting.use.keyable else set()}
@@ -54,13 +55,20 @@ def make_property(setting: declared.Setting, notify: bool = True) -> Any:
             (name, name.replace("_", " ").title(), tip, number) for number, (name, tip) in enumerate(setting.items)
         ]
         return props.EnumProperty(items=items, **common)
+    if isinstance(setting, declared.Vector):
+        unit = {"subtype": "XYZ"} | {"unit": _UNITS[setting.unit].get("unit", "LENGTH" if setting.unit else "NONE")}
+        return props.FloatVectorProperty(size=3, min=-declared.FAR, max=declared.FAR, **unit, **common)
     if isinstance(setting, declared.Color):
         return props.FloatVectorProperty(subtype="COLOR", size=3, min=0, max=1000, soft_max=1, **common)
     return (props.BoolProperty if isinstance(setting, declared.Switch) else props.StringProperty)(**common)
 
 
-def _group(name: str, members: dict[str, Any]) -> Any:
-    return type(f"HALO_FX_PG_{name}", (bpy.types.PropertyGroup,), {"__annotations__": members})
+def _register_group(name: str, members: dict[str, Any]) -> Any:
+    """Once for each name."""
+    if name not in _classes:
+        _classes[name] = type(f"HALO_FX_PG_{name}", (bpy.types.PropertyGroup,), {"__annotations__": members})
+        bpy.utils.register_class(_classes[name])
+    return _classes[name]
 
 
 def _on_hit_edit(hit: bpy.types.PropertyGroup, _context: object) -> None:
@@ -77,7 +85,7 @@ def _hit_group() -> Any:
         override=OVERRIDABLE,
         update=_on_hit_edit,
     )
-    return _group("hit", {"place": place, **{setting.name: make_property(setting) for setting in features.HIT}})
+    return _register_group("hit", {"place": place, **{setting.name: make_property(setting) for setting in features.HIT}})
 
 
 def _settings_group(effect: Effect, hit: type) -> Any:
@@ -86,7 +94,7 @@ def _settings_group(effect: Effect, hit: type) -> Any:
         as_list = OVERRIDABLE | {"USE_INSERTION", "NO_PROPERTY_NAME"}
         members["hits"] = props.CollectionProperty(name="Hits", type=hit, override=as_list)
         members["active_hit"] = props.IntProperty(name="Active Hit", options=set(), override=OVERRIDABLE)
-    return _group(effect.kind, members)
+    return _register_group(effect.kind, members)
 
 
 def register() -> None:
@@ -97,16 +105,14 @@ def register() -> None:
         "format": props.IntProperty(name="Format Version", options={"HIDDEN"}),
         **{kind: props.PointerProperty(type=group, override=OVERRIDABLE) for kind, group in groups.items()},
     }
-    _classes[:] = hit, *groups.values(), _group("effect", members)
-    for cls in _classes:
-        bpy.utils.register_class(cls)
-    bpy.types.Object.halo_fx = props.PointerProperty(type=_classes[-1], override=OVERRIDABLE)  # pyright: ignore
+    root = _register_group("effect", members)
+    bpy.types.Object.halo_fx = props.PointerProperty(type=root, override=OVERRIDABLE)  # pyright: ignore
 
 
 def unregister() -> None:
     del bpy.types.Object.halo_fx  # pyright: ignore
     while _classes:
-        bpy.utils.unregister_class(_classes.pop())
+        bpy.utils.unregister_class(_classes.popitem()[1])
 
 
 def _root(obj: Any) -> Any:
@@ -157,10 +163,10 @@ def reader(effect: Effect) -> Callable[[Any], Values]:
     """A function from an object to its plain values."""
     group, make = attrgetter(f"halo_fx.{effect.kind}"), effect.values_type._make
     fields = attrgetter(*(setting.name for setting in effect.plain))
-    colors = [setting.name for setting in effect.plain if isinstance(setting, declared.Color)]
+    triples = [setting.name for setting in effect.plain if isinstance(setting, declared.Triple)]
 
     def read(obj: bpy.types.Object) -> Values:
         values = make(fields(group(obj)))
-        return values._replace(**{name: getattr(values, name)[:] for name in colors}) if colors else values
+        return values._replace(**{name: getattr(values, name)[:] for name in triples}) if triples else values
 
     return read

@@ -4,7 +4,7 @@ import json
 import numbers
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, auto
 from typing import Any, TypeGuard
 
@@ -12,6 +12,7 @@ from .color import RGB, from_hex
 from .errors import HaloError, brief, unknown
 
 LAST_FRAME = 1_048_574  # Blender's own limit
+FAR = 100_000.0  # the limit of a length
 MAX_STOPS = 32  # of a colour ramp
 
 
@@ -166,7 +167,29 @@ def _as_color(value: Any) -> RGB | None:
 
 
 @dataclass(frozen=True)
-class Color(Setting):
+class Triple(Setting):
+    """Three numbers, which Blender holds as an array."""
+
+
+@dataclass(frozen=True)
+class Vector(Triple):
+    unit: str = ""  # as for a Number
+
+    @property
+    def allowed(self) -> str:
+        return f"[x, y, z], each from {-FAR:,.0f} to {FAR:,.0f}"
+
+    def parse(self, text: str) -> Any:
+        return super().parse(text if text.lstrip().startswith("[") else f"[{text}]")
+
+    def _accept(self, value: Any) -> Any | None:
+        is_three = hasattr(value, "__len__") and not isinstance(value, Mapping) and len(value) == 3
+        is_valid = is_three and all(_is_number(part) and abs(part) <= FAR for part in value)
+        return tuple(float(part) for part in value) if is_valid else None
+
+
+@dataclass(frozen=True)
+class Color(Triple):
     @property
     def allowed(self) -> str:
         return 'a colour, as "#RRGGBB" or linear [r, g, b]'
@@ -211,6 +234,9 @@ class Link(Setting):
 
     data_type: str = "Object"
     stored: bool = True  # False if it is needed only to add the effect
+    # For a link that is more than one pointer, dotted names inside this package:
+    store: str = field(default="blender.stores.Store", kw_only=True)  # the class that keeps it in Blender
+    panel: str = field(default="ui.panels.draw_link", kw_only=True)  # the function that draws it
 
     @property
     def is_file(self) -> bool:

@@ -4,10 +4,10 @@ from typing import Any
 
 from ..core.effect import Values
 from ..core.errors import HaloError
+from ..core.settings import FAR as FAR
 from ..core.settings import LAST_FRAME, Gradient, Integer, Number, Section, Setting, Use
 
 MAX_COUNT = 20_000_000
-FAR = 100_000.0
 
 MOTION, LOOK, INTERACTION, OUTPUT = Section.MOTION, Section.LOOK, Section.INTERACTION, Section.OUTPUT
 

@@ -18,6 +18,7 @@ class Canvas:
         self.count = count
         self._arrays: dict[str, Array] = {}
         self._marks: dict[str, Hashable] = {}
+        self._switches: dict[str, Hashable] = {}
         self._parts: dict[tuple[int, int], Canvas] = {}
         self._diverted: dict[str, Diverted] = {}
 
@@ -46,8 +47,12 @@ class Canvas:
         self._marks[name] = inputs
         return True
 
-    def forget_all_but(self, name: str) -> None:
-        self._marks, self._diverted = {name: self._marks[name]}, {}
+    def switch(self, name: str, state: Hashable) -> bool:
+        """For a kernel that wraps another only at times. If the state has changed, all must be written anew."""
+        if name in self._switches and self._switches[name] == state:
+            return False
+        self._switches[name], self._marks, self._diverted = state, {}, {}
+        return True
 
     def diverting(self, name: str) -> "Diverted":
         """This canvas, but with a separate array for `name`, from which the caller writes the real one."""

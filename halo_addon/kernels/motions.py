@@ -23,8 +23,7 @@ class Moved:
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
         steps = [step for motion in self._motions if (step := motion.at(moment))]
-        if canvas.stale("moved", bool(steps)):
-            canvas.forget_all_but("moved")
+        canvas.switch("moved", bool(steps))
         if not steps:
             self.kernel.draw(moment, canvas)
             return

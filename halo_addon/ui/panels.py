@@ -8,6 +8,7 @@ from bpy.types import UILayout
 
 from ..blender import properties, runtime
 from ..blender.nodes import shading
+from ..core.effect import load
 from ..core.settings import Gradient, Link, Section
 from ..effects import features
 from .context import Context
@@ -81,8 +82,8 @@ class SectionPanel(Sidebar):
                     box.use_property_split = False
                     box.label(text=setting.label)
                     box.template_color_ramp(node, "color_ramp", expand=True)
-            elif isinstance(setting, Link) and setting.is_file:
-                column.template_ID(group, setting.name, open=_OPENERS[setting.data_type], text=setting.label)
+            elif isinstance(setting, Link):
+                load(setting.panel)(column, group, setting)
             else:
                 column.prop(group, setting.name)
         if self.section is Section.INTERACTION and properties.can(obj, features.HOVER):
@@ -92,6 +93,13 @@ class SectionPanel(Sidebar):
 
 
 _OPENERS = {"Image": "halo_fx.open_picture", "VectorFont": "font.open"}
+
+
+def draw_link(layout: UILayout, group: bpy.types.PropertyGroup, link: Link) -> None:
+    if link.is_file:
+        layout.template_ID(group, link.name, open=_OPENERS[link.data_type], text=link.label)
+    else:
+        layout.prop(group, link.name)
 
 
 def _section_panel(section: Section) -> Any:

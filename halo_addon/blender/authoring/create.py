@@ -5,9 +5,8 @@ from typing import Any
 
 import bpy
 from bpy.types import Collection, Object, Scene
-from mathutils import Color
 
-from ...core.effect import load
+from ...core.effect import Effect, load
 from ...core.errors import HaloError
 from ...core.settings import Link, Use, check_all
 from ...effects import presets
@@ -15,7 +14,7 @@ from .. import animation, datablocks, properties, runtime, working_space
 from ..context import current_context, fps_of, paused
 from ..nodes import display, shading
 from ..particles import own_material
-from . import links
+from ..stores import store_of
 
 
 def add(preset: presets.Preset, given: Mapping[str, object], collection: Collection | None = None) -> Object:
@@ -24,14 +23,15 @@ def add(preset: presets.Preset, given: Mapping[str, object], collection: Collect
     settings = working_space.settings_to_scene(effect, effect.complete({effect.cue: cue, **preset.settings, **given}))
     with datablocks.all_or_nothing():
         settings |= {
-            link.name: links.resolve(link, settings[link.name]) for link in effect.settings if isinstance(link, Link)
+            link.name: store_of(link).resolve(settings[link.name])
+            for link in effect.settings
+            if isinstance(link, Link)
         }
         obj = load(effect.live).new_object(preset, given, settings)
         properties.set_kind(obj, effect.kind)
         try:
             # Every value is stored, so that a later change of a default never changes a saved file.
-            for setting in (*effect.plain, *effect.links):
-                setattr(properties.settings_of(obj), setting.name, settings[setting.name])
+            _write(obj, effect, {each.name: settings[each.name] for each in (*effect.plain, *effect.links)})
             display.attach(obj)
             live = runtime.live_of(obj)
             if live.source:
@@ -66,14 +66,15 @@ def change(obj: Object, given: Mapping[str, Any]) -> None:
         if animation.is_animated(obj, properties.data_path(effect, name)):
             raise HaloError(f"'{name}' of {obj.name!r} is animated, so a single value would have no effect.")
     stops = {each.name: checked.pop(each.name) for each in effect.gradients if each.name in checked}
-    effect.check(effect.values(live.reader.read(obj)._asdict() | checked))
-    before = {name: _plain(getattr(group, name)) for name in checked}
+    values = live.reader.read(obj)
+    effect.check(effect.values(values._asdict() | checked))
     relinked = [link for link in effect.links if link.name in checked]
+    before = {name: getattr(values, name) for name in checked if name in values._asdict()}
+    before |= {link.name: store_of(link).read(group) for link in relinked}
     try:
         with datablocks.all_or_nothing():
-            checked |= {link.name: links.resolve(link, checked[link.name]) for link in relinked}
-            for name, value in checked.items():
-                setattr(group, name, value)
+            checked |= {link.name: store_of(link).resolve(checked[link.name]) for link in relinked}
+            _write(obj, effect, checked)
             if live.source and relinked:
                 live.source.prepare(obj)
             if live.source:
@@ -83,15 +84,19 @@ def change(obj: Object, given: Mapping[str, Any]) -> None:
         checked = before
         raise
     finally:
-        for name, value in checked.items():
-            setattr(group, name, value)  # now with the handlers listening
+        _write(obj, effect, checked)  # now with the handlers listening
     for name, value in stops.items():
         if node := shading.ramp_node(obj, name):
             shading.write_stops(node.color_ramp, value)
 
 
-def _plain(value: object) -> Any:
-    return value[:] if isinstance(value, Color) else value
+def _write(obj: Object, effect: Effect, settings: Mapping[str, object]) -> None:
+    group, stores = properties.settings_of(obj), {link.name: store_of(link) for link in effect.links}
+    for name, value in settings.items():
+        if name in stores:
+            stores[name].write(group, value)
+        else:
+            setattr(group, name, value)
 
 
 def _active_collection(scene: Scene) -> Any:
