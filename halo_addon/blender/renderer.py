@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 import bpy
 
+OUR_ENGINE = "HALO_FX"
+
 
 class RenderSettings(NamedTuple):
     view_transform: str

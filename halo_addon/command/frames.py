@@ -1,31 +1,33 @@
 """Renders frames to pictures. Every file appears whole, or not at all."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 
-import bpy
 from bpy.types import Scene
 
 from ..blender import compat
 from ..core import marks, prores
-from ..core.errors import HaloError, blender_says
+from ..core.errors import HaloError
 from ..core.file_checks import file_is_whole
 from ..core.files import put_in_place, scratch_folder
-from . import scenes
+from . import direct, scenes
 from .resume import Policy
 from .terminal import Progress
 
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".exr": "OPEN_EXR", ".webp": "WEBP"}
-UNCOMPRESSED = ".tga"  # only for the frames of a movie
+UNCOMPRESSED = ".tif"  # only for the frames of a movie
 
 
 def set_format(scene: Scene, suffix: str) -> None:
-    wanted = "TARGA_RAW" if suffix == UNCOMPRESSED else FORMATS[suffix.lower()]
+    wanted = "TIFF" if suffix == UNCOMPRESSED else FORMATS[suffix.lower()]
     settings = scene.render.image_settings
     if not settings.file_format.startswith(wanted):  # keeps a file's own multilayer EXR
         compat.set_output_format(settings, wanted)
         if scene.render.film_transparent and wanted != "JPEG":
             settings.color_mode = "RGBA"
+    if suffix == UNCOMPRESSED:
+        settings.tiff_codec = "NONE"
 
 
 def view_suffixes(scene: Scene) -> list[str]:
@@ -50,10 +52,15 @@ def render_frames(scene: Scene, files: Mapping[int, Path], policy: Policy, label
         scene.frame_set(left[0])
         scenes.check(scene)
         progress = Progress(label, len(left))
-        for frame in left:
-            scene.frame_set(frame)
-            write(scene, files[frame], views, policy.shot)
-            progress.step()
+        finish = direct.finish_for(scene) if files[left[0]].suffix == UNCOMPRESSED else None
+        with direct.without_compositing(scene) if finish else nullcontext():
+            for frame in left:
+                scene.frame_set(frame)
+                if finish:
+                    direct.write(scene, finish, files[frame], policy.shot)
+                else:
+                    write(scene, files[frame], views, policy.shot)
+                progress.step()
     return [of_view(path, view) for path in files.values() for view in views]
 
 
@@ -62,13 +69,7 @@ def write(scene: Scene, path: Path, views: list[str], shot: str) -> None:
     with scratch_folder(path.parent) as folder:
         partial = folder / f"partial{path.suffix.lower()}"  # not its own name, in which Blender would expand "#"
         scene.render.filepath, is_movie = compat.literal_output_path(partial), scene.render.is_movie_format
-        try:
-            result = bpy.ops.render.render(scene=scene.name, animation=is_movie, write_still=not is_movie)
-        except RuntimeError as error:
-            raise HaloError(f"Blender could not render: {blender_says(error)}") from None
-        if result != {"FINISHED"}:
-            raise HaloError("Blender cancelled the render.")
-        scenes.check(scene)
+        scenes.render(scene, animation=is_movie, write_still=not is_movie)
         for written in (of_view(partial, view) for view in views):
             if not (written.exists() and file_is_whole(written)):  # of which Blender says nothing
                 raise HaloError(f"{path}: Blender could not write the whole file. Is the disk full?")

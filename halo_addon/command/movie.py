@@ -14,7 +14,6 @@ from ..blender import compat
 from ..blender.context import fps_of, paused
 from ..core import marks
 from ..core.errors import HaloError, blender_says
-from ..core.file_checks import picture_size
 from ..core.files import replacing
 from ..pictures import gif
 from . import engines, frames, scenes
@@ -149,12 +148,15 @@ def _bytes_of(picture: Path) -> Array:
 
 def _encode_in_sequencer(scene: Scene, pictures: Sequence[Path], output: Path, sound: Path | None, shot: str) -> None:
     """In a scene of its own, so that nothing that is already in the pictures is applied again."""
+    from PIL import Image
+
     kind = _format_of(output)
     edit: Any = bpy.data.scenes.new("Halo FX Movie")
     try:
         settings, own = edit.render, scene.render
         edit.frame_start, edit.frame_end = 1, len(pictures)
-        settings.resolution_x, settings.resolution_y = picture_size(pictures[0])
+        with Image.open(pictures[0]) as first:
+            settings.resolution_x, settings.resolution_y = first.size
         settings.resolution_percentage, settings.dither_intensity = 100, 0
         for name in ("fps", "fps_base", "pixel_aspect_x", "pixel_aspect_y"):
             setattr(settings, name, getattr(own, name))
@@ -163,7 +165,9 @@ def _encode_in_sequencer(scene: Scene, pictures: Sequence[Path], output: Path, s
             setattr(settings.ffmpeg, name, value)
         settings.ffmpeg.ffmpeg_preset = "REALTIME" if _renders_quickly(scene) else "GOOD"
         settings.image_settings.color_mode = "RGBA" if own.image_settings.color_mode == "RGBA" else "RGB"
-        strips = compat.strips(edit.sequence_editor_create())
+        editor = edit.sequence_editor_create()
+        editor.use_cache_raw = editor.use_cache_final = False  # no frame is needed twice, and fresh memory is slow
+        strips = compat.strips(editor)
         reel = strips.new_image("Frames", str(pictures[0]), 1, 1)
         reel.blend_type = "REPLACE"  # which leaves straight alpha as it is
         for picture in pictures[1:]:

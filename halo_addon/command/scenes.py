@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Scene
 
 from ..blender import compat, runtime
-from ..core.errors import HaloError
+from ..core.errors import HaloError, blender_says
 
 
 def strips_of(scene: Scene) -> list["bpy.types.Strip"]:
@@ -41,3 +41,13 @@ def check(scene: Scene) -> None:
     refuse_blocked_scripts()
     for each in in_shot(scene):
         runtime.raise_errors(each)
+
+
+def render(scene: Scene, animation: bool = False, write_still: bool = False) -> None:
+    try:
+        result = bpy.ops.render.render(scene=scene.name, animation=animation, write_still=write_still)
+    except RuntimeError as error:
+        raise HaloError(f"Blender could not render: {blender_says(error)}") from None
+    if result != {"FINISHED"}:
+        raise HaloError("Blender cancelled the render.")
+    check(scene)

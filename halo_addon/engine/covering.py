@@ -102,15 +102,11 @@ def far_to_near(distances: Sequence[Array]) -> Iterator[tuple[int, Array]]:
 
 @cache
 def _copier() -> Any:
-    vertex = "void main() { spot = corner * 0.5 + 0.5; gl_Position = vec4(corner, 0.0, 1.0); }"
-    fragment = (
-        "void main() { result = texelFetch(layer, ivec2(spot * vec2(textureSize(layer, 0))), 0) * params.share.x; }"
-    )
-    return shaders.build("struct Params { vec4 share; };", {"corner": 2}, {}, {"spot": 2}, ("layer",), vertex, fragment)
+    code = "void main() { result = texelFetch(layer, ivec2(gl_FragCoord.xy), 0) * params.numbers.x; }"
+    return shaders.build_filter(code, "layer")
 
 
 def lay(layer: Any, share: float, blending: str) -> None:
     """Draw a texture of its own size over the frame buffer that is bound."""
     gpu.state.blend_set(blending)
-    triangle = shaders.batch("TRIS", {"corner": np.array([(-1, -1), (3, -1), (-1, 3)], np.float32)})
-    shaders.draw(_copier(), triangle, shaders.block((share, 0, 0, 0)), layer=layer)
+    shaders.fill(_copier(), [share], layer=layer)

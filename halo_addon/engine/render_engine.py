@@ -1,17 +1,31 @@
 """The render engine HALO_FX. The rest of the package is loaded when it is first used."""
 
 import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
 from bpy.types import Context, Depsgraph
 
-from ..blender import runtime
+from ..blender import renderer, runtime
 from ..core.errors import HaloError
 from . import background
 
-ID = "HALO_FX"
+ID = renderer.OUR_ENGINE
 _SHUTTER_OPENS = {"START": 0.0, "CENTER": -0.5, "END": -1.0}  # as a share of its time, from the frame
+
+_takers: list[Callable[[Any], object]] = []
+
+
+@contextmanager
+def handing_to(taker: Callable[[Any], object]) -> Iterator[None]:
+    """Meanwhile a render's texture goes to `taker`, which may use the GPU, and Blender gets nothing."""
+    _takers.append(taker)
+    try:
+        yield
+    finally:
+        _takers.pop()
 
 
 class HALO_FX_RE_engine(bpy.types.RenderEngine):
@@ -65,6 +79,9 @@ class HALO_FX_RE_engine(bpy.types.RenderEngine):
                 self._go_to(began)
         else:
             frame.draw_still(picture, now, seen)
+        if _takers:
+            _takers[-1](picture.texture)
+            return
         layer: Any = depsgraph.view_layer
         result: Any = self.begin_result(0, 0, *seen.size, layer=layer.name, view=name)
         drawn = {"Combined": picture.pixels()} | ({"Depth": passes.depth(now, seen)} if layer.use_pass_z else {})

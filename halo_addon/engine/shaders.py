@@ -36,6 +36,12 @@ def build(
     return gpu.shader.create_from_info(info)
 
 
+def build_filter(fragment: str, *samplers: str) -> Any:
+    """For `fill`. It reads `spot`, which runs from 0 to 1 over the frame buffer, and the vec4 `params.numbers`."""
+    vertex = "void main() { spot = corner * 0.5 + 0.5; gl_Position = vec4(corner, 0.0, 1.0); }"
+    return build("struct Params { vec4 numbers; };", {"corner": 2}, {}, {"spot": 2}, samplers, vertex, fragment)
+
+
 def block(*parts: Matrix | Sequence[float]) -> Any:
     """A uniform buffer. Each part is a mat4 or fills whole vec4s."""
     numbers = [
@@ -67,3 +73,9 @@ def draw(shader: Any, drawn: Any, params: Any, **textures: Any) -> None:
     for name, each in textures.items():
         shader.uniform_sampler(name, each)
     drawn.draw(shader)
+
+
+def fill(shader: Any, numbers: Sequence[float], **textures: Any) -> None:
+    """Run a filter on every pixel of the frame buffer that is bound."""
+    triangle = batch("TRIS", {"corner": np.array([(-1, -1), (3, -1), (-1, 3)], np.float32)})
+    draw(shader, triangle, block((*numbers, 0, 0, 0, 0)[:4]), **textures)
