@@ -1,0 +1,1 @@
+"""Where particles rest: shapes, even spreads over them, and short paths from one to another."""
