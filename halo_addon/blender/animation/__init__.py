@@ -9,7 +9,7 @@ from bpy.types import ID, AnimData, Object
 
 from ...core.effect import Effect
 from ...core.errors import HaloError
-from ...core.settings import Color, Use
+from ...core.settings import Triple, Use
 from ...timeline.history import Track
 from .. import properties
 from . import drivers, nla, stillness, variables
@@ -92,7 +92,7 @@ def reader_of_keyed(obj: Object, effect: Effect) -> Callable[[Any], Any]:
     if animation is None or animation.nla_tracks:
         return lambda _: object()
     paths = {curve.data_path for curve in nla.active_curves(animation) if curve.data_path.startswith(prefix)}
-    if not paths <= {prefix + setting.name for setting in effect.plain if not isinstance(setting, Color)}:
+    if not paths <= {prefix + setting.name for setting in effect.plain if not isinstance(setting, Triple)}:
         return lambda _: object()
     return attrgetter(*paths) if paths else lambda _: None
 
