@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from ..core.effect import Effect, Values
@@ -34,6 +34,7 @@ class Moment(NamedTuple):
         None  # the camera's matrix in the object's space, for effects that face it
     )
     down: tuple[float, ...] | None = None  # toward the world's ground in the object's space, for effects that ask
+    air: Hashable = None  # for a firework: where it stands, and the bursts that light its smoke
 
     @classmethod
     def of(cls, effect: Effect, values: Values, frame: float, fps: float, history: History) -> "Moment":
