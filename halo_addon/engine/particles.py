@@ -66,7 +66,8 @@ def read(obj: Any, effect: ParticleEffect, to_world: Matrix) -> Particles | None
     for row, name in enumerate(code.ramps):
         if node := _node(material, name):
             ramps[row, :, :3] = extras.ramp_table(node.color_ramp)[:, :: extras.STEPS // (extras.RAMP_SAMPLES - 1)].T
-    trail = _trail(reader.position, reader.shape, attributes.get("trail"), _trail_steps(obj))
+    steps = _trail_steps(obj) if "trail" in attributes else 0
+    trail = _trail(reader.position, reader.shape, attributes.get("trail"), steps)
     return Particles(look, to_world, reader.position, reader.shape, attributes, numbers, ramps, trail, covers, obj.name)
 
 
