@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from halo_addon import api
 from halo_addon.blender import compat
 from halo_addon.blender.nodes import glow
 from halo_addon.command import direct, frames, movie, shot
 from halo_addon.command.resume import Policy
+from halo_addon.core.file_checks import file_is_whole
 
 knows_the_bloom = pytest.mark.skipif(compat.VERSION < (4, 5), reason="earlier versions use their compositor")
 
@@ -60,3 +62,15 @@ def test_any_other_shot_is_left_to_blender(scene, tmp_path, change):
     glare.mute, scene.render.use_stamp = change == "muted", change == "stamp"
     scene.view_settings.exposure = change == "exposure"
     assert direct.finish_for(scene) is None
+
+
+def test_a_frame_that_is_cut_anywhere_is_not_whole(scene, tmp_path):
+    scene = staged(tmp_path, (16, 8))
+    api.glow(0)
+    both_ways(scene, tmp_path)
+    for path in tmp_path.glob("*.tif"):
+        whole = path.read_bytes()
+        assert file_is_whole(path)
+        for length in range(0, 16 * 8 * 3, 7):
+            path.write_bytes(whole[:length])
+            assert not file_is_whole(path)

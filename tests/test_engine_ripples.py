@@ -15,7 +15,7 @@ from halo_addon.blender.play.preview import Preview
 from halo_addon.command import shot
 from halo_addon.engine import contents, frame
 from halo_addon.engine.view import View
-from halo_addon.ripple import light, viewport
+from halo_addon.ripple import light
 
 PLAIN = {"color": "#FFFFFF", "brightness": 1}
 
@@ -36,7 +36,7 @@ def ball(preset="ripple/classic", **settings):
     """Black, and hit on its top, its side and its bottom."""
     bpy.ops.mesh.primitive_uv_sphere_add(segments=24, ring_count=12)
     bpy.context.object.data.materials.append(emitting("Own", (0, 0, 0)))
-    target = api.add(preset, target=bpy.context.object, rain=0, **settings)
+    target = api.add(preset, target=bpy.context.object, rain=0, sparks=0, **settings)
     for place, hit_at in (((0, 0, 1), 1), ((1, 0, 0), 4), ((0, 0.6, -0.8), 2)):
         api.hit(target, place, frame=hit_at)
     return target
@@ -60,6 +60,13 @@ def test_each_preset_has_the_light_that_cycles_gives_it(scene, tmp_path, name):
     scene.render.use_compositing, scene.world = False, None
     next(obj for obj in scene.objects if obj.type == "MESH").data.materials[0] = emitting("Own", (0, 0, 0))
     assert difference(*both(tmp_path, samples=32)) < 0.05
+
+
+@pytest.mark.parametrize("name", ["classic", "pond", "puddle"])
+def test_a_presets_prop_is_the_one_that_cycles_shows(scene, tmp_path, name):
+    scene = shot.open_shot(f"ripple/{name}", ["brightness=0"], (128, 72))
+    scene.render.use_compositing = False
+    assert difference(*both(tmp_path, samples=8)) < 0.05
 
 
 @pytest.mark.parametrize("transform", ["Standard", "AgX", "Filmic"])
@@ -228,7 +235,8 @@ def test_solid_mode_reads_only_the_meshes_that_have_light(scene):
     target, shield = pond(), ball("ripple/shield")
     for at, lit in ((0, {shield}), (12, {target, shield}), (26, {shield})):
         go_to(at)
-        assert {owner for owner, _ in viewport.lit_ripples(bpy.context.evaluated_depsgraph_get())} == lit
+        found = list(contents.instances(bpy.context.evaluated_depsgraph_get(), lambda obj, owner: True))
+        assert {each.owner for each in found if each.ripple} == lit and not contents.gathered(found).occluders
 
 
 @given(st.floats(light.LINE, 0.5))

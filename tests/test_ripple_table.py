@@ -47,11 +47,13 @@ sides = st.sampled_from([0, 0.3, 2, 40])
     st.sampled_from([0.1, 3, 2000]),
     st.floats(0.01, 1),
     st.floats(0, 0.5),
+    st.booleans(),
 )
-def test_no_hit_is_dropped_or_counted_twice(count, extent, span, width, roughness):
+def test_no_hit_is_dropped_or_counted_twice(count, extent, span, width, roughness, flashes):
     random = np.random.default_rng(count)
     hits = random_hits(random, count, extent, span)
-    table = ripple.Tabulator().table(hits, np.zeros(3), np.array(extent, float), width, roughness)
+    box = np.zeros(3), np.array(extent, float)
+    table = ripple.Tabulator().table(hits, *box, width, roughness, shapes=ripple.Shapes(flash=flashes))
     assert np.abs(table.texels).max() <= 65_504
     stored = np.column_stack([hits.place, hits.birth / ripple.WIDTH]).astype(np.float32)
     for near in range(0, count, 3):
@@ -60,6 +62,7 @@ def test_no_hit_is_dropped_or_counted_twice(count, extent, span, width, roughnes
         age, distance = now - hits.birth, np.linalg.norm(point - hits.place, axis=1) / hits.scale
         ahead = distance + roughness * noise - age
         lit = (age > 0) & (age < 1) & (distance < 1) & (ahead > 0) & (ahead < np.minimum(age, width))
+        lit |= flashes & (age >= 0) & (age < ripple.FLASH_TIME) & (distance < ripple.FLASH_SIZE)
         found = listed(table, point, now - table.grid.lag * noise)
         assert len(found) == len(set(found)) and set(map(tuple, stored[lit])) <= set(found)
     assert not listed(table, np.zeros(3), -span - 5) and not listed(table, np.zeros(3), span + 5)

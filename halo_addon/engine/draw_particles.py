@@ -54,7 +54,7 @@ class _Drawer:
         self._textures = {"ramps": shaders.texture(particles.ramps)} | ({"occluders": occluders} if occluders else {})
         self.scale = (particles.to_world.to_3x3() @ Vector((3**-0.5,) * 3)).length or 1.0
         numbers = np.zeros((particle_shaders.MAX_UNIFORMS, 4))
-        numbers[: len(particles.numbers)] = particles.numbers
+        numbers[: len(particles.numbers)] = np.reshape(particles.numbers, (-1, 4))
         self._params = shaders.block(
             *(end.to_view for end in ends),
             *(end.projection for end in ends),

@@ -17,6 +17,7 @@ from ..effects import features
 from ..effects.catalogue import EFFECTS
 from ..kernels.quads import CELL_UV, SPARK_UV
 from ..looks.particle import Look
+from ..ripple.look import SparkLook
 from . import look_code
 
 JUMP = 4  # a step of a trail that is this many times as long as the one beside it is a particle starting anew
@@ -46,15 +47,23 @@ def material_of(obj: Any) -> Material | None:
     return next((each for each in materials if each and each.get(shading.MARK) in EFFECTS), None)
 
 
-def effect_of(obj: Object) -> ParticleEffect | None:
+def look_of(obj: Object) -> type[Look] | None:
+    """None if it is no particles."""
     material = material_of(obj)
     effect = EFFECTS[material[shading.MARK]] if material else properties.effect_of(obj)
     is_particles = obj.type == "POINTCLOUD" or SPARK_UV in obj.data.attributes  # pyright: ignore
-    return effect if is_particles and isinstance(effect, ParticleEffect) else None
+    if material and effect and effect.can(features.HITS):
+        return SparkLook if is_particles else None
+    return load(effect.look) if is_particles and isinstance(effect, ParticleEffect) else None
 
 
-def read(obj: Any, effect: ParticleEffect, to_world: Matrix) -> Particles | None:
-    data, look, material = obj.data, load(effect.look), material_of(obj)
+def cast_of(particles: Particles) -> bytes:
+    """Tells which particles these are. An effect's are always the same, but a ripple's sparks come and go."""
+    return particles.attributes["random"].tobytes() if particles.look is SparkLook else b""
+
+
+def read(obj: Any, look: type[Look], to_world: Matrix) -> Particles | None:
+    data, material = obj.data, material_of(obj)
     reader = _Points(data) if obj.type == "POINTCLOUD" else _Quads(data, material)
     if not len(reader.position):
         return None

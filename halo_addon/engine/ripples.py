@@ -10,10 +10,10 @@ from ..ripple.gpu import passes, ripple
 from .view import View
 
 
-def read(instance: DepsgraphObjectInstance) -> ripple.Ripple | ripple.Layer | None:
+def read(instance: DepsgraphObjectInstance, behind: tuple[float, ...] | None) -> ripple.Ripple | ripple.Layer | None:
     """All that `draw` needs of an evaluated mesh, or None if it has no ripple. `is_see_through` says if it occludes."""
     obj: Object | None = instance.object
-    return ripple.read(instance) if obj and properties.can(obj, features.HITS) else None
+    return ripple.read(instance, behind) if obj and properties.can(obj, features.HITS) else None
 
 
 def draw(ripples: Sequence[ripple.Ripple | ripple.Layer], view: View, share: float, occluders: object) -> None:

@@ -1,6 +1,7 @@
-"""How bright a ring and a shield are at a point of the mesh, as arithmetic that becomes both nodes and GLSL.
+"""How bright a ring and a shield are, and how high a wave is, at a point of the mesh.
 
-Lengths are in reaches and times in lives. Each operation is one node, which Cycles pays for at every sample.
+The arithmetic becomes both nodes and GLSL. Lengths are in reaches and times in lives.
+Each operation is one node, which Cycles pays for at every sample.
 """
 
 import math
@@ -8,8 +9,14 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from .table import FLASH_SIZE, FLASH_TIME
+
 # The ring's cross-section, from the front outward: (share of its width, brightness)
 PROFILE = ((0.035, 0.0), (0.229, 0.686), (0.894, 0.768), (1.0, 0.0))
+EARLY = 3e-4  # a flash starts this much before its hit, so that rounding never keeps it from the hit's own frame
+FLASH = 10.0  # its brightness, where a ring's is about 1
+SLOPE = 0.4  # about that of the steepest wave, where `bump` is 1
+OVERTAKING = 2.5  # waves that pass through the ring from its front to its back in a life, as in real water
 
 ROW = math.sqrt(3)  # the height of two rows of hexagons that are 1 wide
 LINE = 0.075  # half the width of an edge, in hexagons
@@ -83,6 +90,39 @@ def ring(
     across = (past_halfway + twice_fray_plus_1 - twice_age) / shading.math("MINIMUM", twice_age, twice_width)
     near = shading.faded(shading.curve(PROFILE, across), past_halfway)
     return shading.faded(near, shading.math("MULTIPLY_ADD", twice_age, 2.5, -4))
+
+
+def flash(shading: MeshShading, distance: Any, twice_shrink: Any, twice_age: Any) -> Any:
+    """A hot spot in a wider glow, which is brightest as the hit lands."""
+    near = shading.faded(1.0, distance * twice_shrink * (0.5 / FLASH_SIZE))
+    left = shading.faded(shading.math("GREATER_THAN", twice_age, -2 * EARLY), twice_age * (0.5 / FLASH_TIME))
+    near, left = near * near, left * left
+    return shading.math("MULTIPLY_ADD", near * near, 0.8 * FLASH, 0.2 * FLASH) * near * left
+
+
+def wave(
+    shading: MeshShading,
+    distance: Any,
+    twice_shrink: Any,
+    twice_age: Any,
+    twice_fray: Any,
+    twice_width: Any,
+    waves: Any,
+) -> Any:
+    """The height of one hit's train of waves, which lies where its ring does.
+
+    The train stretches as it spreads, round a calm middle. As after a raindrop, its finest waves run ahead.
+    Waves are round, so `twice_fray` is the mean that the noise has: the roughness.
+    """
+    twice_age = shading.math("MAXIMUM", twice_age, 0)
+    twice_off, span = distance * twice_shrink, shading.math("MINIMUM", twice_age, twice_width)
+    ahead = shading.faded(1.0, (twice_off + twice_fray - twice_age) / span)  # 0 at the outer edge
+    across, radians = 1 - ahead, waves * math.tau
+    phase = shading.math("MULTIPLY_ADD", across, 0.5, 0.5) * across * radians + twice_age * (OVERTAKING * math.pi)
+    bell = across * ahead
+    height = shading.math("SINE", phase) * bell * bell * (ahead + 0.4) * (span / (twice_shrink * radians))
+    left = shading.faded(1.0, twice_off * 0.5)
+    return shading.faded(height * left * (SLOPE * 18), twice_age * 0.5)
 
 
 def shield(shading: MeshShading, place: Any, ball: tuple[Any, Any] | None) -> tuple[Any, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from bpy.types import ID, Collection, Depsgraph, Object, Scene
 from mathutils import Vector
 
-from ..blender import data_images, properties, working_space
+from ..blender import animation, data_images, properties, working_space
 from ..blender.authoring import keys
 from ..blender.context import current_context
 from ..blender.delivery import baked
@@ -17,11 +17,12 @@ from ..core.errors import HaloError
 from ..effects.presets import Preset
 from ..looks.shading import Uniforms
 from ..timeline.moment import Moment
-from . import hits, look
+from . import hits, look, sparks
 from .materials import assign, layers
 from .materials.assign import GLOW
+from .materials.stand_ins import Needs
 from .mesh import anchors, rest
-from .settings import FITTED, USUAL_SIZE
+from .settings import FITTED, SPARK_LIFE, USUAL_SIZE
 from .shader import rings
 from .source import HitSource
 
@@ -34,7 +35,8 @@ class LiveRipple(LiveEffect):
         super().__init__(obj, effect, self.hits)
         self._converts_colors = False
         self.table: rings.Tabulated | None = None  # as the nodes were last given it
-        self.style = ""  # and the `look` setting
+        self.style = look.Style()  # likewise
+        self._sparks: sparks.Throw | None = None
 
     @classmethod
     def new_object(cls, preset: Preset, given: Mapping[str, object], settings: dict[str, Any]) -> Object:
@@ -71,6 +73,7 @@ class LiveRipple(LiveEffect):
         rest.detach(obj)
         baked.free(obj)
         layers.keep(obj, obj.get(GLOW), 0, 0, 0)
+        sparks.remove(obj)
         modifiers.detach(obj, display.MARK)
         keys.clear(obj, ("halo_fx.", f'["{shading.PREFIX}'))
         obj.property_unset("halo_fx")
@@ -97,6 +100,8 @@ class LiveRipple(LiveEffect):
     def inspect(self, evaluated: Object, scene: Scene) -> None:
         """Slots and modifiers may have come or gone."""
         obj, self._converts_colors = self.obj, working_space.from_rec709() is not None
+        settings = properties.settings_of(obj)
+        self.hits.bends = settings.bump > 0 or animation.is_animated(obj, settings.path_from_id("bump"))
         if obj.library:
             return
         rest.attach(obj)
@@ -104,10 +109,17 @@ class LiveRipple(LiveEffect):
         if obj.get(GLOW) is None:
             obj[GLOW], self.table = rings.new_glow(), None
         is_plain = evaluated.is_evaluated and modifiers.get(obj, display.MARK, display.STATE) != self.FAILED
-        assign.add_glow(obj, evaluated if is_plain else None, self._is_shield())
-        modifier, last = display.attach(obj), len(obj.modifiers) - 1
-        if (at := obj.modifiers[:].index(modifier)) != last and not obj.override_library:
-            obj.modifiers.move(at, last)  # so that nothing bends or repaints a warning
+        needs = Needs(Needs.CLEAR * self._is_shield() | Needs.WAVES * self.hits.bends)
+        assign.add_glow(obj, evaluated if is_plain else None, needs)
+        self._put_last()
+
+    def _put_last(self) -> None:
+        """So that nothing bends or repaints the sparks or a warning."""
+        obj = self.obj
+        last = [each for each in (modifiers.find(obj, sparks.MARK), display.attach(obj)) if each]
+        if obj.modifiers[-len(last) :] != last and not obj.override_library:
+            for modifier in last:
+                obj.modifiers.move(obj.modifiers[:].index(modifier), len(obj.modifiers) - 1)
 
     def uniforms(self, moment: Moment) -> Uniforms:
         uniforms = look.uniforms(moment)
@@ -121,10 +133,14 @@ class LiveRipple(LiveEffect):
 
     def draw(self, moment: Moment, in_viewport: bool) -> display.State:
         obj, self.hits.previewed = self.obj, tuple(self.preview.hits if self.preview else ())
-        table, style = self.hits.read(obj, moment), moment.values.look
-        if table is not self.table or style != self.style:
+        table, values = self.hits.read(obj, moment), moment.values
+        style = look.Style(values.look == "SHIELD", self.hits.bends, values.waves, values.flash)
+        throw = sparks.Throw.of(moment)
+        if table is not self.table or style != self.style or throw != self._sparks:
             layers.keep(obj, obj[GLOW], rings.load(obj[GLOW], table, style), table.size, table.points)
-            self.table, self.style = table, style
+            sparks.keep(obj, obj[GLOW], table, throw, self.hits.most_within(SPARK_LIFE))
+            self._put_last()
+            self.table, self.style, self._sparks = table, style, throw
             if self.bake:  # a script may write the file in a way that tells no handler
                 data_images.pack_all()
         return self.SHOWN

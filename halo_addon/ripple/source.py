@@ -11,17 +11,19 @@ from ..blender.sources.source import Source
 from ..timeline.moment import Moment
 from . import hits as listed
 from . import point_maths
+from .light import EARLY
 from .mesh import rest
 from .mesh.data import mesh_of
 from .settings import RIPPLE
 from .shader import rings, table_image
-from .table import Hits, Tabulator, looped
+from .table import Hits, Shapes, Tabulator, looped
 
 
 class HitSource(Source):
     def __init__(self) -> None:
         super().__init__()
         self.previewed: tuple[tuple[float, ...], ...] = ()  # hits that are being tried out, and are not scene data
+        self.bends = False  # whether the hits raise waves at any frame
         self._tabulator = Tabulator()
         self._hits, self._zoom = b"", 1
         self._births = np.zeros(0)  # in lives
@@ -51,7 +53,12 @@ class HitSource(Source):
     def has_rings(self, now: float) -> bool:
         """Whether any ring is spreading at a time, in lives."""
         age = now - self._births
-        return bool(((age > 0) & (age < 1)).any())
+        return bool(((age > -EARLY) & (age < 1)).any())
+
+    def most_within(self, lives: float) -> int:
+        """The most hits that land in any such time."""
+        births = np.sort(self._births)
+        return int((np.searchsorted(births, births + lives) - np.arange(len(births))).max(initial=0))
 
     def _read_hits(self, obj: Object) -> None:
         rows = listed.read(properties.settings_of(obj).hits)
@@ -73,6 +80,7 @@ class HitSource(Source):
             values.reach,
             values.width,
             values.roughness,
+            Shapes(values.flash > 0, self.bends),
         )
 
     def load(self, obj: Object, moment: Moment) -> rings.Tabulated:
@@ -89,7 +97,7 @@ class HitSource(Source):
         low, high = np.array(self._shape) * scale
         ring = values.width / values.reach, values.roughness / values.reach
         table, ball = (
-            self._tabulator.table(hits, low, high, *ring, self._most_rows),
+            self._tabulator.table(hits, low, high, *ring, self._most_rows, Shapes(values.flash > 0, self.bends)),
             point_maths.ball(self._sample * scale),
         )
         size = float(np.ptp(self._shape, axis=0).max())

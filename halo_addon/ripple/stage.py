@@ -10,8 +10,10 @@ from mathutils import Vector
 from ..blender import compat, properties
 from ..blender.authoring import create
 from ..blender.context import current_context
-from ..blender.nodes.graph import Graph
+from ..blender.nodes.shading import sample_as_lamp
 from ..effects.presets import Preset
+from . import props
+from .shader.mesh_nodes import MeshNodes
 
 USUAL_RAIN = 4  # with no hit there would be nothing to see
 
@@ -25,23 +27,22 @@ def add_on_prop(preset: Preset, settings: Mapping[str, object]) -> bpy.types.Obj
 
 
 def _add_prop(kind: str) -> Any:
-    """Something dark and glossy for a ripple to spread over."""
-    if kind == "PLANE":
-        bpy.ops.mesh.primitive_plane_add()
-    else:
+    if kind == "SPHERE":
         bpy.ops.mesh.primitive_uv_sphere_add(segments=96, ring_count=48)
         bpy.ops.object.shade_smooth()
+    else:
+        bpy.ops.mesh.primitive_plane_add()
     prop, material = current_context().object, bpy.data.materials.new("Prop")
     prop.data.materials.append(material)
-    paint = Graph(compat.use_nodes(material))
-    paint.tree.nodes.clear()
-    # A sheen drawn by the material needs no lamp, and so has no noise.
-    sheen = paint.math("POWER", paint.node("ShaderNodeLayerWeight", {0: 0.5})["Facing"], 3) * 0.05 + 0.003
-    paint.node(
-        "ShaderNodeOutputMaterial",
-        {0: paint.node("ShaderNodeEmission", {0: (0.35, 0.55, 1, 1), 1: sheen * (kind != "PLANE")})[0]},
-    )
-    paint.arrange()
+    graph = MeshNodes(compat.use_nodes(material))
+    graph.tree.nodes.clear()
+    color, strength = (0, 0, 0, 1), 0
+    if kind in props.PAINTS:
+        surface, material[props.MARK], strength = graph.node("ShaderNodeNewGeometry"), kind, 1
+        color = props.PAINTS[kind](graph, surface["Position"], surface["Normal"], surface["Incoming"])
+    graph.node("ShaderNodeOutputMaterial", {0: graph.node("ShaderNodeEmission", {0: color, 1: strength})[0]})
+    graph.arrange()
+    sample_as_lamp(material, False)
     return prop
 
 

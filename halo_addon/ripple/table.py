@@ -37,6 +37,7 @@ MAX_CELLS = 2**15
 EDIT_BUDGET = 700_000  # hit-and-cell pairs tested when one hit changes
 SIZE_BUDGET = 250  # texels a hit, counting at least 2,000 hits
 NEVER = 60_000  # the blank hit's birth, as it is stored
+FLASH_SIZE, FLASH_TIME = 0.45, 0.25  # the radius of a hit's flash, and how long it lasts
 SLACK = 0.01  # of a cell and of a page, for the shader's rounding
 
 
@@ -55,6 +56,17 @@ class Grid(NamedTuple):
     ahead: float  # how far a ring reaches past its front
     behind: float  # how far noise can pull it back
     lag: float  # or, where rings are crowded, how far noise sets back the time by which a pixel picks its page
+    flashes: bool  # whether a young hit lights a whole disc
+
+
+class Shapes(NamedTuple):
+    """What a hit draws besides its ring."""
+
+    flash: bool = False
+    waves: bool = False
+
+
+ONLY_RINGS = Shapes()
 
 
 class Table(NamedTuple):
@@ -89,13 +101,20 @@ class Tabulator:
         self._pages: dict[tuple[Any, ...], tuple[Array, int]] = {}
 
     def table(
-        self, hits: Hits, low: Array, high: Array, width: float, roughness: float, most_rows: int = MAX_ROWS
+        self,
+        hits: Hits,
+        low: Array,
+        high: Array,
+        width: float,
+        roughness: float,
+        most_rows: int = MAX_ROWS,
+        shapes: Shapes = ONLY_RINGS,
     ) -> Table:
         """`low` and `high` bound the surface."""
         if not all(np.isfinite(each).all() for each in (*hits, low, high)):
             raise HaloError("A hit or a point of its mesh is at no finite place or time.")
         order = np.argsort(hits.birth, kind="stable")
-        for grid in _grids(hits.birth[order], hits.scale, low, high, width, roughness, WIDTH * most_rows):
+        for grid in _grids(hits.birth[order], hits.scale, low, high, width, roughness, WIDTH * most_rows, shapes):
             if table := self._table(hits, order, grid, most_rows):
                 return table
         why = (
@@ -154,7 +173,7 @@ def _pages_in_use(births: Array, rate: int, lag: float) -> Array:
 
 
 def _grids(
-    births: Array, scales: Array, low: Array, high: Array, width: float, roughness: float, room: int
+    births: Array, scales: Array, low: Array, high: Array, width: float, roughness: float, room: int, shapes: Shapes
 ) -> Iterator[Grid]:
     """Those that should keep the table small and an edit quick, finest first, and last a single cell."""
     extent = np.maximum(high - low, 1e-6)
@@ -162,11 +181,12 @@ def _grids(
     largest = float(scales.max(initial=1))
     is_crowded = alive > extent @ np.roll(extent, 1)  # about the surface's area
     # With a lag, every pixel pays for the noise, but lists no ring that the noise has moved off it.
-    lag = roughness if is_crowded and roughness < 1 else 0.0
+    # Noise moves neither a flash nor waves.
+    lag = roughness if is_crowded and roughness < 1 and not any(shapes) else 0.0
 
     def grid(shape: Array, rate: int) -> Grid:
         cell = tuple((extent / shape).tolist())
-        return Grid(tuple(low.tolist()), cell, tuple(shape.tolist()), rate, width, roughness - lag, lag)
+        return Grid(tuple(low.tolist()), cell, tuple(shape.tolist()), rate, width, roughness - lag, lag, shapes.flash)
 
     for fineness, rate in MORE_DETAIL + DETAIL if is_crowded else DETAIL:
         shape = np.ceil(extent * fineness).astype(int)
@@ -206,6 +226,9 @@ def _touched(grid: Grid, page: int, facts: Array) -> tuple[Array, Array]:
     youngest, oldest = ((page + edge) / grid.pages_a_life - birth for edge in (-SLACK, 1 + SLACK))
     outer = scale * (oldest + np.minimum(oldest + grid.lag, grid.ahead)).clip(0, 1)
     inner = scale * np.maximum(youngest - grid.behind, 0)
+    if grid.flashes:
+        is_young = youngest < FLASH_TIME
+        outer, inner = np.maximum(outer, scale * FLASH_SIZE * is_young), inner * ~is_young
     # Each hit is tested against a box of cells round it. Arrays run over (an axis of the box, hits).
     nearest, farthest, corner, within = [], [], np.zeros(len(facts)), np.zeros(1, int)
     for axis, (low, size, count) in enumerate(zip(grid.low, grid.cell, grid.shape, strict=True)):

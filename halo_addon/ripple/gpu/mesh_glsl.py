@@ -8,7 +8,7 @@ from ...looks.glsl import Code, GlslWriter, Operand
 class MeshGlsl(GlslWriter):
     """The shader that runs the code has the variables `normal`, `grazing`, `backfacing` and `pixel_size`."""
 
-    def faded(self, value: Code, by: Code) -> Code:
+    def faded(self, value: Code | float, by: Code) -> Code:
         return value * self.call("1.0 - clamp({0}, 0.0, 1.0)", by)
 
     def curve(self, stops: tuple[tuple[float, float], ...], at: Code) -> Code:

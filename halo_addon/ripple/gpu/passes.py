@@ -6,13 +6,13 @@ from typing import Any
 from ...engine import occluders, shaders
 from ...engine.view import View
 from ...looks import view as view_transform
+from .. import props
 from . import program
 from .ripple import Geometry, Ripple
 
 
 def draw(ripples: Sequence[Ripple], view: View, share: float, hidden_by: object) -> None:
     """Each is drawn once for every spot at which `hidden_by` has distances, which smooths all its edges."""
-    spots = _spots(view)
     batches: dict[Geometry, Any] = {}
     tables: dict[int, Any] = {}
     for ripple in ripples:
@@ -24,13 +24,22 @@ def draw(ripples: Sequence[Ripple], view: View, share: float, hidden_by: object)
         textures = {"table": tables[id(table)]} | ({"occluders": hidden_by} if hidden_by else {})
         if 0 < ripple.opacity < 1:
             textures["front"] = _front(ripple, view)
-        is_ball = ripple.is_shield and ripple.hits.ball[3] > 0
+        style, prop = ripple.style, ripple.prop if ripple.opacity else ""
         variant = program.Variant(
-            ripple.is_shield, is_ball, table.alike, table.grid.lag > 0, "occluders" in textures, "front" in textures
+            is_shield=style.is_shield,
+            is_ball=style.is_shield and ripple.hits.ball[3] > 0,
+            are_alike=table.alike,
+            is_crowded=table.grid.lag > 0,
+            is_occluded="occluders" in textures,
+            is_tinted="front" in textures,
+            is_lit=any(ripple.uniforms["light"][:3]),
+            flashes=table.grid.flashes,
+            bends=style.bends,
         )
+        spots = _spots(view)[:: 2 if prop in props.WATERS else 1]  # water is costly, and has no outline
         for spot in spots:
             params = _params(ripple, view, spot, share / len(spots))
-            shaders.draw(program.shader(variant), batches[geometry], params, **textures)
+            shaders.draw(program.shader(variant, prop), batches[geometry], params, **textures)
 
 
 def _shear(view: View) -> tuple[float, float]:
@@ -80,5 +89,7 @@ def _params(ripple: Ripple, view: View, spot: tuple[float, float], share: float)
         (*grid.cell, 0),
         (*grid.shape, 0),
         (table.first_page, table.pages, table.directory, 0),
+        (ripple.style.flash, ripple.style.waves, ripple.uniforms["light"][3] * hits.scale[0], share),
+        ripple.behind,
         *(ripple.uniforms[name] for name in program.UNIFORMS),
     )

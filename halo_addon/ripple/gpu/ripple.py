@@ -14,7 +14,7 @@ from ...blender import runtime
 from ...blender.attributes import triangles_of
 from ...blender.nodes.shading import PREFIX
 from ...looks.shading import Uniforms
-from .. import look
+from .. import look, props
 from ..live import LiveRipple
 from ..materials import layers
 from ..mesh import rest
@@ -32,11 +32,13 @@ class Ripple(NamedTuple):
     to_world: Matrix
     hits: Tabulated
     uniforms: Uniforms
-    is_shield: bool
+    style: look.Style
+    prop: str  # which of the stage's surfaces it lies on, if any
+    behind: tuple[float, ...]  # the background, which a prop replaces
 
     @property
     def opacity(self) -> float:
-        return self.uniforms["shield"][0] if self.is_shield else 1.0
+        return self.uniforms["shield"][0] if self.style.is_shield else 1.0
 
     @property
     def is_see_through(self) -> bool:
@@ -52,8 +54,8 @@ class Layer:
 _geometries: WeakValueDictionary[tuple[int, ...], Geometry] = WeakValueDictionary()
 
 
-def read(instance: DepsgraphObjectInstance) -> Ripple | Layer | None:
-    """None where there is only the plain mesh."""
+def read(instance: DepsgraphObjectInstance, behind: tuple[float, ...] | None) -> Ripple | Layer | None:
+    """None where there is only the plain mesh. With no background `behind` it, a prop is a plain mesh too."""
     obj: Any = instance.object
     live, attributes = runtime.live_of(obj.original), obj.data.attributes
     if layers.ATTRIBUTE in attributes:
@@ -63,10 +65,14 @@ def read(instance: DepsgraphObjectInstance) -> Ripple | Layer | None:
     if instance.is_instance and rest.ATTRIBUTE not in attributes:  # scattered over the mesh by the user's nodes
         return None
     uniforms = {name: tuple(obj[PREFIX + name]) for name in look.NAMES}
-    is_shield = live.style == "SHIELD"
-    if not (is_shield or live.hits.has_rings(uniforms["rings"][3])):
+    own = obj.original.data.materials[0] if behind and obj.original.data.materials else None
+    prop, is_shield = own.get(props.MARK, "") if own else "", live.style.is_shield
+    if not (prop or is_shield or (any(uniforms["light"][:3]) and live.hits.has_rings(uniforms["rings"][3]))):
         return None
-    return Ripple(_geometry(obj.data, is_shield), instance.matrix_world.copy(), live.table, uniforms, is_shield)
+    geometry = _geometry(obj.data, is_shield or bool(prop))
+    return Ripple(
+        geometry, instance.matrix_world.copy(), live.table, uniforms, live.style, prop, behind or (0, 0, 0, 0)
+    )
 
 
 def _geometry(mesh: Mesh, with_normals: bool) -> Geometry:

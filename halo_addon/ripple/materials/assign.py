@@ -7,7 +7,7 @@ from ...blender.datablocks import discard
 from ..mesh.data import mesh_of
 from ..shader import rings, table_image
 from . import glow_node, layers, old_copies, stand_ins
-from .stand_ins import Place
+from .stand_ins import Needs, Place
 
 GLOW = "halo_fx_ripple"  # the object's pointer to its node group
 
@@ -19,31 +19,32 @@ def materials_of(evaluated_mesh: Mesh) -> list[Material | None] | None:
     return [stand_ins.original_of(known[name]) for name in used] if known.keys() >= set(used) else None
 
 
-def add_glow(obj: Object, evaluated: Object | None, is_shield: bool) -> None:
+def add_glow(obj: Object, evaluated: Object | None, needs: Needs) -> None:
     """Only the evaluated object, if there is one, knows the materials that modifiers bring."""
     glow = obj[GLOW]
-    _tidy_slots(obj, is_shield)
+    _tidy_slots(obj, Needs.CLEAR in needs)
     used = materials_of(mesh_of(evaluated)) if evaluated else None
     hosts, others = [], []
     for place in _places(obj, used):
         material = place.material
-        if material and not is_shield and glow_node.can_hold(material, glow):
+        if material and not needs and glow_node.can_hold(material, glow):
             hosts.append(material)
             if not glow_node.shows(material, glow):
                 glow_node.add_glow(material, glow)
-        elif material and (material.library or material.override_library) and _is_ready(material, glow, is_shield):
+        elif material and (material.library or material.override_library) and _is_ready(material, glow, needs):
             hosts.append(material)
         else:
             others.append(place)
-    copies = stand_ins.keep(obj, glow, others, is_shield)
+    copies = stand_ins.keep(obj, glow, others, needs)
     if used is not None:
         # One whose output is unlinked just now keeps its node, from which the user may be dragging a link.
-        being_edited = [] if is_shield else [place.material for place in others if place.material]
+        being_edited = [] if needs else [place.material for place in others if place.material]
         glow_node.confine(glow, {*hosts, *copies, *being_edited, *layers.material_of(obj)})
 
 
-def _is_ready(material: Material, glow: NodeTree, is_shield: bool) -> bool:
-    return glow_node.shows(material, glow) and (not is_shield or material.surface_render_method == "BLENDED")
+def _is_ready(material: Material, glow: NodeTree, needs: Needs) -> bool:
+    is_clear_enough = Needs.CLEAR not in needs or material.surface_render_method == "BLENDED"
+    return glow_node.shows(material, glow) and is_clear_enough and Needs.WAVES not in needs
 
 
 def _tidy_slots(obj: Object, is_shield: bool) -> None:

@@ -10,15 +10,22 @@ import bpy
 from bpy.types import Material, Node, NodeTree
 
 from ...blender import compat
-from ...blender.nodes.graph import Graph
+from ...blender.nodes import modifiers
+from ...blender.nodes.graph import Graph, Wire, new_tree
 from ..shader import rings
 
 NODE = "halo_fx_ripple"
+BEND = "halo_fx_bend"  # on the group that follows a Normal Map node
 
 
 def is_glow(node: Node) -> bool:
     group = getattr(node, "node_tree", None)
     return group is not None and rings.BLOCKS in group
+
+
+def is_ours(node: Node) -> bool:
+    """Each input of such a node passes on to the output of the same name."""
+    return is_glow(node) or BEND in (getattr(node, "node_tree", None) or ())
 
 
 def glow_nodes(tree: NodeTree | None) -> list[Any]:
@@ -65,6 +72,32 @@ def add_glow(material: Material, glow: NodeTree) -> None:
         tree.links.new(node.outputs[0], surface)
 
 
+def add_waves(material: Material, glow: NodeTree) -> None:
+    """To a material that has the glow. As displacement, they bend the normal of every shader in it."""
+    tree: Any = material.node_tree
+    rings.add_displacement(glow)
+    for output in _outputs(material):
+        node, socket = _feeder(output), output.inputs["Displacement"]
+        for link in (link for link in socket.links if not link.is_muted):
+            tree.links.new(link.from_socket, node.inputs[1])
+        tree.links.new(node.outputs[1], socket)
+    for own in [node.outputs[0] for node in tree.nodes if node.type == "NORMAL_MAP" and not node.mute]:
+        takers, graph = [link.to_socket for link in own.links if not link.is_muted], Graph(tree)
+        bent = graph.node("ShaderNodeGroup", {0: Wire(graph, own)}, node_tree=modifiers.shared_group(BEND, _build_bend))
+        for socket in takers:
+            graph.feed(socket, bent[0])
+
+
+def _build_bend() -> NodeTree:
+    """A Normal Map node starts from the normal as it was before any displacement."""
+    graph = Graph(new_tree(".Halo FX Bend", "Shader"))
+    given, output = graph.interface({"Normal": "Vector"}, {"Normal": "Vector"})
+    bend = graph.node("ShaderNodeNewGeometry")["Normal"] - graph.node("ShaderNodeNormalMap")[0]
+    graph.feed(output.inputs[0], graph.vector("NORMALIZE", given[0] + bend))
+    graph.arrange()
+    return graph.tree
+
+
 def _new_node(graph: Graph, glow: NodeTree, output: Node) -> Node:
     node = graph.node("ShaderNodeGroup", node_tree=glow, name=NODE, label="Halo FX Ripple", parent=output.parent).node
     node.location, node.hide, node.select = (output.location.x, output.location.y + 40), True, False
@@ -73,11 +106,12 @@ def _new_node(graph: Graph, glow: NodeTree, output: Node) -> Node:
 
 def _bypass(node: Any) -> None:
     links = node.id_data.links
-    for before in [link.from_socket for link in node.inputs[0].links]:
-        for after in [link.to_socket for link in node.outputs[0].links]:
-            links.new(before, after)
-    for link in (*node.inputs[0].links, *node.outputs[0].links):
-        links.remove(link)
+    for given, passed in zip(node.inputs, node.outputs, strict=True):
+        for before in [link.from_socket for link in given.links]:
+            for after in [link.to_socket for link in passed.links]:
+                links.new(before, after)
+        for link in (*given.links, *passed.links):
+            links.remove(link)
 
 
 def _take_out(node: Node) -> None:
@@ -87,7 +121,8 @@ def _take_out(node: Node) -> None:
 
 
 def strip(material: Material) -> None:
-    for node in glow_nodes(material.node_tree):
+    tree: Any = material.node_tree
+    for node in [node for node in tree.nodes if is_ours(node)] if tree else ():
         _take_out(node)
 
 

@@ -9,7 +9,7 @@ import bpy
 from bpy.types import ID, Material, Node, NodeLink, NodeTree, bpy_struct
 
 from ...blender import compat
-from .glow_node import is_glow
+from .glow_node import is_ours
 
 # Caches, the state of the interface, and ways back to what is read elsewhere.
 _IGNORED = {
@@ -24,7 +24,7 @@ def facts(material: Material) -> dict[str, Any]:
     found = dict(reader.fields(material)) | {"custom": reader.custom(material)}
     if compat.has_nodes(material):
         tree: Any = material.node_tree
-        found["nodes"] = sorted((node.name, reader.node(node)) for node in tree.nodes if not is_glow(node))
+        found["nodes"] = sorted((node.name, reader.node(node)) for node in tree.nodes if not is_ours(node))
         found["links"] = sorted(filter(None, map(_link, tree.links)))
         found["node_animation"] = reader.value(tree.animation_data)
     return found
@@ -39,9 +39,9 @@ def _link(given: NodeLink) -> tuple[Any, ...] | None:
     """Its ends, as if no glow stood between them."""
     link: Any = given
     last: Any = given
-    while link and is_glow(link.from_node):
-        link = next(iter(link.from_node.inputs[0].links), None)
-    if link is None or is_glow(last.to_node):
+    while link and is_ours(link.from_node):
+        link = next(iter(link.from_node.inputs[link.from_socket.name].links), None)
+    if link is None or is_ours(last.to_node):
         return None
     is_muted = link.is_muted or last.is_muted
     return link.from_node.name, link.from_socket.identifier, last.to_node.name, last.to_socket.identifier, is_muted

@@ -1,9 +1,10 @@
-"""Hidden copies with the glow, for materials that cannot hold it: linked ones, a shield's, or another ripple's.
+"""Hidden copies with the glow, for materials that cannot hold it: if linked, clear, wavy, or another ripple's.
 
 A modifier swaps each in as the object is drawn. The slots keep the user's own materials, and the copies follow those.
 """
 
 from collections.abc import Sequence
+from enum import IntFlag
 from typing import Any, NamedTuple
 
 import bpy
@@ -20,10 +21,17 @@ from . import glow_node, likeness
 MARK = "halo_fx_stand_in"
 OLD, NEW, SLOT, BARE = (f"Socket_{number}" for number in range(1, 5))
 ORIGINAL = "halo_fx_stands_in_for"  # on a copy; absent if it stands in for an empty slot
-DIGESTS = "halo_fx_digests"  # on a copy: its own and its original's when it was made, and 1 if for a shield
+DIGESTS = "halo_fx_digests"  # on a copy: its own and its original's when it was made, and its Needs
 ANY_SLOT = -1
 # What a shield needs, as EEVEE drops the light of a clear surface that is not blended.
 BLENDED = {"surface_render_method": "BLENDED", "use_transparency_overlap": True}
+
+
+class Needs(IntFlag):
+    """What would change the user's own material, and so every object that shares it."""
+
+    CLEAR = 1
+    WAVES = 2
 
 
 class Place(NamedTuple):
@@ -55,7 +63,7 @@ def places(obj: Object) -> list[Place]:
     return [place for _, place, new in _swaps(obj) if new is None or is_one(new)]
 
 
-def keep(obj: Object, glow: NodeTree, wanted: Sequence[Place], is_shield: bool) -> list[Material]:
+def keep(obj: Object, glow: NodeTree, wanted: Sequence[Place], needs: Needs) -> list[Material]:
     """One modifier for each place, after any that may bring its material. Returns the copies."""
     missing, copies = list(wanted), []
     for modifier, place, copy in _swaps(obj):
@@ -66,15 +74,15 @@ def keep(obj: Object, glow: NodeTree, wanted: Sequence[Place], is_shield: bool) 
         is_late = all(map(modifiers.is_ours, obj.modifiers[obj.modifiers.find(modifier.name) :]))
         if place in missing and is_late:
             missing.remove(place)
-            is_good = copy and _is_current(copy, place.material, glow, is_shield)
-            copies.append(copy if is_good else _new(place.material, glow, is_shield))
+            is_good = copy and _is_current(copy, place.material, glow, needs)
+            copies.append(copy if is_good else _new(place.material, glow, needs))
             modifiers.update(modifier, {NEW: copies[-1], BARE: _is_bare(obj, place)})
         else:
             modifiers.remove(modifier)
         if copy not in copies:
             _release(copy, obj)
     for place in missing:
-        copies.append(_new(place.material, glow, is_shield))
+        copies.append(_new(place.material, glow, needs))
         swap(obj, place, copies[-1])
     return copies
 
@@ -95,8 +103,8 @@ def remove(obj: Object) -> None:
         _release(copy, obj)
 
 
-def _is_current(copy: Material, original: Material | None, glow: NodeTree, is_shield: bool) -> bool:
-    is_same = copy.get(ORIGINAL) == original and list(copy[DIGESTS])[1:] == [likeness.digest(original), is_shield]
+def _is_current(copy: Material, original: Material | None, glow: NodeTree, needs: Needs) -> bool:
+    is_same = copy.get(ORIGINAL) == original and list(copy[DIGESTS])[1:] == [likeness.digest(original), needs]
     return is_same and glow_node.shows(copy, glow)
 
 
@@ -118,14 +126,23 @@ def plain_copy(original: Material | None) -> Material:
     return copy
 
 
-def _new(original: Material | None, glow: NodeTree, is_shield: bool) -> Material:
+def _new(original: Material | None, glow: NodeTree, needs: Needs) -> Material:
     copy: Any = plain_copy(original)
     copy.name = f".{original.name if original else 'Default'} + Ripple"
     glow_node.add_glow(copy, glow)
-    for name, value in BLENDED.items() if is_shield else ():
+    for name, value in _settings_for(copy, needs).items():
         setattr(copy, name, value)
-    copy[ORIGINAL], copy[DIGESTS] = original, [likeness.digest(copy), likeness.digest(original), int(is_shield)]
+    if Needs.WAVES in needs:
+        glow_node.add_waves(copy, glow)
+    copy[ORIGINAL], copy[DIGESTS] = original, [likeness.digest(copy), likeness.digest(original), int(needs)]
     return copy
+
+
+def _settings_for(material: Material | None, needs: Needs) -> dict[str, Any]:
+    settings: dict[str, Any] = dict(BLENDED) if Needs.CLEAR in needs else {}
+    if Needs.WAVES in needs and material and material.displacement_method == "DISPLACEMENT":  # which has no bump
+        settings["displacement_method"] = "BOTH"
+    return settings
 
 
 def matches(copy: Material, original: Material | None, ours: dict[str, Any]) -> bool:
@@ -141,7 +158,8 @@ def matches(copy: Material, original: Material | None, ours: dict[str, Any]) -> 
 
 
 def _is_untouched(copy: Material) -> bool:
-    return likeness.digest(copy) == copy[DIGESTS][0] or matches(copy, copy.get(ORIGINAL), BLENDED)
+    original, any_needs = copy.get(ORIGINAL), Needs.CLEAR | Needs.WAVES
+    return likeness.digest(copy) == copy[DIGESTS][0] or matches(copy, original, _settings_for(original, any_needs))
 
 
 def hand_over(copy: Material, original: Material | None) -> None:

@@ -5,7 +5,7 @@ from ...blender.nodes.shading import NodeShading
 
 
 class MeshNodes(NodeShading):
-    def faded(self, value: Wire, by: Wire) -> Wire:
+    def faded(self, value: Wire | float, by: Wire) -> Wire:
         return self.node("ShaderNodeMix", {0: by, 2: value, 3: 0.0})[0]
 
     def curve(self, stops: tuple[tuple[float, float], ...], at: Wire) -> Wire:

@@ -3,6 +3,7 @@
 Cycles interprets nodes one by one, and a vector node costs as much as three plain ones, so they are kept few.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 from bpy.types import NodeTree
@@ -11,6 +12,7 @@ from ...blender.datablocks import retire
 from ...blender.nodes.graph import Graph, Wire, new_tree
 from ...core.errors import HaloError
 from .. import light
+from ..look import Style
 from ..materials import layers
 from ..mesh import rest
 from ..settings import MAX_RINGS
@@ -41,7 +43,9 @@ class Variant(NamedTuple):
     layered: bool
     alike: bool
     lags: bool
-    edition: int = 2  # of the nodes
+    flashes: bool
+    bends: bool
+    edition: int = 3  # of the nodes
 
 
 def new_glow() -> Any:
@@ -53,6 +57,13 @@ def new_glow() -> Any:
     return graph.tree
 
 
+def add_displacement(glow: NodeTree) -> None:
+    """Give it the sockets through which it adds waves. It has none until it first needs them."""
+    interface: Any = glow.interface
+    for side in () if "Displacement" in interface.items_tree else ("INPUT", "OUTPUT"):
+        interface.new_socket("Displacement", in_out=side, socket_type="NodeSocketVector").hide_value = True
+
+
 def groups_in(tree: NodeTree) -> list[Any]:
     """Each group before those that it uses."""
     inner = [group for node in tree.nodes if (group := getattr(node, "node_tree", None))]
@@ -60,27 +71,31 @@ def groups_in(tree: NodeTree) -> list[Any]:
     return list(reversed(dict.fromkeys(reversed(nested))))
 
 
-def load(glow: NodeTree, source: Tabulated, look: str) -> int:
+def load(glow: NodeTree, source: Tabulated, style: Style) -> int:
     """Point the glow at a table, and return how many layers it needs. It compiles anew only if it must change."""
     table, ball = source.table, source.ball
     count = max(table.blocks - 1, 0) // MAX_BLOCKS
     if BLOCK * table.blocks > MAX_RINGS:
         raise HaloError(f"Up to {BLOCK * table.blocks:,} rings cross one spot at once; the limit is {MAX_RINGS:,}.")
-    groups, is_shield = groups_in(glow), look == "SHIELD"
-    variant = Variant(is_shield, is_shield and bool(ball[3]), count > 0, table.alike, table.grid.lag > 0)
+    groups, is_shield, grid = groups_in(glow), style.is_shield, table.grid
+    variant = Variant(
+        is_shield, is_shield and bool(ball[3]), count > 0, table.alike, grid.lag > 0, grid.flashes, style.bends
+    )
     old, needed = table_image.image_in(groups), min(max(table.blocks, 1), MAX_BLOCKS)
-    if not needed <= glow.get(BLOCKS, 0) <= 4 * needed + 4 or glow.get(VARIANT) != repr(variant):
-        glow[BLOCKS], glow[VARIANT] = min(needed + max(needed // 2, 2), MAX_BLOCKS), repr(variant)
+    # Blocks to spare save compiling at the next hit. They cost nothing in light, but waves pay for each.
+    spare, most_spare = (0, 1) if style.bends else (max(needed // 2, 2), 3 * needed + 4)
+    if not needed <= glow.get(BLOCKS, 0) <= needed + most_spare or glow.get(VARIANT) != repr(variant):
+        glow[BLOCKS], glow[VARIANT] = min(needed + spare, MAX_BLOCKS), repr(variant)
         _build(glow, glow[BLOCKS], variant)
         groups = groups_in(glow)
     table_image.fill(groups, old, table, source.zoom)
     retire(old, glow)
 
-    _describe(glow, source)
+    _describe(glow, source, style)
     return count
 
 
-def _describe(glow: NodeTree, source: Tabulated) -> None:
+def _describe(glow: NodeTree, source: Tabulated, style: Style) -> None:
     table, scale, ball = source.table, source.scale, source.ball
     grid, rows = table.grid, len(table.texels)
     strides = grid.shape[1] * grid.shape[2], grid.shape[2], 1
@@ -100,6 +115,8 @@ def _describe(glow: NodeTree, source: Tabulated) -> None:
         "Frame": [1 / source.life] * 3,
         "Radius": [ball[3]] * 3,
         "Centre": ball[:3],
+        "Flash": [style.flash] * 3,
+        "Waves": [style.waves] * 3,
     }
     for name, numbers in constants.items():
         table_image.set_constant(glow.nodes[name], numbers)
@@ -112,8 +129,9 @@ def _build(glow: NodeTree, blocks: int, variant: Variant) -> None:
     for group in old:
         retire(group, glow)
     graph, reader = MeshNodes(glow), table_image.Reader()
-    surface, output = graph.node("NodeGroupInput")[0], graph.node("NodeGroupOutput").node
+    given, output = graph.node("NodeGroupInput"), graph.node("NodeGroupOutput").node
 
+    @cache
     def constant(name: str) -> Wire:
         return graph.node("ShaderNodeCombineXYZ", name=name, label=name)[0]
 
@@ -122,35 +140,45 @@ def _build(glow: NodeTree, blocks: int, variant: Variant) -> None:
         inputs = dict(enumerate([value, *(constant(name) if name else 0 for name in names)], 6))
         return graph.node("ShaderNodeMapRange", inputs, data_type="FLOAT_VECTOR", interpolation_type="STEPPED")[1]
 
-    width, _, _, now = graph.uniform("rings")
+    width, roughness, _, now = graph.uniform("rings")
     at_rest = graph.node("ShaderNodeAttribute", attribute_name=rest.ATTRIBUTE)["Vector"]
     place, row = at_rest * constant("Scale"), constant("Row")
     ball = constant("Centre"), graph.as_number(constant("Radius"))
     fray = light.fray(graph, place)
-    # Motion blur: each sample takes a time of its own. With no shutter, Cycles leaves these nodes out.
-    now += shutter.offset(graph, at_rest, graph.as_number(constant("Frame")))
-
-    time = now - fray if variant.lags else now
-    page, _ = reader.at(graph, stepped(time, "Earliest", "Latest", "First Entry", "Last Entry", "Last Page"))
     cell = graph.as_number(stepped(at_rest, "Low", "High", None, "Last Address", "Last Cell"))
-    offset, hits = reader.at(graph, graph.vector("MULTIPLY_ADD", cell, row, page))
-    start = graph.vector("MULTIPLY_ADD", offset, row, page)
+    flash, waves = (graph.as_number(constant(name)) for name in ("Flash", "Waves"))
 
+    def hits_at(now: Wire) -> dict[str, Wire]:
+        time = now - fray if variant.lags else now
+        page, _ = reader.at(graph, stepped(time, "Earliest", "Latest", "First Entry", "Last Entry", "Last Page"))
+        offset, hits = reader.at(graph, graph.vector("MULTIPLY_ADD", cell, row, page))
+        return {
+            "Place": place, "Twice Now": now + now, "Twice Width": width + width,
+            "Start": graph.vector("MULTIPLY_ADD", offset, row, page), "Row": row, "Hits": hits,
+        }  # fmt: skip
+
+    if variant.bends:  # Blender finds a slope from three heights, which must all be of one time
+        height = sums.of_waves(
+            graph, reader, hits_at(now) | {"Roughness": roughness, "Waves": waves}, blocks, variant.alike
+        )
+        raised = {"Height": height, "Midlevel": 0, "Scale": graph.uniform_vector("light")[1]}
+        graph.feed(output.inputs[1], given[1] + graph.node("ShaderNodeDisplacement", raised, space="WORLD")[0])
+    # Motion blur: each sample takes a time of its own. With no shutter, Cycles leaves these nodes out.
+    inputs, surface = hits_at(now + shutter.offset(graph, at_rest, graph.as_number(constant("Frame")))), given[0]
     _, _, is_filmic, bleaches = graph.uniform("view")
     plain, for_agx, for_filmic = (graph.uniform_vector(name)[0] for name in ("light", "unbleached", "filmic"))
     unbleached = graph.node("ShaderNodeMix", {0: is_filmic, 4: for_agx, 5: for_filmic}, data_type="VECTOR")[1]
     lights = {0: bleaches, 4: plain, 5: unbleached}
     color = graph.node("ShaderNodeMix", lights, data_type="VECTOR")[1] * DISGUISE
     has_ripple = graph.math("GREATER_THAN", width, 0)  # other objects may share the material
+    is_lit = has_ripple * graph.math("GREATER_THAN", graph.as_number(plain), 0) if variant.bends else has_ripple
     is_surface: Any = 1.0
     if variant.layered:  # each side of the surface sees only the layers on that side
         layer = graph.math("ROUND", graph.attribute(layers.ATTRIBUTE))
         skipped = graph.math("ABSOLUTE", layer) * MAX_BLOCKS
         facing = layer * (1 - graph.backfacing() * 2)
-        start, hits = (
-            start + row * (skipped / WIDTH),
-            (hits - skipped * BLOCK) * graph.math("GREATER_THAN", facing, -0.5),
-        )
+        inputs["Start"] += row * (skipped / WIDTH)
+        inputs["Hits"] = (inputs["Hits"] - skipped * BLOCK) * graph.math("GREATER_THAN", facing, -0.5)
         is_surface = graph.math("LESS_THAN", skipped, 1)
     if variant.shield:
         hidden, clear = (1 - graph.uniform("shield")[0]) * has_ripple, graph.node("ShaderNodeBsdfTransparent")[0]
@@ -159,15 +187,11 @@ def _build(glow: NodeTree, blocks: int, variant: Variant) -> None:
         rim, color = graph.node("ShaderNodeEmission", {0: color, 1: outline * is_surface})[0], color * pattern
     else:
         rim = None
-    inputs = {
-        "Place": place, "Twice Now": now + now, "Twice Width": width + width,
-        "Twice Fray + 1": graph.math("MULTIPLY_ADD", fray, 2, 1),
-        "Light": color, "Start": start, "Row": row, "Hits": hits,
-    }  # fmt: skip
-    rings = sums.of_blocks(graph, reader, inputs, blocks, variant.alike)
+    inputs |= {"Twice Fray + 1": graph.math("MULTIPLY_ADD", fray, 2, 1), "Light": color, "Flash": flash}
+    rings = sums.of_blocks(graph, reader, inputs, blocks, variant.alike, variant.flashes)
     if rim:
         rings = graph.node("ShaderNodeAddShader", {0: rim, 1: rings})[0]
-    for share in (1 / DISGUISE, has_ripple):
+    for share in (1 / DISGUISE, is_lit):
         rings = graph.node("ShaderNodeMixShader", {0: share, 2: rings})[0]
     graph.feed(output.inputs[0], graph.node("ShaderNodeAddShader", {0: surface, 1: rings})[0])
     graph.arrange()
