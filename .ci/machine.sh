@@ -26,6 +26,15 @@ python_version() {
     echo "$CACHE/python$1/bin/python3"
 }
 
+# Prints what pyproject.toml needs besides bpy, a requirement to a line, with the given extras.
+libraries() {
+    "$(python_version 3.11)" -c '
+import sys, tomllib
+project = tomllib.load(open("pyproject.toml", "rb"))["project"]
+extras = [each for name in sys.argv[1:] for each in project["optional-dependencies"][name]]
+print(*(each for each in project["dependencies"] + extras if not each.startswith("bpy")), sep="\n")' "$@"
+}
+
 install_real_blender() {
     [ -e "$BLENDER_ROOT/complete" ] && return
     rm -rf --one-file-system "$BLENDER_ROOT"
@@ -52,17 +61,27 @@ in_wine() {
         WINEPATH="Z:$WINDOWS/python;Z:$WINDOWS/python/Library/bin" /usr/lib/wine/wine64 "$@"
 }
 
+windows_pip() {
+    "$(python_version 3.11)" -m pip install -q --no-compile --platform win_amd64 --only-binary :all: --upgrade \
+        --target "$WINDOWS/python/Lib/site-packages" "$@"
+}
+
 install_windows_bpy() {
-    [ -e "$WINDOWS/complete" ] && return
-    rm -rf "$WINDOWS"
-    micromamba create -y -q -p "$WINDOWS/python" --platform win-64 -c conda-forge python=3.11
-    rm -rf "$WINDOWS/python/lib"  # holds only pip, and Wine could take it for Lib
+    if [ ! -e "$WINDOWS/complete" ]; then
+        rm -rf "$WINDOWS"
+        micromamba create -y -q -p "$WINDOWS/python" --platform win-64 -c conda-forge python=3.11
+        rm -rf "$WINDOWS/python/lib"  # holds only pip, and Wine could take it for Lib
+        windows_pip "bpy==4.5.*"
+        in_wine winecfg -v win10
+        WINEPREFIX="$WINDOWS/prefix" /usr/lib/wine/wineserver64 --wait  # until it has saved that
+        touch "$WINDOWS/complete"
+    fi
     # pip reads the markers of this system, and so would miss colorama, which pytest needs on Windows.
-    "$(python_version 3.11)" -m pip install -q --no-compile --platform win_amd64 --only-binary :all: \
-        --target "$WINDOWS/python/Lib/site-packages" "bpy==4.5.*" exifread pytest colorama hypothesis pillow
-    in_wine winecfg -v win10
-    WINEPREFIX="$WINDOWS/prefix" /usr/lib/wine/wineserver64 --wait  # until it has saved that
-    touch "$WINDOWS/complete"
+    { libraries && printf '%s\n' pytest colorama hypothesis; } >"$WORK/windows.txt"
+    if ! cmp -s "$WORK/windows.txt" "$WINDOWS/installed.txt"; then
+        windows_pip -r "$WORK/windows.txt"
+        cp "$WORK/windows.txt" "$WINDOWS/installed.txt"
+    fi
 }
 
 # Python cannot start on the handles that Wine makes of files, so it gets pipes.

@@ -1,4 +1,4 @@
-# The steps of .ci/run. Each can also be run alone: bash -ec 'source .ci/steps.sh; tests_on_windows'
+# The steps of .ci/run. They can also be run alone: bash -ec 'source .ci/steps.sh; build_zip; tests_on_windows'
 set -o pipefail
 source .ci/machine.sh
 
@@ -10,7 +10,7 @@ environment() {
 }
 
 lint() {
-    environment lint 3.11 --group lint
+    environment lint 3.11 --group lint -r <(libraries)
     "$CACHE/lint/bin/ruff" check .
     "$CACHE/lint/bin/ruff" format --check .
     "$CACHE/lint/bin/pyright" --pythonpath "$CACHE/lint/bin/python"
@@ -32,7 +32,7 @@ tests_on_4_5() { readme_tests 3.11; }
 tests_on_5_2() { readme_tests 3.13; }
 
 # The newest Blender is no LTS, so pip does not pick it.
-install_5_3() { environment newest 3.13 "bpy==5.3.*" exifread pytest hypothesis pillow openjd-cli; }
+install_5_3() { environment newest 3.13 "bpy==5.3.*" -r <(libraries test); }
 
 # In two halves, so that both cores stay busy. On OpenGL, as EEVEE's Cryptomatte crashes on Mesa's software Vulkan.
 # The files that are left out need no Blender.
@@ -50,11 +50,14 @@ vulkan_on_5_3() {
         -k "behind_a_ball or slides or shield"
 }
 
-# The command, files, bakes and exports. The tests of streaks are left out, as they need EEVEE.
+# The command, files, bakes, exports and build_zip's zip. The tests of streaks are left out, as they need EEVEE.
 tests_on_windows() {
     install_windows_bpy
     windows_python -m pytest -p no:cacheprovider -k "not streak" \
         tests/test_{command,unattended,farm,delivery,bake_records,export,presets}.py
+    mkdir "$WORK/user-windows"
+    BLENDER_USER_RESOURCES="Z:$WORK/user-windows" windows_python \
+        tests/installed/install.py "Z:$(echo "$WORK"/halo_fx-*-windows_x64.zip)" tests/installed/read_files.py
     # `script` gives it a terminal, of which Wine makes a real console.
     export WINDOWS && export -f in_wine
     SHELL=/bin/bash script -qec 'in_wine "$WINDOWS/python/python.exe" tests/windows/console.py' /dev/null </dev/null
@@ -67,20 +70,24 @@ build_zip() {
 
 zip_on_4_4() {
     mkdir "$WORK/user-4.4"
-    BLENDER_USER_RESOURCES="$WORK/user-4.4" "$CACHE/oldest/bin/python" -u -X faulthandler -c '
-import runpy, sys, bpy
-bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
-runpy.run_path("scripts/check_blender.py")' "$WORK"/halo_fx-*.zip
+    BLENDER_USER_RESOURCES="$WORK/user-4.4" "$CACHE/oldest/bin/python" -u -X faulthandler \
+        tests/installed/install.py "$WORK"/halo_fx-*-linux_x64.zip tests/installed/read_files.py scripts/check_blender.py
+}
+
+zip_on_5_3() {
+    mkdir "$WORK/user-5.3"
+    BLENDER_USER_RESOURCES="$WORK/user-5.3" "$CACHE/newest/bin/python" -u -X faulthandler \
+        tests/installed/install.py "$WORK"/halo_fx-*-linux_x64.zip tests/installed/read_files.py
 }
 
 zip_on_4_3() {
     install_real_blender
-    cp -r scripts "$WORK/"
-    blender --command extension validate "$WORK"/halo_fx-*.zip
-    blender --command extension install-file --repo user_default --enable "$WORK"/halo_fx-*.zip
+    cp -r scripts tests/installed "$WORK/"
+    blender --command extension validate "$WORK"/halo_fx-*-linux_x64.zip
+    blender --command extension install-file --repo user_default --enable "$WORK"/halo_fx-*-linux_x64.zip
     blender --command halo list
     blender --command halo render halo/gather --frames 1-2 --size 64x36 --samples 1 -o "$WORK/check.mp4"
-    blender -b --python-exit-code 1 -P "$WORK/scripts/check_blender.py"
+    blender -b --python-exit-code 1 -P "$WORK/installed/read_files.py" -P "$WORK/scripts/check_blender.py"
 }
 
 # Needs the extension that zip_on_4_3 installed.

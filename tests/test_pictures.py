@@ -15,7 +15,7 @@ from support import census, points, reopen
 from halo_addon import api
 from halo_addon.blender import runtime
 from halo_addon.core.color import to_linear
-from halo_addon.pictures import cells, raster
+from halo_addon.pictures import cells
 
 QUARTERS = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (200, 128, 64)]], np.uint8)
 PICTURE = QUARTERS.repeat(16, axis=0).repeat(24, axis=1)
@@ -190,7 +190,7 @@ def test_a_bad_picture_names_the_file_and_the_cause(scene, tmp_path, name, conte
 
 
 def test_painting_and_reloading_update_the_firework(scene, tmp_path):
-    Image.new("RGB", (4, 4), "red").save(path := tmp_path / "a.png")
+    Image.new("RGBA", (4, 4), "red").save(path := tmp_path / "a.png")
     obj = api.add("firework/picture", picture=path, columns=4, launch_height=0)
     image = api.settings(obj).picture
     assert len(points(obj, 50)) == 64
@@ -236,15 +236,6 @@ def test_an_svg_keeps_its_colours_holes_and_lines(scene, tmp_path):
         '<rect x="20" width="20" height="8" fill="blue"/><path d="M22 15H40" fill="none" stroke="red"/></svg>'
     )
     found = cells_from(path, columns=40)
-    assert found[2, 2] == pytest.approx((1, 0.216, 0, 1), abs=0.01) and tuple(found[3, 30]) == (0, 0, 1, 1)
+    assert found[2, 2] == pytest.approx((1, 0.216, 0, 1), abs=0.01) and found[3, 30] == pytest.approx((0, 0, 1, 1))
     assert not found[10, 10, 3] and found[14:16, 30, 3].any() and not found[11, 30, 3]
     assert not bpy.data.curves and len(bpy.data.objects) == 1 and not bpy.data.collections
-
-
-@given(st.lists(st.floats(0, 1), min_size=6, max_size=6))
-def test_a_filled_triangle_has_its_area(numbers):
-    triangle = np.reshape(numbers, (1, 3, 2))
-    frame = np.array([[(0, 0), (1, 1), (1, 1)]], float)
-    (ax, ay), (bx, by) = triangle[0, 1:] - triangle[0, 0]
-    covered = raster.paint([(frame, (1, 1, 1)), (triangle, (1, 1, 1))], 200)[..., 3].mean()
-    assert covered == pytest.approx(abs(ax * by - ay * bx) / 2, abs=0.006)

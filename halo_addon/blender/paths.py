@@ -9,6 +9,11 @@ from bpy.types import Image, VectorFont
 from ..core.errors import HaloError
 from ..effects.presets import BUILT_IN_FONT
 
+DRAWING_TYPES = (".svg", ".svgz")
+# With phones' HEIC, which cannot be read, so that a folder's photos are refused and not passed over.
+_OTHER_TYPES = (".gif", ".avif", ".ico", ".jfif", ".heic", ".heif")
+PICTURE_TYPES = frozenset({*bpy.path.extensions_image, *DRAWING_TYPES, *_OTHER_TYPES})  # pyright: ignore
+
 
 def absolute(path: str | PathLike[str]) -> Path:
     """Blender 4.5 would resolve a relative path against $PWD, which is not always the working directory."""

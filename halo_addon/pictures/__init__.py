@@ -1,1 +1,4 @@
-"""From pixels and outlines to the cells of a firework. numpy only, never bpy."""
+"""From pictures, SVGs and words to pixels, and from pixels to the cells of a firework. Never bpy.
+
+A library reads each format. Import a module that uses one only where it is needed, as each takes time to load.
+"""

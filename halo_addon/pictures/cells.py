@@ -11,13 +11,16 @@ import numpy as np
 from ..arrays import Array
 from ..core.color import to_linear
 from ..core.errors import HaloError
+from .background import strongest_nearby
 
 F32 = np.float32
 WORKING_SIZE = 4096  # larger pictures are first averaged down to between half of this and this
 FAINTEST = 0.1  # coverage below which a cell has no spark
 FAINTEST_COVER = 0.3  # the same for sparks that cover, which are whole or absent
-FLAT = 0.07  # how far from white or black a background may stray, as the eye sees it; JPEG needs this much
 DARK = 0.035  # light below which a shape cannot be seen against the sky
+FEWEST_COLUMNS, MOST_COLUMNS = 64, 512  # that `columns_for` gives a square picture
+MOST_SPARKS = 40_000  # that it aims for
+KEPT_DETAIL = 0.9
 
 _DECODE = to_linear(np.arange(256) / 255).astype(F32)
 # EXIF orientation: (mirror left to right, then quarter turns anticlockwise)
@@ -25,20 +28,24 @@ _ORIENTATIONS = {2: (True, 0), 3: (False, 2), 4: (True, 2), 5: (True, 1), 6: (Fa
 
 
 def from_pixels(pixels: Array, is_encoded: bool, is_straight: bool, orientation: int = 1) -> Array:
-    """A picture of a workable size, upright, from pixels as Blender holds them. Overwrites them."""
+    """A picture of a workable size, upright, from rows of bytes or floats from the bottom. Overwrites floats."""
     step = math.ceil(max(pixels.shape[:2]) / WORKING_SIZE)
     rows = step * max(2**16 // (pixels.shape[1] * step), 1)
     bands = []
     for start in range(0, len(pixels), rows):  # a band at a time, as a photo can fill a gigabyte
         band = pixels[start : start + rows]
-        if is_encoded:
+        if band.dtype == np.uint8:
+            codes, band = band, band / F32(255)
+            if is_encoded:
+                band[..., :3] = _DECODE.take(codes[..., :3])
+        elif is_encoded:
             band[..., :3] = _DECODE.take((band[..., :3] * F32(255) + F32(0.5)).astype(np.uint8))
         else:
             np.nan_to_num(band, copy=False, posinf=1).clip(0, 1000, out=band)
         if is_straight and band[..., 3].min() < 1:
             band[..., :3] *= band[..., 3:]
         bands.append(_shrink(band, step))
-    picture = np.concatenate(bands) if step > 1 else pixels
+    picture = np.concatenate(bands)
     mirror, turns = _ORIENTATIONS.get(orientation, (False, 0))
     return _undo_enlargement(np.rot90(picture[:, ::-1] if mirror else picture, -turns))
 
@@ -62,40 +69,31 @@ def _undo_enlargement(picture: Array) -> Array:
     return picture[::block, ::block]
 
 
-def without_background(picture: Array) -> Array:
-    """Make a flat white or black background transparent."""
-    border = np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
-    if border[:, 3].min() < 0.99:
-        return picture
-    corners = picture[[0, 0, -1, -1], [0, -1, 0, -1]]
-    for level in (1.0, 0.0):
-        if (_contrast(border, level) < FLAT).mean() < 0.6 or (_contrast(corners, level) < FLAT).sum() < 3:
-            continue
-        contrast = _contrast(picture, level)
-        contrast[contrast < 1.5 * FLAT] = 0
-        if not contrast.any():
-            return picture
-        # A pixel on an edge is covered in proportion to its contrast beside that of the shape next to it.
-        full = _strongest_nearby(_strongest_nearby(contrast).T).T
-        alpha = (contrast / np.maximum(full, F32(FLAT)))[..., None]
-        own = (level + (_seen(picture) - level) / np.maximum(alpha, F32(1e-3))).clip(0, 1) ** F32(2.2)
-        return np.concatenate([np.where(alpha < 1, own * alpha, picture[..., :3]), alpha * picture[..., 3:]], axis=2)
-    return picture
+def columns_for(picture: Array) -> int:
+    """The fewest that keep its detail, such as a logo's small print, within a budget of sparks."""
+    longer, shorter = max(picture.shape[:2]), min(picture.shape[:2])
+    fewest = min(round(FEWEST_COLUMNS * math.sqrt(longer / shorter)), 4 * FEWEST_COLUMNS)
+    if longer <= 2 * fewest:  # a sprite or an icon, whose pixels each get the same number of sparks
+        return longer * math.ceil(fewest / longer)
+    fine = _grid(picture, min(longer, 2 * MOST_COLUMNS))
+    lit = max(float((fine[..., 3] >= FAINTEST).mean()) * shorter / longer, 1e-6)
+    most = max(min(math.sqrt(MOST_SPARKS / lit), MOST_COLUMNS, longer), fewest)
+    columns, wanted = fewest, KEPT_DETAIL * _detail(fine)
+    # A stroke or a gap must be about a cell and a half wide to be read, as sparks are wider than their cells.
+    while columns < most and _detail(_grid(fine, round(columns / 1.5))) < wanted:
+        columns = round(min(columns * 1.2, most))
+    return columns
 
 
-def _seen(pixels: Array) -> Array:
-    return np.minimum(pixels[..., :3], F32(1)) ** F32(1 / 2.2)
+def _detail(grid: Array) -> float:
+    """The length of its edges by their contrast. It falls only when strokes and gaps blur into one another."""
+    steps = (np.abs(np.diff(grid, axis=axis)).sum(dtype=float) for axis in (0, 1))
+    return sum(steps) / max(grid.shape[:2])
 
 
-def _contrast(pixels: Array, level: float) -> Array:
-    red, green, blue = np.moveaxis(pixels[..., :3], -1, 0)
-    farthest = np.minimum(np.minimum(red, green), blue) if level else np.maximum(np.maximum(red, green), blue)
-    return np.abs(np.minimum(farthest, F32(1)) ** F32(1 / 2.2) - F32(level))
-
-
-def _strongest_nearby(values: Array) -> Array:
-    padded = np.pad(values, ((1, 1), (0, 0)), "edge")
-    return np.maximum(np.maximum(padded[:-2], padded[2:]), values)
+def _grid(picture: Array, columns: int) -> Array:
+    rows, across = (max(round(side * columns / max(picture.shape[:2])), 1) for side in picture.shape[:2])
+    return np.ascontiguousarray(_resample(_resample(picture, rows).swapaxes(0, 1), across).swapaxes(0, 1), F32)
 
 
 def cells(
@@ -105,8 +103,8 @@ def cells(
 
     A spark that `covers` has the picture's own colour, however dark, and is no darker on an edge.
     """
-    shape = [max(round(side * columns / max(picture.shape[:2])), 1) for side in picture.shape[:2]]
-    grid = np.ascontiguousarray(_resample(_resample(picture, shape[0]).swapaxes(0, 1), shape[1]).swapaxes(0, 1), F32)
+    grid = _grid(picture, columns)
+    shape = grid.shape[:2]
     if circle:
         y, x = np.ogrid[: shape[0], : shape[1]]
         grid[np.hypot(y + 0.5 - shape[0] / 2, x + 0.5 - shape[1] / 2) > min(shape) / 2] = 0
@@ -144,7 +142,7 @@ def _joined_to(seeds: Array, mask: Array) -> Array:
     runs = [np.cumsum(~np.pad(view, ((0, 0), (1, 0)))).reshape(len(view), -1)[:, 1:] for view in (mask, mask.T)]
     reached = -1
     while reached != (reached := int(seeds.sum())):
-        seeds = mask & _strongest_nearby(_strongest_nearby(seeds).T).T
+        seeds = mask & strongest_nearby(seeds)
         for run in (runs[0], runs[1].T):
             seeds = mask & (np.bincount(run[seeds], minlength=run.max() + 1) > 0)[run]
     return seeds

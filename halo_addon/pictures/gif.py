@@ -1,6 +1,5 @@
-"""Writes a looping GIF, which Blender cannot. A library would add a compiled wheel for each platform and Python."""
+"""Writes a looping GIF with Pillow, a frame at a time, in one palette and a dithering that holds still."""
 
-import struct
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
@@ -9,12 +8,9 @@ import numpy as np
 from ..arrays import Array
 
 COLORS = 256
-CLEAR, END = COLORS, COLORS + 1  # the codes of LZW that stand for no pixels
-CODES = 4096
 SHORTEST_DELAY = 2  # hundredths of a second. Browsers take a shorter one for 10.
 PATTERN = np.array([[0, 2], [3, 1]])  # which of its four stand-ins a colour gets, by the pixel's place
 CHUNK = 8192  # colours that are matched at a time
-LOOP_FOREVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0"
 
 
 def timing(count: int, fps: float) -> dict[int, int]:
@@ -27,21 +23,15 @@ def timing(count: int, fps: float) -> dict[int, int]:
 
 
 def palette_of(pictures: Iterable[Array]) -> Array:
-    """One for all frames, so that nothing flickers. The most varied group of colours is split, again and again."""
+    """One for all frames, so that nothing flickers."""
+    from PIL import Image
+
     packed, counts = np.unique(np.concatenate([_packed(picture).ravel() for picture in pictures]), return_counts=True)
+    colors = _unpacked(packed)
     # Weighed by their full counts, the dim colours of a wide glow would leave none for the sparks.
-    colors, weights = _unpacked(packed), np.sqrt(counts)
-
-    def measured(members: Array) -> tuple[Array, Array, Array]:
-        mean = np.average(colors[members], axis=0, weights=weights[members])
-        return members, mean, weights[members] @ (colors[members] - mean) ** 2
-
-    groups = [measured(np.arange(len(colors)))]
-    while len(groups) < min(COLORS, len(colors)):
-        members, mean, spread = groups.pop(int(np.argmax([group[2].max() for group in groups])))
-        is_low = colors[members, spread.argmax()] <= mean[spread.argmax()]
-        groups += [measured(members[is_low]), measured(members[~is_low])]
-    palette = np.array([mean for _, mean, _ in groups], np.float32).round()
+    sample = Image.fromarray(colors.astype(np.uint8).repeat(np.sqrt(counts).astype(int), axis=0)[None])
+    chosen = sample.quantize(COLORS, Image.Quantize.MAXCOVERAGE, kmeans=max(sample.width // 200, 1)).getpalette()
+    palette = np.array(chosen, np.float32).reshape(-1, 3)
     background = colors[[counts.argmax()]]  # kept exactly, so that it needs no dithering
     palette[_nearest(background, palette)] = background
     return np.resize(palette, (COLORS, 3))
@@ -49,16 +39,15 @@ def palette_of(pictures: Iterable[Array]) -> Array:
 
 def write(file: BinaryIO, pictures: Iterable[Array], delays: Sequence[int], palette: Array) -> None:
     """Each picture is rows of RGB bytes, from the top down."""
+    from PIL import GifImagePlugin, Image
+
+    # Saving them all in one call would hold them all in memory.
     for number, (picture, delay) in enumerate(zip(pictures, delays, strict=True)):
-        size = struct.pack("<HH", picture.shape[1], picture.shape[0])
+        frame = Image.fromarray(_dithered(picture, palette))
+        frame.putpalette(palette.astype(np.uint8).tobytes())
         if not number:
-            file.write(b"GIF89a" + size + b"\xf7\0\0" + palette.astype(np.uint8).tobytes() + LOOP_FOREVER)
-        file.write(b"!\xf9\x04\x04" + struct.pack("<H", delay) + b"\0\0")
-        file.write(b",\0\0\0\0" + size + b"\0\x08")  # the whole picture, at 8 bits a pixel
-        data = _compressed(_dithered(picture, palette).tobytes())
-        for at in range(0, len(data), 255):
-            file.write(bytes([len(block := data[at : at + 255])]) + block)
-        file.write(b"\0")
+            file.writelines(GifImagePlugin.getheader(frame, info={"loop": 0})[0])
+        file.writelines(GifImagePlugin.getdata(frame, duration=10 * delay, disposal=1))
     file.write(b";")
 
 
@@ -86,23 +75,3 @@ def _dithered(picture: Array, palette: Array) -> Array:
         error += colors - palette[row]
     rows, columns = np.indices(picture.shape[:2], sparse=True)
     return stand_ins[PATTERN[rows % 2, columns % 2], which.reshape(picture.shape[:2])]
-
-
-def _compressed(pixels: bytes) -> bytes:
-    """LZW: each code stands for a run of pixels that has been seen before."""
-    codes, known, run = [CLEAR], dict[int, int](), pixels[0]
-    for pixel in pixels[1:]:
-        if longer := known.get(key := run << 8 | pixel):
-            run = longer
-            continue
-        codes.append(run)
-        known[key], run = END + 1 + len(known), pixel
-        if END + 1 + len(known) == CODES:
-            codes.append(CLEAR)
-            known.clear()
-    numbers = np.array([*codes, run, END], np.uint16)
-    # A code has as many bits as the highest that could stand there. Each full table takes the same number of codes.
-    highest = END + np.arange(-1, len(numbers) - 1).clip(0) % (CODES - COLORS - 1)
-    places = np.arange(12, dtype=np.uint16)
-    bits = (numbers[:, None] >> places & 1)[highest[:, None] >> places > 0]
-    return np.packbits(bits, bitorder="little").tobytes()

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...core.errors import HaloError, unknown
+from ...core.errors import unknown
 from ...core.settings import Link
 from ..paths import existing_file
 
@@ -23,11 +23,6 @@ def resolve(link: Link, value: object) -> Any:
 
 
 def _load(data_type: str, path: Path) -> Any:
-    if data_type == "Image":
-        from ..sources import images
+    from ..sources import images, texts
 
-        return images.load(path)
-    try:
-        return bpy.data.fonts.load(str(path))
-    except RuntimeError:
-        raise HaloError(f"{path}: It is not a font that Blender can read.") from None
+    return images.load(path) if data_type == "Image" else texts.load_font(path)

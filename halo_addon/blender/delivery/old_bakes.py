@@ -58,7 +58,7 @@ def _old_fingerprint(inputs: Inputs, names: Sequence[str]) -> int:
         cells = source.read(obj, moment)
         digest = zlib.crc32(cells[..., 3].astype(bool).tobytes()), cells.shape, round(float(cells.mean()), 4)
     elif effect.kind == "model":
-        digest = [zlib.crc32(part.tobytes()) for part in source.read(obj, moment)]
+        digest = [zlib.crc32(part.tobytes()) for part in source.read(obj, moment).arrays()]
     ramps = [shading.ramp_node(obj, each.name) for each in effect.gradients]
     colors = [node and shading.read_stops(node.color_ramp) for node in ramps] if still.get("extra_attributes") else None
     return bake_record.crc((still, sorted(animated.items()), round(moment.fps, 4), digest, colors))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from bpy.types import Collection, Curves, Depsgraph, Material, Mesh, Object, PointCloud
+from bpy.types import Collection, Curves, Depsgraph, Mesh, Object, PointCloud
 
 from ...arrays import Array
 from ...core.errors import HaloError
@@ -245,7 +245,7 @@ def _edges(data: Any) -> Array:
 
 def _coat(piece: _Piece, mesh: Mesh, corners: Array, vertices: Array, frame: float | None) -> Coat:
     owner = piece.owner
-    materials: list[Material | None] = [slot.material for slot in owner.material_slots] if owner else [*mesh.materials]
+    materials: list[Any] = [slot.material for slot in owner.material_slots] if owner else [*mesh.materials]
     materials = materials or [None]
     painted = tuple(paints.of(material, frame) for material in materials)
     defaults = {
@@ -262,7 +262,7 @@ def _coat(piece: _Piece, mesh: Mesh, corners: Array, vertices: Array, frame: flo
         elif name == paints.OBJECT_COLOR and owner:
             attributes[name] = np.broadcast_to(np.array(owner.color[:3], F32), (*corners.shape, 3))
     slots = _numbers(mesh.loop_triangles, "material_index")[:, 0].clip(0, len(materials) - 1)
-    uids = tuple(material.session_uid if material else None for material in materials)
+    uids = tuple(material.original.session_uid if material else None for material in materials)
     return Coat(len(slots) * len(piece.matrices), slots, uids, painted, attributes)
 
 

@@ -3,48 +3,68 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from bpy.types import Mesh, Object
+from bpy.types import Mesh, Object, Scene
 
 import bpy  # isort: skip
 import bmesh
 import numpy as np
 
+from ...arrays import Array
+from ...core.color import from_hex
 from ...core.errors import HaloError
 from ...kernels.fireworks.model import ModelMesh
 from ...timeline.moment import Moment
-from .. import animation, datablocks, properties
-from ..attributes import triangles_of
+from .. import datablocks, properties, working_space
 from ..context import current_context
-from ..datablocks import discard, retire
+from ..datablocks import retire
+from . import meshes, paints
 from .source import Source, weighed
 
 COPY = "halo_fx_surface"
+IN_COLOR = "halo_fx_in_color"  # an older file's firework lacks it, and keeps one flat colour for each material
+SUZANNE_COLORS = ("#FF5FA2", "#FFD27A", "#7AE1FF")  # from her chin up
+DARKEST = 0.04  # light that a black part gets, so that it is not a hole in the model
 
 
 class ModelSource(Source):
+    def __init__(self) -> None:
+        super().__init__()
+        self._paints: tuple[Hashable, tuple[paints.Paint, ...]] = None, ()  # with what they were read for
+        self._repaints = 0
+
     def prepare(self, obj: Object) -> None:
         if properties.settings_of(obj).model:
             current_context().view_layer.update()
         self._copy(obj)
 
+    def inspect(self, obj: Object, evaluated: Object, scene: Scene) -> None:
+        self._paints = None, self._paints[1]
+
     def _copy(self, obj: Object) -> None:
         retire(obj.pop(COPY, None), obj)
+        obj[IN_COLOR] = True
         if model := properties.settings_of(obj).model:
             obj[COPY] = _copy_of(model)
         obj.update_tag(refresh={"OBJECT"})  # its evaluated copy still points at the old one
 
     def stamp(self, obj: Object, moment: Moment) -> Hashable:
         copy = obj.get(COPY)
-        return (copy.session_uid, _colors(copy, moment.start)) if copy else 0
+        if not copy:
+            return IN_COLOR in obj
+        if self._paints[0] != (key := (copy.session_uid, moment.start)):
+            self._paints = key, tuple(paints.of(material, moment.start) for material in copy.materials)
+        return copy.session_uid, self._paints[1], self._repaints
 
     def digest(self, obj: Object, moment: Moment) -> list[float]:
-        return [number for part in self.read(obj, moment) for number in weighed(part)]
+        return [number for part in self.read(obj, moment).arrays() for number in weighed(part)]
 
     def notice(self, obj: Object, changed: Mapping[int, Any]) -> bool:
         model = properties.settings_of(obj).model
-        update = changed.get(model.data.session_uid) if model and model.data and model.mode == "OBJECT" else None
-        if update and update.is_updated_geometry and not obj.library:
+        if model and not obj.library and _was_reshaped(model, changed):
             self._copy(obj)
+            return True
+        if any(uid in changed for paint in self._paints[1] for uid in paints.images_in(paint)):
+            self._repaints += 1
             return True
         copy = obj.get(COPY)
         return bool(copy) and any(material and material.session_uid in changed for material in copy.materials)
@@ -53,30 +73,57 @@ class ModelSource(Source):
         if properties.settings_of(obj).model and COPY not in obj:
             self._copy(obj)
         with datablocks.temporary():
-            mesh = obj.get(COPY) or _suzanne()
-            slots = np.zeros(len(mesh.loop_triangles), np.int32)
-            mesh.loop_triangles.foreach_get("material_index", slots)
-            colors = np.array(_colors(mesh, moment.start), np.float32)
-            return ModelMesh(*triangles_of(mesh), colors[slots.clip(0, len(colors) - 1)])
+            model = meshes.read_mesh(obj.get(COPY) or _suzanne(), moment.start)
+        if IN_COLOR not in obj:
+            return _flat(model)
+        return _brightened(model) if COPY in obj else _by_height(model)
 
 
-def _copy_of(model: Object) -> Any:
-    if model.type not in ("MESH", "CURVE", "FONT", "SURFACE", "META"):
-        raise HaloError(f"The model {model.name!r} has no surface: it is {model.type.lower()}, not a mesh.")
-    depsgraph = current_context().view_layer.depsgraph
-    evaluated = model.evaluated_get(depsgraph) if depsgraph else model
-    mesh: Any = bpy.data.meshes.new_from_object(evaluated)
-    mesh.name = f".{model.name} Surface"
-    mesh.transform(evaluated.matrix_world.to_3x3().to_4x4())
-    areas = np.zeros(len(mesh.polygons), np.float32)
-    mesh.polygons.foreach_get("area", areas)
-    if not areas.sum() > 0:
-        discard(mesh)
-        raise HaloError(f"The model {model.name!r} has no faces.")
+def _was_reshaped(model: Object, changed: Mapping[int, Any]) -> bool:
+    """By an edit of a part's own mesh or curve. Moving and posing do not count, as keys do that too."""
+    edited = {uid for uid, update in changed.items() if update.is_updated_geometry and update.id.id_type != "OBJECT"}
+    parts = meshes.parts(model) if edited else ()
+    return any(part.data and part.data.session_uid in edited and part.mode == "OBJECT" for part in parts)
+
+
+def _copy_of(obj: Object) -> Mesh:
+    """One mesh of triangles, with the materials and the attributes that colour them."""
+    model = meshes.read(obj, current_context().view_layer.depsgraph)
+    # Importers split a surface at its seams, which would then pass for creases.
+    points, joined = np.unique(model.points.view("V12").ravel(), return_inverse=True)
+    points, triangles = points.view(np.float32).reshape(-1, 3), joined[model.triangles]
+    kept = np.cross(*(points[triangles[:, 1:]] - points[triangles[:, :1]]).swapaxes(0, 1)).any(axis=1)
+    if not kept.any():
+        is_bare = not any(part.type in ("MESH", *meshes.OUTLINED) for part in meshes.parts(obj))
+        cause = f"surface: it is {obj.type.lower()}, and has no mesh among its children" if is_bare else "faces"
+        raise HaloError(f"The model {obj.name!r} has no {cause}.")
+    mesh: Any = bpy.data.meshes.new(f".{obj.name} Surface")
+    count = int(kept.sum())
+    for items, length in ((mesh.vertices, len(points)), (mesh.loops, 3 * count), (mesh.polygons, count)):
+        items.add(length)
+    mesh.vertices.foreach_set("co", (points - np.array(obj.matrix_world.translation, np.float32)).ravel())
+    mesh.loops.foreach_set("vertex_index", triangles[kept].astype(np.int32).ravel())
+    mesh.polygons.foreach_set("loop_start", np.arange(0, 3 * count, 3, dtype=np.int32))
+    mesh.update(calc_edges=True)
+    _copy_coats(model.coats, kept, mesh)
     return mesh
 
 
-def _suzanne() -> Any:
+def _copy_coats(coats: tuple[meshes.Coat, ...], kept: Array, mesh: Any) -> None:
+    materials = {material.session_uid: material for material in bpy.data.materials}
+    uids = list(dict.fromkeys(uid for coat in coats for uid in coat.materials))
+    for uid in uids:
+        mesh.materials.append(materials[uid] if uid else None)
+    slots = (np.resize(np.take([*map(uids.index, coat.materials)], coat.slots), coat.length) for coat in coats)
+    mesh.polygons.foreach_set("material_index", np.concatenate([*slots], dtype=np.int32)[kept])
+    for name in sorted({name for coat in coats for name in coat.attributes}):
+        runs = (np.resize(coat.attributes.get(name, np.float32(1)), (coat.length, 3, 3)) for coat in coats)
+        attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "FLOAT_VECTOR", "CORNER")
+        if attribute.domain == "CORNER":  # unless it is one that every mesh has
+            attribute.data.foreach_set("vector", np.concatenate([*runs])[kept].ravel())
+
+
+def _suzanne() -> Mesh:
     mesh, editable = bpy.data.meshes.new("Suzanne"), bmesh.new()
     bmesh.ops.create_monkey(editable)
     editable.to_mesh(mesh)
@@ -84,20 +131,39 @@ def _suzanne() -> Any:
     return mesh
 
 
-def _colors(mesh: Mesh, frame: float) -> tuple[tuple[float, ...], ...]:
-    return tuple(_color_of(material, frame) for material in mesh.materials or [None])
+def _brightened(model: meshes.Model) -> ModelMesh:
+    """All by the same amount, until its brightest colours are at full strength. A black model becomes white."""
+    corners = model.points[model.triangles]
+    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1).cumsum()
+    sample = np.searchsorted(areas, np.linspace(0, areas[-1], 2048, endpoint=False))
+    weights = np.random.default_rng(0).dirichlet((1, 1, 1), len(sample))
+    level = float(np.quantile(model.colors(sample, weights).max(axis=1), 0.98))
+
+    def colors(triangles: Array, weights: Array) -> Array:
+        if level < DARKEST / 2:
+            return np.ones((len(triangles), 3), np.float32)
+        found = model.colors(triangles, weights)
+        found /= np.maximum(found.max(axis=1, keepdims=True), level)
+        return found + np.maximum(DARKEST - found.max(axis=1, keepdims=True), 0)
+
+    return ModelMesh(model.points, model.triangles, colors)
 
 
-def _color_of(material: Any, frame: float) -> tuple[float, ...]:
-    """The base colour, at full brightness. One that is animated is taken at the frame."""
-    if material is None:
-        return 1, 1, 1
-    nodes = material.node_tree.nodes if material.node_tree else ()
-    base = next((node.inputs["Base Color"] for node in nodes if node.type == "BSDF_PRINCIPLED"), None)
-    owner, name = (base, "default_value") if base else (material, "diffuse_color")
-    try:
-        tracks = [animation.track(owner.id_data, owner.path_from_id(name), index) for index in range(3)]
-    except animation.Unfollowable as reason:
-        raise HaloError(f"The colour of {material.name!r} must be known at the burst, but {reason}.") from None
-    color = [track.at(frame) if track else now for track, now in zip(tracks, getattr(owner, name), strict=False)]
-    return tuple(part / max(color) for part in color) if max(color) > 0.02 else (1, 1, 1)
+def _by_height(model: meshes.Model) -> ModelMesh:
+    heights = model.points[model.triangles, 2]
+    stops = np.linspace(heights.min(), heights.max(), len(SUZANNE_COLORS))
+    channels = np.transpose([working_space.to_scene(from_hex(color) or (1, 1, 1)) for color in SUZANNE_COLORS])
+
+    def colors(triangles: Array, weights: Array) -> Array:
+        at = (heights[triangles] * weights).sum(axis=1)
+        return np.stack([np.interp(at, stops, channel) for channel in channels], axis=1, dtype=np.float32)
+
+    return ModelMesh(model.points, model.triangles, colors)
+
+
+def _flat(model: meshes.Model) -> ModelMesh:
+    """Each material's plain colour at full strength, or white."""
+    (coat,) = model.coats
+    plain = (paints.WHITE if isinstance(paint, paints.Attribute | paints.Step) else paint for paint in coat.paints)
+    table = np.array([np.divide(color, max(color)) if max(color) > 0.02 else paints.WHITE for color in plain], "f4")
+    return ModelMesh(model.points, model.triangles, lambda triangles, _: table[coat.slots[triangles]])

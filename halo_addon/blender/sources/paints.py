@@ -237,6 +237,7 @@ def _texture(place: Array, image_uid: int, extension: str, is_alpha: bool) -> Ar
     if len(uv) == 1:  # it is laid on by something that we cannot follow, so take its mean
         uv = np.random.default_rng(0).random((1024, 2))
     inside = {"REPEAT": uv % 1, "MIRROR": 1 - np.abs(uv % 2 - 1)}.get(extension, uv.clip(0, 1))
+    inside = uv if image.source == "TILED" else inside
     found = images.texels(image, inside)
     if extension == "CLIP":
         found[(inside != uv).any(axis=1)] = 0

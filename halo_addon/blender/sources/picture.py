@@ -1,21 +1,26 @@
 """A picture firework's cells: from its text, its picture, or the built-in design."""
 
+import math
 from collections.abc import Hashable, Mapping
 from typing import Any
 from weakref import WeakValueDictionary
 
+import numpy as np
 from bpy.types import Object, Scene
 
+from ...arrays import Array
 from ...core.effect import Values
 from ...core.errors import HaloError, brief
-from ...effects import features
-from ...pictures import cells, raster
+from ...effects import common, features
+from ...pictures import cells, design
 from ...timeline.moment import Moment
 from .. import properties, working_space
+from ..particles.geometry import cells_node
 from . import images, texts
 from .source import Source, weighed
 
 KEPT = 4
+ROUNDING = 0.08  # of a cell's light
 
 
 class _Recent(dict[Hashable, Any]):
@@ -44,7 +49,7 @@ class PictureSource(Source):
         values = moment.values
         return (
             self._picture_stamp(obj, values),
-            values.columns,
+            values.columns or -_most_columns(values),
             values.circle,
             values.background,
             values.blend,
@@ -65,19 +70,42 @@ class PictureSource(Source):
             self._recent[stamp] = _picture(settings, values)
             if len(self._recent) > KEPT:
                 del self._recent[next(iter(self._recent))]
+        picture = self._recent[stamp]
+        is_built_in = not (values.text or settings.picture)
+        columns = values.columns or min(
+            cells.FEWEST_COLUMNS if is_built_in else cells.columns_for(picture), _most_columns(values)
+        )
         try:
             is_auto, covers = values.background == "AUTO", features.covers(values.blend)
-            found = cells.cells(self._recent[stamp], values.columns, values.circle, is_auto, covers)
-            working_space.pixels_to_scene(found)
-            return found
+            found = cells.cells(picture, columns, values.circle, is_auto, covers)
         except HaloError as error:
             name = f"The text {brief(values.text)}" if values.text else images.name_of(settings.picture)
             raise HaloError(f"{name}: {error}.") from None
+        working_space.pixels_to_scene(found)
+        return _as_held(obj, found) if values.text else found
+
+
+def _most_columns(values: Values) -> int:
+    """That stay within the limit on points."""
+    return math.isqrt(common.MAX_COUNT // (4 * (values.trail_steps + 1)))
+
+
+def _as_held(obj: Object, found: Array) -> Array:
+    """The cells that the file holds, if they differ only by rounding.
+
+    Another version may draw a letter's edge a hair apart. One spark more would then reshuffle all, and outdate a bake.
+    """
+    image = node.image if (node := cells_node(obj)) else None
+    if not image or image.size[:] != found.shape[1::-1]:
+        return found
+    held = np.empty_like(found)
+    image.pixels.foreach_get(held.ravel())
+    return held if np.abs(held - found)[..., :3].max() < ROUNDING else found
 
 
 def _picture(settings: Any, values: Values) -> Any:
     if values.text:
         return texts.picture(values.text, settings.font)
     if settings.picture is None:
-        return raster.built_in_design()
+        return design.built_in()
     return images.picture(settings.picture, values.background == "AUTO")

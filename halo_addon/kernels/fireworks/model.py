@@ -1,5 +1,6 @@
 """A firework whose stars cover a mesh. Sparks hide nothing, so shading and creases have to show its form."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,12 @@ MOST_ON_CREASES = 0.45
 class ModelMesh(NamedTuple):
     points: Array
     triangles: Array  # three points each
-    colors: Array  # of each triangle
+    colors: Callable[[Array, Array], Array]  # at places given as triangles, and the weights of their corners
+
+    def arrays(self) -> tuple[Array, Array, Array]:
+        """With the colour at the middle of each triangle."""
+        count = len(self.triangles)
+        return self.points, self.triangles, self.colors(np.arange(count), np.full((count, 3), 1 / 3))
 
 
 class Model(Firework):
@@ -45,9 +51,13 @@ class Model(Firework):
 
         owner = np.concatenate([face, edge // 3])
         lit = np.maximum(normals[owner] @ KEY_LIGHT, 0)
-        self.tints = (
-            source.colors[owner] * (0.05 + np.concatenate([0.6 * lit[: len(face)] ** 3, lit[len(face) :]]))[:, None]
-        )
+        reach = np.sqrt(depth)
+        weights = np.zeros((len(owner), 3))
+        weights[: len(face)] = np.stack([1 - reach, reach * (1 - across), reach * across], axis=1)
+        rows = np.arange(len(face), len(owner))
+        weights[rows, edge % 3], weights[rows, (edge + 1) % 3] = 1 - along, along
+        shading = 0.05 + np.concatenate([0.6 * lit[: len(face)] ** 3, lit[len(face) :]])
+        self.tints = source.colors(owner, weights) * shading[:, None]
         return values.count
 
     def homes(self, values: Values) -> Array:
