@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.settings import Choice, Integer, check_all, defaults
-from .common import SEED, length, seconds
+from ..core.settings import Choice, Integer, Number, Text, Use, check_all, defaults
+from .common import FAR, SEED, length, seconds
 
 MAX_SHELLS = 5000
 LEAD_IN = 1.0  # seconds before the first burst of an even show, for its rocket to climb
@@ -16,6 +16,15 @@ TIMINGS = (
     ("MARKERS", "On the timeline's markers"),
     ("BEATS", "On the beats of the sound"),
 )
+# The handle hands these on to each of its shells that has a setting of the same name.
+SHARED = (
+    Text("palette", "", "Colours for the stars to take, such as red, white, #2040FF. Empty leaves their own", use=Use.FIXED),
+    Number("wind", 2.0, "Speed of the wind, as if the shells were full size", 0, 50, (0, 15), "speed", use=Use.FIXED),
+    Number("wind_direction", 0.0, "Degrees from +X to where the wind blows", -360, 360, use=Use.FIXED),
+    Number("smoke", 1.0, "How much smoke the shells leave. 0 is none", 0, 10, (0, 3), use=Use.FIXED),
+)  # fmt: skip
+SIZE = Number("size", 12.0, "Width of the sky. The whole show grows with it", 0.001, FAR, (1, 1000), "length", use=Use.FIXED)  # fmt: skip
+HANDLE = (SIZE, *SHARED)
 OPTIONS = (
     Choice("timing", "AUTO", "When the shells burst", TIMINGS),
     seconds("interval", 1.0, "Time between bursts at an even interval", 5, 0.01),

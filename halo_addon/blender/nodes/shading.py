@@ -12,6 +12,7 @@ from .graph import Graph, Wire
 PREFIX = "halo_fx_"  # of uniforms, which are custom properties of the object, and of nodes that we look for
 MARK = "halo_fx"  # a custom property that names a material's effect
 COVERS = PREFIX + "covers"  # on the material of particles that hide what is behind them
+SHARED = PREFIX + "shared"  # on a material that the shells of a show have in common, until one of them is edited
 LIGHT, LIGHT_SCENE = PREFIX + "light", "Light Scene"  # the group node that emits, and its switch
 
 Stops = tuple[tuple[float, RGB], ...]

@@ -6,7 +6,8 @@ The last few keep theirs, so that scrubbing over them makes nothing anew.
 from weakref import WeakKeyDictionary, WeakSet
 
 from ..context import exists
-from ..datablocks import discard_all
+from ..datablocks import discard, discard_all
+from . import own_material
 from .points import PointWriter
 
 MAX_POINTS = 50_000
@@ -34,6 +35,15 @@ def _keep_at_most(count: int) -> None:
 def wake(points: PointWriter) -> None:
     _resting.pop(points, None)
     _freed.discard(points)
+    own_material.borrow(points.obj)
+
+
+def empty(points: PointWriter) -> None:
+    """At once, so that duplicates of the effect start with no points."""
+    points.clear()
+    if points.count_held():
+        discard(points.geometry.replace_data(points.obj))
+    discard(own_material.give_back(points.obj))
 
 
 def shrink_for_saving() -> None:
@@ -41,3 +51,5 @@ def shrink_for_saving() -> None:
     # Before 5.1, a point cloud keeps its positions until it is replaced, which is too slow for playback.
     holding = [points for points in _freed if exists(points.obj) and points.count_held() and not points.has_kernel]
     discard_all([points.geometry.replace_data(points.obj) for points in holding if not points.obj.library])
+    idle = [points.obj for points in _freed if exists(points.obj) and not points.obj.library]
+    discard_all([copy for obj in idle if (copy := own_material.give_back(obj))])

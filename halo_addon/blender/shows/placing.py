@@ -1,0 +1,128 @@
+"""Turns cues into shells that are sized to a sky, and shells back into cues."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from bpy.types import Collection, Object
+
+from ...core.effect import Effect, Values
+from ...core.settings import Number, find
+from ...effects import features
+from ...effects.directing.cues import SMALL_SKY, TRUE_SKY, Cue, Figures, Sky
+from ...effects.pyro.design import described
+from .. import properties, runtime
+from ..authoring import create
+from ..particles import idle, own_material
+from . import handle as handles
+from . import pieces
+from .pieces import Piece, Shelf
+
+NAME_LENGTH = 50  # leaves room for Blender's number
+
+
+class _Natural(NamedTuple):
+    """An effect's figures in its object's own space."""
+
+    size: float
+    height: float = 0.0  # of the burst above the origin. 0 where the origin is the burst
+    metre: float = 1.0
+    is_from_the_ground: bool = False
+
+
+def _natural(effect: Effect, values: Values) -> _Natural:
+    if not effect.accepts("description"):
+        return _Natural(values.size)
+    design = described(values.description)
+    metre = values.size / design.size or 1.0
+    return _Natural(design.size * metre, design.height * metre, metre, design.from_the_ground)
+
+
+class _Known(NamedTuple):
+    piece: Piece
+    settings: dict[str, Any]
+    natural: _Natural
+    figures: Figures
+
+
+class Placer:
+    """`settings` go to every shell that has them. A `size` among them is kept, whatever the sky."""
+
+    def __init__(self, shelf: Shelf, sky: Sky, settings: Mapping[str, Any]) -> None:
+        self._shelf, self._sky, self._settings = shelf, sky, settings
+        self._known: dict[str, _Known] = {}
+        self._originals: dict[object, Object] = {}
+
+    def measure(self, effect: str) -> Figures:
+        return self._know(effect).figures
+
+    def _know(self, name: str) -> _Known:
+        if name not in self._known:
+            piece, sky = self._shelf.piece(name), self._sky
+            effect, settings = piece.preset.effect, pieces.settings_for(piece, self._settings)
+            values = effect.values(effect.complete({**piece.preset.settings, **settings}) | {"smoke": 0.0})
+            natural, suits = _natural(effect, values), TRUE_SKY if piece.is_described else SMALL_SKY
+            assert effect.lifespan
+            figures = Figures(
+                natural.size * (1 if "size" in settings else sky.room / suits / natural.metre),
+                sky.height * (natural.height / natural.metre / suits or 1),
+                effect.lifespan(values)[1],
+                natural.is_from_the_ground,
+                effect.can(features.PICTURE),
+            )
+            self._known[name] = _Known(piece, settings, natural, figures)
+        return self._known[name]
+
+    def add(self, cue: Cue, handle: Object, collection: Collection) -> Object:
+        piece, settings, natural, figures = self._know(cue.effect)
+        effect, height, angle = piece.preset.effect, cue.height or figures.height, math.radians(cue.angle)
+        scale = (cue.size or figures.size) / natural.size if natural.size else 1.0
+        own: dict[str, Any] = {effect.cue: cue.frame, "seed": cue.seed}
+        if piece.is_described:
+            own["description"] = settings.get("description") or piece.preset.settings.get("description")
+            own["description"] = own["description"] or find(effect.settings, "description").default
+            is_usual = math.isclose(height, natural.height * scale, rel_tol=1e-3)
+            own["burst_height"], lift = 0 if is_usual else height / scale / natural.metre, 0.0
+        else:
+            own["launch_height"], lift = height / scale, height
+        for name in own.keys() & {"burst_height", "launch_height"}:
+            setting = find(effect.settings, name)
+            assert isinstance(setting, Number)
+            own[name] = settings.get(name, min(own[name], setting.high))
+        shell = self._new(piece, settings, own, collection)
+        shell.parent, shell.scale = handle, (scale,) * 3
+        shell.location = cue.position + lift * math.sin(angle), cue.depth, lift * math.cos(angle)
+        shell.rotation_euler.y = 0 if figures.is_picture else angle
+        return shell
+
+    def _new(self, piece: Piece, settings: dict[str, Any], own: dict[str, Any], collection: Collection) -> Object:
+        """All but the first of a kind are copies, which is far quicker, and lets them share a material."""
+        kind = piece.source, repr({name: value for name, value in settings.items() if name not in own})
+        if original := self._originals.get(kind):
+            shell = create.duplicate(original, own, collection)
+        else:
+            shell = self._originals[kind] = create.add(piece.preset, settings | own, collection)
+            live: Any = runtime.live_of(shell)
+            if piece.preset.effect.gradients:
+                own_material.share(shell)
+            idle.empty(live.points)
+            if piece.source:
+                shell[pieces.SOURCE] = piece.source
+        if piece.is_described:
+            shell.name = own["description"][:NAME_LENGTH]
+        return shell
+
+
+def cue_of(shell: Object, scale: float = 1.0) -> Cue:
+    """`scale` is that of the handle."""
+    live, (x, depth, z), angle = runtime.live_of(shell), shell.location * scale, shell.rotation_euler.y
+    values, scale = live.reader.read(shell), scale * abs(shell.scale.x)
+    natural = _natural(live.effect, values)
+    if natural.height:
+        height = (values.burst_height * natural.metre or natural.height) * scale
+    else:
+        height = max(z / math.cos(angle), 0.001)
+        x -= height * math.sin(angle)
+    degrees = math.degrees(math.remainder(angle, math.tau))
+    seed = properties.settings_of(shell).seed
+    return Cue(handles.frame_of(shell), pieces.effect_of(shell), x, degrees, depth, height, natural.size * scale, seed)
