@@ -98,7 +98,7 @@ PICTURE = _firework(
         ),
         Text("text", "", "Words to draw in place of the picture. \\n starts a new line", use=Use.FIXED),
         Link("font", None, "Font of the text", "VectorFont", use=Use.FIXED),
-        Integer("columns", 64, "Sparks across the picture's longer side", 1, 2048, (8, 256), use=Use.FIXED),
+        Integer("columns", 64, "Sparks across the longer side. 0 is as the detail needs", 0, 2048, (0, 512), use=Use.FIXED),
         Choice("background", "AUTO", "What to do with a logo's background", BACKGROUNDS, use=Use.FIXED),
         Switch("circle", False, "Crop the picture to a circle", title="Crop to Circle", use=Use.FIXED),
         factor("jitter", 0.7, "Share of its cell within which each spark is shifted"),
