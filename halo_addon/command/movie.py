@@ -138,12 +138,10 @@ def encode(scene: Scene, pictures: Sequence[Path], output: Path, sound: Path | N
 
 
 def _bytes_of(picture: Path) -> Array:
-    image: Any = bpy.data.images.load(str(picture))
-    image.colorspace_settings.is_data = True
-    pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
-    image.pixels.foreach_get(pixels.ravel())
-    bpy.data.images.remove(image)
-    return (pixels[::-1, :, :3] * 255 + 0.5).astype(np.uint8)
+    from PIL import Image
+
+    with Image.open(picture) as image:
+        return np.asarray(image.convert("RGB"))
 
 
 def _encode_in_sequencer(scene: Scene, pictures: Sequence[Path], output: Path, sound: Path | None, shot: str) -> None:
