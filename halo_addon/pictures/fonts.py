@@ -23,11 +23,7 @@ class Font:
     """Unpacks no more than is asked for, as most fonts are only asked whether they have a character."""
 
     def __init__(self, source: bytes | Path) -> None:
-        self._source = source
-
-    @property
-    def is_emoji(self) -> bool:
-        return isinstance(self._source, Path) and "Emoji" in self._source.name
+        self._source, self.name = source, source.stem if isinstance(source, Path) else ""
 
     @cached_property
     def characters(self) -> frozenset[str]:

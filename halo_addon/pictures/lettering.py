@@ -1,6 +1,5 @@
 """Sets words in any script. A line is cut into runs of one direction, script and font, which HarfBuzz shapes."""
 
-import io
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -10,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from bidi import get_display
 from fontTools.unicodedata import script
-from PIL import Image
 
 from ..arrays import Array
 from ..core.errors import HaloError
@@ -31,7 +29,7 @@ class _Run(NamedTuple):
     font: Font
 
 
-class _Glyph(NamedTuple):
+class Glyph(NamedTuple):
     font: Any
     number: int
     origin: Array  # in ems, as is the box
@@ -40,15 +38,14 @@ class _Glyph(NamedTuple):
 
 def paint(text: str, chosen: Font | None, fallbacks: Sequence[Font]) -> Array:
     """Centred lines, cropped to the ink, as rows from the bottom of premultiplied sRGB."""
-    fonts = [chosen, *fallbacks] if chosen else list(fallbacks)
     glyphs, baseline, floor = [], 0.0, np.inf
     for line in text.replace("\t", " ").splitlines():
-        found = _set(line.strip(" "), fonts, bool(chosen))
-        baseline -= _line_height(fonts[0])
+        found, width = set_line(line.strip(" "), chosen, fallbacks)
+        baseline -= _line_height(chosen or fallbacks[0])
         if found:
             baseline = min(baseline, floor - LINE_GAP - max(glyph.box[1, 1] for glyph in found))
             floor = baseline + min(glyph.box[0, 1] for glyph in found)
-        shift = np.array([0, baseline])
+        shift = np.array([-width / 2, baseline])
         glyphs += [glyph._replace(origin=glyph.origin + shift, box=glyph.box + shift) for glyph in found]
     if not glyphs:
         raise HaloError("It has no shapes to draw")
@@ -70,10 +67,10 @@ def _line_height(font: Font) -> float:
     return (extents.ascender - extents.descender + extents.line_gap) / font.shaper.face.upem
 
 
-def _set(line: str, fonts: list[Font], has_chosen: bool) -> list[_Glyph]:
-    """About the middle of its baseline."""
+def set_line(line: str, chosen: Font | None, fallbacks: Sequence[Font]) -> tuple[list[Glyph], float]:
+    """Its glyphs, from the left end of its baseline, and its width."""
     spans, start = [], 0
-    for run, characters in groupby(_runs(line, fonts, has_chosen)):
+    for run, characters in groupby(_runs(line, [chosen, *fallbacks] if chosen else [*fallbacks], bool(chosen))):
         spans.append((run, start, length := len(list(characters))))
         start += length
     for level in range(max((run.level for run, _, _ in spans), default=0), 0, -1):  # into the order on the page
@@ -92,10 +89,9 @@ def _set(line: str, fonts: list[Font], has_chosen: bool) -> list[_Glyph]:
             if info.codepoint and ink and ink.width and ink.height:
                 start_of_ink = np.add(origin, (ink.x_bearing, ink.y_bearing))
                 corners = [start_of_ink, np.add(start_of_ink, (ink.width, ink.height))]
-                glyphs.append(_Glyph(font, info.codepoint, origin / em, np.sort(corners, axis=0) / em))
+                glyphs.append(Glyph(font, info.codepoint, origin / em, np.sort(corners, axis=0) / em))
             pen += place.x_advance / em
-    shift = np.array([pen / 2, 0])
-    return [glyph._replace(origin=glyph.origin - shift, box=glyph.box - shift) for glyph in glyphs]
+    return glyphs, pen
 
 
 def _runs(line: str, fonts: list[Font], has_chosen: bool) -> Iterator[_Run]:
@@ -109,7 +105,7 @@ def _runs(line: str, fonts: list[Font], has_chosen: bool) -> Iterator[_Run]:
         # Punctuation stays with its neighbours' font, unless the first has it.
         order = [fonts[0], font, *fonts] if is_shared else fonts
         if _AS_EMOJI in cluster or ord(cluster[0]) >= 0x1F000 or _SKIN_TONE.search(cluster):
-            order = [*fonts[:has_chosen], *(each for each in fonts if each.is_emoji), *order]
+            order = [*fonts[:has_chosen], *(each for each in fonts if "Emoji" in each.name), *order]
         whole = _font_for(cluster, order)
         for character in cluster:
             found = whole or _font_for(character, order)
@@ -145,7 +141,7 @@ def _levels(line: str) -> list[int]:
     return [int(level) for byte, level in by_byte if byte & 0xC0 != 0x80]
 
 
-def _painted(glyphs: list[_Glyph]) -> Array:
+def _painted(glyphs: list[Glyph]) -> Array:
     corners = np.concatenate([glyph.box for glyph in glyphs])
     low, scale = corners.min(axis=0), SIZE / np.ptp(corners, axis=0).max()
     size = np.maximum(np.ptp(corners, axis=0) * scale, 1).round().astype(int)
@@ -162,12 +158,9 @@ def _painted(glyphs: list[_Glyph]) -> Array:
     return picture
 
 
-def _ink(glyph: _Glyph, origin: Array, scale: float, width: int, height: int) -> Array:
+def _ink(glyph: Glyph, origin: Array, scale: float, width: int, height: int) -> Array:
     """Premultiplied bytes."""
     font = glyph.font
-    if font.face.has_color_png and (png := font.get_glyph_color_png(glyph.number).data):
-        bitmap = Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGBA").convert("RGBa")
-        return np.asarray(bitmap.resize((width, height), Image.Resampling.BILINEAR))[::-1]
     painter, zoom = hb.RasterPaint(), scale / font.face.upem
     painter.transform, painter.foreground = (zoom, 0, 0, zoom, *origin), hb.Color(255, 255, 255, 255)
     painter.extents = hb.RasterExtents(0, 0, width, height, 0)

@@ -6,6 +6,7 @@ resvg would open any file that an SVG names. So it gets a copy in which every li
 import base64
 import gzip
 import io
+import os
 import tempfile
 import zlib
 from collections.abc import Sequence
@@ -19,14 +20,18 @@ import resvg_py
 from PIL import Image
 
 from ..core.errors import HaloError, brief
-from . import bitmaps, svg_styles
-from .fonts import MAIN, Font, first_with
-from .lettering import is_unseen, no_font_has
+from . import bitmaps, svg_styles, svg_text
+from .fonts import Font
 
 MAX_BYTES = 20_000_000  # also once unzipped, and for each picture that it links to
 MAX_NESTING = 4  # of SVGs that link to SVGs
 SIZE = 1536  # pixels along the longer side
 NAMESPACE = "http://www.w3.org/2000/svg"
+FONT_FOLDERS = (
+    *("/usr/share/fonts", "/usr/local/share/fonts", "~/.fonts", "~/.local/share/fonts"),
+    *("/System/Library/Fonts", "/Library/Fonts", "~/Library/Fonts"),
+    *("$SYSTEMROOT/Fonts", "$LOCALAPPDATA/Microsoft/Windows/Fonts"),
+)
 
 _BLOT = f'<svg xmlns="{NAMESPACE}" viewBox="0 0 1 1"><path fill="#f0f" d="M0 0H1V1H0z"/></svg>'.encode()
 
@@ -36,7 +41,7 @@ def paint(path: Path, fallbacks: Sequence[Font]) -> bytes:
     root = _parsed(_content(path))
     lost = _embed_links(root, path.parent, path.parent.resolve(), 0)
     with tempfile.TemporaryDirectory() as folder:
-        fonts = _write_fonts(root, fallbacks, Path(folder))
+        fonts = svg_text.prepare(root, fallbacks, Path(folder), draw)
         png = draw(root, SIZE, fonts)
         # Drawings often keep a link to a long-lost sketch in a hidden layer, so only one that shows is an error.
         for element, reason in lost:
@@ -56,13 +61,17 @@ def draw(root: Element, size: int, fonts: list[str] | None = None) -> bytes:
             width=size,
             height=size,
             dpi=96,
-            skip_system_fonts=fonts is None,
+            # A character that a font lacks comes from the first that has it, so this machine's are loaded last.
+            skip_system_fonts=True,
             font_files=fonts,
-            serif_family=MAIN,  # which resvg takes when no family is found
+            font_dirs=None if fonts is None else [os.path.expandvars(Path(each).expanduser()) for each in FONT_FOLDERS],
+            serif_family=svg_text.LAST_FAMILY,
         )
     except RecursionError:
         raise HaloError("Its groups are nested too deeply") from None
-    except ValueError as error:
+    except BaseException as error:  # a panic in Rust is no Exception, and its class cannot be imported
+        if not (isinstance(error, ValueError) or type(error).__name__ == "PanicException"):
+            raise
         raise HaloError(f"It is not an SVG that can be drawn: {' '.join(str(error).split())}") from None
 
 
@@ -147,31 +156,3 @@ def _linked(link: str, base: Path, folder: Path, depth: int) -> bytes:
 def _data_url(content: bytes) -> str:
     kind = "png" if content[:4] == b"\x89PNG" else "svg+xml"
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
-
-
-def _write_fonts(root: Element, fallbacks: Sequence[Font], folder: Path) -> list[str] | None:
-    """The files of the fonts that its text needs besides this machine's. None if it has no text."""
-    words = "".join("".join(text.itertext()) for text in root.iter(f"{{{NAMESPACE}}}text"))
-    characters = sorted({each for each in words if not (each.isspace() or is_unseen(each))})
-    if not characters:
-        return None
-    embedded = [(family, Font(content)) for family, content in svg_styles.embedded_fonts(root)]
-    needed = dict.fromkeys(fallbacks[:1])
-    for character in characters:
-        if not first_with(character, (font for _, font in embedded)):
-            if font := first_with(character, fallbacks):
-                needed[font] = None
-            elif _sample(character) == _sample("\U0010fffd"):  # which no font has either
-                raise no_font_has(character)
-    contents = [font.renamed(family) for family, font in embedded] + [font.content for font in needed]
-    files = [folder / f"{number}.ttf" for number in range(len(contents))]
-    for file, content in zip(files, contents, strict=True):
-        file.write_bytes(content)
-    return [*map(str, files)]
-
-
-def _sample(character: str) -> bytes:
-    """As this machine's fonts draw it."""
-    root = _parsed(b'<svg viewBox="0 0 40 40"><text x="9" y="25"/></svg>')
-    root[0].text = character
-    return draw(root, 40, [])
