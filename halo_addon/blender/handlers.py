@@ -6,7 +6,7 @@ from bpy.types import Depsgraph, Object, Scene
 from . import properties, renderer, runtime
 from .context import current_context, is_paused
 
-_EDITED = ("OBJECT", "ACTION", "SCENE", "COLLECTION", "MATERIAL")
+_EDITED = ("OBJECT", "ACTION", "SCENE", "COLLECTION", "MATERIAL", "CURVE", "ARMATURE", "KEY")
 
 
 class Seen:

@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from ..arrays import chunks
 from ..effects.common import limit_points
 from ..timeline.moment import Moment
+from ..timeline.path import inverse
 from .canvas import Canvas, Kernel
+from .spaces import transform
 
 TAPER = 0.6  # size lost by the end of a trail
 
@@ -16,11 +19,19 @@ class Trails:
         limit_points(self.count, "The particles and their trails")
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
-        each, frames = self.kernel.count, moment.values.trail_time * moment.fps
+        each, frames, path = self.kernel.count, moment.values.trail_time * moment.fps, moment.world.path
+        to_object = inverse(moment.matrix) if path and path.moves and moment.values.stay_behind else None
         self.kernel.draw(moment, canvas.part(0, each))
         for step in range(1, self._steps + 1):
             back, part = step / (self._steps + 1), canvas.part(step * each, (step + 1) * each)
-            self.kernel.draw(moment.at(moment.frame - back * frames), untapered := part.diverting("radius"))
+            part.switch("left behind", to_object is not None)
+            then, untapered = moment.at(moment.frame - back * frames), part.diverting("radius")
+            if to_object is None:
+                self.kernel.draw(then, untapered)
+            else:
+                self.kernel.draw(then, carried := untapered.diverting("position"))
+                for some in chunks(each):
+                    transform(to_object @ then.matrix, carried["position"][some].T, part["position"][some].T)
             if untapered.was_used:
                 np.multiply(untapered["radius"], 1 - TAPER * back, out=part["radius"])
                 untapered.was_used = False

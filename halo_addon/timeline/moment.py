@@ -5,9 +5,14 @@ from bisect import bisect_right
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from ..arrays import Array
 from ..core.effect import Effect, Values
 from ..effects import features
-from .history import History
+from .history import STEPS, History, Track
+from .path import recalled
+from .world import World
 
 
 class Legs(NamedTuple):
@@ -35,6 +40,8 @@ class Moment(NamedTuple):
     )
     down: tuple[float, ...] | None = None  # toward the world's ground in the object's space, for effects that ask
     air: Hashable = None  # for a firework: where it stands, and the bursts that light its smoke
+    world: World = World()
+    placed: tuple[tuple[float, ...], ...] | None = None  # the object's matrix as it stands, for effects that ask
 
     @classmethod
     def of(cls, effect: Effect, values: Values, frame: float, fps: float, history: History) -> "Moment":
@@ -51,7 +58,27 @@ class Moment(NamedTuple):
         for name, track in self.history.tracks.items():
             if (then := track.at(frame)) != getattr(values, name):
                 values = values._replace(**{name: then})
-        return Moment(values, frame, *self[2:])
+        return Moment(values, frame, *self[2:-1], self.placed if self.world.path is None else None)
+
+    @property
+    def matrix(self) -> Array:
+        """From the object's space to the world's."""
+        if self.placed:
+            return np.array(self.placed)
+        return self.world.path.at(self.frame) if self.world.path else np.eye(4)
+
+    def setting(self, name: str, frames: Array) -> Array | float:
+        """Its value at each of some frames, or one value if it has no keys."""
+        if name not in self.history.tracks:
+            return getattr(self.values, name)
+        return self.sampled(self.history.tracks[name], frames)
+
+    def sampled(self, track: Track, frames: Array) -> Array:
+        """Many frames are read from a few on a fixed grid. In a loop, what came before the start is the lap's end."""
+        frames = recalled(frames, self.start, self.loop * self.fps) if self.loop else frames
+        steps = np.unique(np.floor(frames * STEPS))
+        grid = np.union1d(steps, steps + 1) / STEPS
+        return np.interp(frames, grid, [track.at(frame) for frame in grid.tolist()])
 
     def total(self, *rates: str) -> float:
         """The product of some settings, integrated over the seconds since the start."""

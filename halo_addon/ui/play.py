@@ -22,7 +22,10 @@ if TYPE_CHECKING:
     from ..blender.play.session import Session
 
 TOOL = "halo_fx.play"
-HINT = "Point at a halo to hover  |  Click or drag on a ripple to hit it  |  Click the sky to burst the active firework"
+HINT = (
+    "Point at particles to part them, or into a halo to hover  |  Click or drag on a ripple to hit it  |  "
+    "Click the sky to burst the active firework"
+)
 TRAIL_SPACING = 0.3  # reaches between the hits of a drag
 MOVING, WAITING = 1 / 60, 0.1  # seconds between ticks
 
@@ -63,6 +66,7 @@ def _follow_record(running: "Session", stopping: bool = False) -> None:
     running.end_pass(running.scene.frame_current_final)
     running.is_recording = recording
     if not recording:
+        running.has_recorded |= running.parting.write_keys(is_over=True)
         _push_undo(running)
 
 
@@ -105,10 +109,10 @@ def _forget(*_: object) -> None:
     session = None
 
 
-def _view(context: Context, event: Event) -> tuple[Vector, Vector, Callable[[Object], bool]]:
-    """The pointer's ray, and a test of whether this viewport shows an object."""
+def _view(context: Context, event: Event, above: float = 0) -> tuple[Vector, Vector, Callable[[Object], bool]]:
+    """The ray of the pointer, or of a spot some pixels above it, and a test of whether the view shows an object."""
     region, view, space = context.region, context.region_data, context.space_data
-    at = event.mouse_x - region.x, event.mouse_y - region.y
+    at = event.mouse_x - region.x, event.mouse_y - region.y + above
     origin, direction = (
         view3d_utils.region_2d_to_origin_3d(region, view, at),
         view3d_utils.region_2d_to_vector_3d(region, view, at),
@@ -126,23 +130,27 @@ def is_over_viewport(context: Context, event: Event) -> bool:
 
 
 class HALO_FX_OT_point(HaloOperator):
-    """Hover the halo whose zone is under the pointer"""
+    """Part the particles under the pointer, and hover the halo whose zone is there"""
 
     bl_idname = "halo_fx.point"
     bl_label = "Hover"
     bl_options = {"INTERNAL"}
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        from ..blender.play import zones
+        from ..blender.play import parting, zones
 
-        running = current(context)
-        depsgraph = context.evaluated_depsgraph_get()
-        running.hover(zones.hovered(depsgraph, running.zones(depsgraph), *_view(context, event)))
+        running, depsgraph = current(context), context.evaluated_depsgraph_get()
+        origin, direction, visible = _view(context, event)
+        running.hover(zones.hovered(depsgraph, running.zones(depsgraph), origin, direction, visible))
+        if reach := context.window_manager.halo_fx_reach:
+            edge, along_edge, _ = _view(context, event, reach / 100 * context.region.height)
+            beam = parting.Beam(origin, direction, (edge - origin).length, (along_edge - direction).length)
+            running.parting.point(beam, depsgraph, visible)
         return {"PASS_THROUGH"}
 
 
 class HALO_FX_OT_leave(HaloOperator):
-    """Release the hovered halo when the pointer leaves the viewport"""
+    """Let go of the effects when the pointer leaves the viewport"""
 
     bl_idname = "halo_fx.leave"
     bl_label = "Release Hover"
@@ -150,11 +158,12 @@ class HALO_FX_OT_leave(HaloOperator):
 
     @classmethod
     def why_not(cls, context: Context) -> str:
-        return "" if session and session.hovered is not None else "No halo is hovered"
+        return "" if session and (session.hovered is not None or session.parting.is_down) else "Nothing is pointed at"
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         if not is_over_viewport(context, event):
-            current(context).hover(None)
+            (running := current(context)).hover(None)
+            running.parting.lift()
         return {"PASS_THROUGH"}
 
 
@@ -216,7 +225,7 @@ class HALO_FX_OT_strike(HaloOperator):
 
 
 class HALO_FX_OT_start_playing(HaloOperator):
-    """Switch to the Play tool, to hover, hit and burst with the pointer"""
+    """Switch to the Play tool, to part, hover, hit and burst with the pointer"""
 
     bl_idname = "halo_fx.start_playing"
     bl_label = "Play with Pointer"
@@ -248,6 +257,7 @@ class PlayTool(bpy.types.WorkSpaceTool):
     @staticmethod
     def draw_settings(context: Context, layout: UILayout, _tool: object) -> None:
         draw_record(layout, context)
+        layout.prop(context.window_manager, "halo_fx_reach")
 
 
 def _draw_status(header: Header, context: Context) -> None:
@@ -263,8 +273,13 @@ HANDLERS = (("frame_change_pre", _before_frame), ("load_pre", _forget), ("undo_p
 def register() -> None:
     bpy.types.WindowManager.halo_fx_record = bpy.props.BoolProperty(  # pyright: ignore
         name="Record",
-        description="Keep what the pointer does: hover as keys while the timeline plays, and clicks as hits and shells",
+        description="Keep what the pointer does: clicks as hits and shells, and its moves as keys during playback",
     )
+    bpy.types.WindowManager.halo_fx_reach = bpy.props.FloatProperty(  # pyright: ignore
+        name="Reach",
+        description="How far round the pointer it parts particles, as a share of the view's height. 0 is off",
+        default=6, min=0, max=50, precision=0, subtype="PERCENTAGE",
+    )  # fmt: skip
     if bpy.app.background:
         return
     bpy.utils.register_tool(PlayTool, separator=True)
@@ -277,6 +292,7 @@ def register() -> None:
 
 def unregister() -> None:
     del bpy.types.WindowManager.halo_fx_record  # pyright: ignore
+    del bpy.types.WindowManager.halo_fx_reach  # pyright: ignore
     if bpy.app.background:
         return
     _forget()

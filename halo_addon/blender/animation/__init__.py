@@ -14,7 +14,7 @@ from ...timeline.history import Track
 from .. import properties
 from . import drivers, nla, stillness, variables
 from .channels import Channel
-from .readings import Reading, Unfollowable
+from .readings import Follow, Reading, Unfollowable
 
 MAX_DRIVER_DEPTH = 8
 
@@ -23,6 +23,16 @@ def track(owner: ID, path: str, index: int = 0, depth: int = 0) -> Track | None:
     """A property of a data-block over time, or None if it holds still. Raises Unfollowable if neither is sure."""
     found = _reading(owner, path, index, depth, owner)
     return found if isinstance(found, Track) else None
+
+
+def reading(owner: ID, path: str) -> Reading:
+    """A number of a data-block, whether or not it moves."""
+    found = _reading(owner, path, 0, 0, owner)
+    return float(owner.path_resolve(path)) if found is None else found  # pyright: ignore
+
+
+def follower(driven: ID) -> Follow:
+    return partial(_reading, depth=0, driven=driven)
 
 
 def _reading(owner: ID, path: str, index: int, depth: int, driven: ID) -> Reading | None:

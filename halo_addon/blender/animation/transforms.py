@@ -168,16 +168,30 @@ def _along_own_axes(pick: Pick) -> Pick:
     return lambda matrix, values: pick(matrix.to_3x3().normalized().inverted_safe().to_4x4() @ matrix, values)
 
 
-def _from_matrix(chain: list[_Basis], pick: Pick, stamp: tuple[Any, ...]) -> Reading:
-    parts = [part for basis in chain for part in basis.parts()]
-    inverses = [basis.subject.matrix_parent_inverse.copy() for basis in chain[:-1]]
+class Placement:
+    """The matrix at the end of a chain, as a function of all of the chain's channels."""
 
-    def value(values: list[float]) -> float:
+    def __init__(self, chain: list[_Basis]) -> None:
+        self._chain, self.parts = chain, [part for basis in chain for part in basis.parts()]
+        self._inverses = [basis.subject.matrix_parent_inverse.copy() for basis in chain[:-1]]
+        rows = tuple(row[:] for inverse in self._inverses for row in inverse)
+        self.stamp = tuple(basis.mode for basis in chain), rows, *map(stamp_of, self.parts)
+
+    def matrix(self, values: list[float]) -> Matrix:
+        """`values` are those of the parts."""
         remaining = iter(values)
-        matrix = chain[0].matrix(remaining)
-        for parent, inverse in zip(chain[1:], inverses, strict=True):
+        matrix = self._chain[0].matrix(remaining)
+        for parent, inverse in zip(self._chain[1:], self._inverses, strict=True):
             matrix = parent.matrix(remaining) @ inverse @ matrix
-        return pick(matrix, values)
+        return matrix
 
-    fixed = tuple(basis.mode for basis in chain), tuple(row[:] for inverse in inverses for row in inverse)
-    return combined(value, parts, (*stamp, *fixed, *map(stamp_of, parts)))
+
+def placement(obj: Object, follow: Follow) -> Placement | None:
+    """In the world. None if more than channels and plain parents decide it."""
+    chain = _chain(obj, "WORLD_SPACE", follow)
+    return Placement(chain) if chain else None
+
+
+def _from_matrix(chain: list[_Basis], pick: Pick, stamp: tuple[Any, ...]) -> Reading:
+    placed = Placement(chain)
+    return combined(lambda values: pick(placed.matrix(values), values), placed.parts, (*stamp, *placed.stamp))

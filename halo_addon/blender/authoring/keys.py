@@ -51,25 +51,30 @@ def clear(owner: Object, prefixes: tuple[str, ...]) -> None:
             curves.remove(curve)  # pyright: ignore
 
 
-def curve_for(owner: Any, path: str) -> Any:
-    """The F-curve of a property in the active action, made if need be."""
+def curve_for(owner: Any, path: str, index: int = -1) -> Any:
+    """The F-curve of a property in the active action, made if need be. `index` is for one part of an array."""
 
     def find() -> Any:
         curves = compat.curves(owner.animation_data.action, owner.animation_data) if owner.animation_data else None
-        return curves.find(path) if curves else None
+        return curves.find(path, index=max(index, 0)) if curves else None
 
     if find() is None:
-        if not owner.keyframe_insert(path, frame=0):
+        if not owner.keyframe_insert(path, index=index, frame=0):
             raise HaloError(f"Blender cannot key '{path}' of {owner.name!r}.")
         find().keyframe_points.clear()
     return find()
 
 
 def write(
-    owner: Any, path: str, keys: Sequence[tuple[float, float]], interpolation: str, until: float | None = None
+    owner: Any,
+    path: str,
+    keys: Sequence[tuple[float, float]],
+    interpolation: str,
+    until: float | None = None,
+    index: int = -1,
 ) -> None:
     """Put keys on a property, in place of any that lie between the first and the last, or `until`."""
-    curve = curve_for(owner, path)
+    curve = curve_for(owner, path, index)
     points = curve.keyframe_points
     for point in reversed(points[:]):
         if keys[0][0] <= point.co.x <= max(keys[-1][0], keys[0][0] if until is None else until):

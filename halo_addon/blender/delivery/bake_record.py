@@ -13,11 +13,13 @@ import numpy as np
 
 from ...core.effect import Effect
 from ...effects import features
+from ...effects.emitter import EMITS
 from ...looks.shading import Uniforms
 from ...timeline.moment import Moment
 from .. import animation, properties
+from ..animation.movers import Movers
+from ..animation.upstream import Upstream
 from ..nodes import shading
-from .upstream import Upstream
 
 RECORD = "halo_fx_bake"
 VERSION = 2
@@ -40,8 +42,15 @@ class Inputs(NamedTuple):
         faces_camera = self.effect.can(features.FACE_CAMERA) and values.face_camera
         if faces_camera:
             found.add_cameras(self.scene)
-        if faces_camera or (self.effect.can(features.WORLD_GRAVITY) and values.world_gravity):
+        falls = self.effect.can(EMITS) or (self.effect.can(features.WORLD_GRAVITY) and values.world_gravity)
+        if faces_camera or falls:
             found.add_turning(self.obj)
+        path, fields = self.moment.world
+        found.facts += [field.stamp for field in fields]
+        if fields or (path and path.moves) or (self.effect.can(EMITS) and values.floor):
+            movers = Movers(self.obj)
+            found.facts += movers.facts
+            found.blocks |= movers.blocks
         return found
 
     def digest(self) -> list[float]:

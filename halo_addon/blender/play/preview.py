@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Callable
 
 from ...timeline.history import History, Track
 from ...timeline.moment import Moment
@@ -13,11 +14,16 @@ class Preview:
         self.flips: list[float] = []  # the pointer enters, leaves, enters...
         self.hits: list[tuple[float, ...]] = []  # each is x, y, z, frame, strength and scale
         self.until = -math.inf  # the frame after which there is nothing more to watch
+        self.parting: Callable[[Moment, float], Moment] | None = None  # adds the pointer as a field, given `lead`
         self._history = History({})
 
     @property
     def is_hovered(self) -> bool:
         return len(self.flips) % 2 == 1
+
+    @property
+    def is_empty(self) -> bool:
+        return self.until == -math.inf and self.parting is None
 
     def flip(self, frame: float) -> None:
         if self.flips and frame <= self.flips[-1]:  # in and out within one frame
@@ -27,6 +33,9 @@ class Preview:
 
     def alter(self, moment: Moment) -> Moment:
         moment = moment._replace(frame=moment.frame + self.lead)
+        if self.lead and moment.placed:  # the object stands still meanwhile
+            moment = moment._replace(world=moment.world._replace(path=None))
+        moment = self.parting(moment, self.lead) if self.parting else moment
         if not self.flips:
             return moment
         self._history = self._history.updated({**moment.history.tracks, "hover": self._hover(moment)})

@@ -14,6 +14,7 @@ from ..context import exists, fps_of
 from ..guards.housekeeping import TRIAL
 from ..live import LiveEffect
 from . import zones
+from .parting import Parting
 from .preview import Preview
 
 SETTLING = 4.0  # seconds for which a released halo keeps moving while the timeline stands still
@@ -26,7 +27,7 @@ class Session:
         self.is_recording = False
         self.has_recorded = False  # something that needs an undo step
         self._previewing: dict[int, LiveEffect] = {}  # by session_uid
-        self._zones = zones.Zones()
+        self._zones, self.parting = zones.Zones(), Parting(scene)
         self._frame, self._ticked = scene.frame_current_final, time.monotonic()
 
     def zones(self, depsgraph: Depsgraph) -> zones.Zones:
@@ -84,10 +85,12 @@ class Session:
         self._frame = frame
         if frame < before or (frame != before and not is_playing):
             self.end_pass(before + 1)
+        self.parting.note()
 
     def end_pass(self, frame: float) -> None:
-        """Key the hover, if it is being recorded, and start afresh with the pointer where it is."""
+        """Keep what is being recorded, and start afresh with the pointer where it is."""
         hovered, self.hovered = self.hovered, None
+        self.parting.end_pass(frame if self.is_recording else None)
         try:
             for live in list(self._previewing.values()):
                 flips = live.preview.flips if live.preview and self.is_recording else []
@@ -103,7 +106,9 @@ class Session:
     def tick(self, is_playing: bool) -> bool:
         """Move the effects on if the timeline does not. Returns whether anything still moves."""
         now, was = time.monotonic(), self._ticked
-        self._ticked, moving = now, False
+        self._ticked, frames = now, 0.0 if is_playing else min(now - was, LONGEST_STEP) * fps_of(self.scene)
+        self.has_recorded |= self.parting.write_keys(is_over=False)
+        moving = self.parting.tick(frames, self.is_recording)
         for live in list(self._previewing.values()):
             preview = live.preview
             if preview is None or not exists(live.obj):
@@ -111,7 +116,7 @@ class Session:
             elif preview.is_hovered or self.scene.frame_current_final + preview.lead < preview.until:
                 moving = True
                 if not is_playing:
-                    preview.lead += min(now - was, LONGEST_STEP) * fps_of(self.scene)
+                    preview.lead += frames
                     live.redraw()
             elif not live.effect.can(features.HOVER):  # a halo stays as it is, as going back would be a jump
                 self._drop(live)
@@ -119,7 +124,10 @@ class Session:
 
     def _drop(self, live: LiveEffect) -> None:
         self._previewing = {uid: each for uid, each in self._previewing.items() if each is not live}
-        live.preview = None
+        parting, live.preview = live.preview and live.preview.parting, None
+        if parting:
+            live.preview = Preview()
+            live.preview.parting = parting
         if exists(live.obj):
             if TRIAL in live.obj:
                 create.remove([live.obj])

@@ -10,14 +10,14 @@ from typing import Any
 import bpy
 
 from .. import compat
-from ..animation import curves
 from ..nodes import shading
+from . import curves
 
 _TURNING = (
     *("rotation_mode", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale"),
     *("delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"),
 )
-_TRANSFORM = (*_TURNING, "location", "delta_location", "parent_type", "parent_bone", "parent_vertices")
+TRANSFORM = (*_TURNING, "location", "delta_location", "parent_type", "parent_bone", "parent_vertices")
 _ONLY_SHOWN = {"name", "active", "select", "show_expanded", "is_valid", "strip_time"}
 # Worked out by Blender, and so different at each frame.
 _DERIVED = re.compile(r"frame_current|frame_float|frame_subframe|matrix|dimensions|bound_box|\.(head|tail|center)")
@@ -60,13 +60,13 @@ class Upstream:
     def _block(self, block: Any) -> set[tuple[str, int]]:
         """All that can move a data-block. Returns its animated channels."""
         if block is None or block.session_uid in self._described:
-            return _channels(block)
+            return channels(block)
         self._described.add(block.session_uid)
         animated = self._animation(block, ("",))
         if isinstance(block, bpy.types.Object):
             self._numbers(part for row in block.matrix_parent_inverse for part in row[:])
             for owner in (block, *(block.pose.bones if block.pose else ())):
-                self._struct(owner, _TRANSFORM, animated)
+                self._struct(owner, TRANSFORM, animated)
                 for constraint in owner.constraints:
                     self._struct(constraint, None, animated)
             self._block(block.parent)
@@ -92,7 +92,7 @@ class Upstream:
         for curve in data.drivers if data else ():
             if curve.data_path.startswith(prefixes) and not curve.data_path.startswith(f'["{shading.PREFIX}'):
                 self._driver(curve)
-        return _channels(block)
+        return channels(block)
 
     def _driver(self, curve: bpy.types.FCurve) -> None:
         driver: Any = curve.driver
@@ -114,7 +114,7 @@ class Upstream:
             return
         if _DERIVED.search(path):
             self._block(owner)
-        elif own_path in {channel for channel, _ in _channels(owner)}:
+        elif own_path in {channel for channel, _ in channels(owner)}:
             if (owner.session_uid, own_path) not in self._described:  # drivers can run in a circle
                 self._described.add((owner.session_uid, own_path))
                 self._animation(owner, (own_path,))
@@ -161,7 +161,8 @@ def _curves(user: bpy.types.AnimData | bpy.types.NlaStrip) -> Iterable[Any]:
     return compat.curves(user.action, user) or ()
 
 
-def _channels(block: bpy.types.ID | None) -> set[tuple[str, int]]:
+def channels(block: bpy.types.ID | None) -> set[tuple[str, int]]:
+    """Those that are animated."""
     data = getattr(block, "animation_data", None)
     found = [*(curve for user in _action_users(data) for curve in _curves(user)), *(data.drivers if data else ())]
     return {(curve.data_path, curve.array_index) for curve in found if not curve.mute}

@@ -1,0 +1,95 @@
+"""Reads an effect's own path and its force fields into a `World`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..core.effect import Effect, Values
+from ..core.errors import HaloError
+from ..effects import features
+from ..effects.emitter import EMITS
+from ..timeline.history import STEPS
+from ..timeline.moment import Moment
+from ..timeline.path import Path
+from ..timeline.world import NUMBERS, Field, Switches, World
+from . import animation, field_lists, properties
+from .animation import paths
+from .context import fps_of
+
+TOLERANCE = 2e-3
+
+
+class Surroundings:
+    """Keeps whatever has not changed, and with it all that was worked out from it."""
+
+    def __init__(self, obj: Object, effect: Effect) -> None:
+        self._obj, self._effect = obj, effect
+        self.world = World()
+        self.blocks: set[int] = set()  # by session_uid: an edit to one of these may change the world
+        self._fields: dict[int, Field] = {}
+
+    def leaves_particles(self, values: Values) -> bool:
+        effect = self._effect
+        return (
+            effect.can(features.TRAILS)
+            and getattr(values, "stay_behind", False)
+            and (effect.can(EMITS) or values.trail_steps > 0)
+        )
+
+    def read(self, scene: Scene, values: Values, looks_back: bool) -> None:
+        if not self._effect.can(features.PARTICLES):
+            return
+        self.blocks, lap = set(), values.loop * fps_of(scene) if self._effect.can(features.LOOP) else 0
+
+        def path_of(obj: Object) -> Path:
+            found = paths.of(obj, scene, self.blocks)
+            return found.looped(getattr(values, self._effect.cue), lap) if lap else found
+
+        fields = {obj.session_uid: self._field(obj, path_of) for obj in self._listed(scene)}
+        path, was = None, self.world.path
+        if self.leaves_particles(values) or (fields and looks_back):
+            try:
+                path = path_of(self._obj)
+            except animation.Unfollowable as reason:
+                if self.leaves_particles(values):
+                    raise _lost(str(reason)) from None
+        path = was if path and was and path.stamp == was.stamp else path
+        self.world, self._fields = World(path, tuple(fields.values())), fields
+
+    def _listed(self, scene: Scene) -> list[Object]:
+        if (listed := getattr(properties.settings_of(self._obj), "fields", None)) is None:
+            return []
+        # Any of its objects may become a field, and deleting one changes only the collection that it was in.
+        objects = [obj for obj in listed.all_objects if obj]
+        homes = [each for obj in objects if field_lists.is_field(obj) for each in obj.users_collection]
+        self.blocks |= {each.session_uid for each in (scene, listed, *listed.children_recursive, *objects, *homes)}
+        return field_lists.members(listed)
+
+    def _field(self, obj: Any, path_of: Callable[[Object], Path]) -> Field:
+        field_lists.check(obj)
+        try:
+            if keyed := [name for name in Switches._fields if animation.is_animated(obj, f"field.{name}")]:
+                raise animation.Unfollowable(f"its '{keyed[0]}' is animated. Key its Strength instead")
+            numbers = {name: animation.reading(obj, f"field.{name}") for name in NUMBERS}
+            field = Field(Switches(*(getattr(obj.field, name) for name in Switches._fields)), numbers, path_of(obj))
+        except animation.Unfollowable as reason:
+            raise HaloError(f"The field {obj.name!r} must be known at every frame, but {reason}.") from None
+        if obj.animation_data and obj.animation_data.action:
+            self.blocks.add(obj.animation_data.action.session_uid)
+        was = self._fields.get(obj.session_uid)
+        return was if was and was.stamp == field.stamp else field
+
+    def check(self, moment: Moment) -> None:
+        """Blender has just placed the object. If our path differs here, its past is wrong too."""
+        path = moment.world.path
+        is_sampled = moment.frame * STEPS % 1 == 0 and not (moment.loop and moment.frame < moment.start)
+        if path and path.moves and is_sampled:
+            ours = path.at(moment.frame)
+            if not np.allclose(ours, moment.matrix, rtol=TOLERANCE, atol=TOLERANCE * np.abs(ours[:3, :3]).max()):
+                raise _lost("Halo FX cannot follow the way in which it is moved. Use Object > Animation > Bake Action")
+
+
+def _lost(reason: str) -> HaloError:
+    return HaloError(f"Its place must be known at every frame, but {reason}, or turn off 'stay_behind'.")
