@@ -12,7 +12,8 @@ PACKAGE = ROOT / "halo_addon"
 LAYERS = (
     ((), ("core.*",)),
     ((), ("effects.*", "ripple.settings")),
-    (("numpy",), ("arrays", "timeline.*", "pictures.*", "sound.*")),
+    (("numpy",), ("arrays", "timeline.*", "sound.*")),
+    (("numpy", "PIL", "resvg_py", "uharfbuzz", "fontTools", "bidi"), ("pictures.*",)),
     (("numpy",), ("kernels.*", "ripple.table", "ripple.point_maths")),
     (("numpy",), ("looks.*", "ripple.look", "ripple.light")),
     (None, ("blender.*",)),
