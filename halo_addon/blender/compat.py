@@ -242,3 +242,15 @@ def literal_output_path(path: str | Path) -> str:
 
 def strip_start(strip: Any) -> float:
     return strip.content_start if hasattr(strip, "content_start") else strip.frame_start
+
+
+def strip_range(strip: Any) -> tuple[int, int]:
+    """The first frame that it plays, and the one after its last."""
+    if hasattr(strip, "left_handle"):
+        return strip.left_handle, strip.right_handle
+    return strip.frame_final_start, strip.frame_final_end
+
+
+def strip_trim(strip: Any) -> int:
+    """The frames that a hard cut has taken off the start of its content."""
+    return strip.content_trim_start if hasattr(strip, "content_trim_start") else strip.animation_offset_start
