@@ -87,7 +87,7 @@ def test_a_black_gradient_shows_dark_and_adding_comes_back(scene, tmp_path, fami
     [
         ("halo", FRAME, {"twinkle": 1, "trail_steps": 3, "depth_fade": 1, "opacity": ["#000000", "#FFFFFF"]}),
         ("sea", FRAME, {"edge_fade": 1}),
-        ("shell", 35, {"launch_height": 0, "hold_time": 0, "fade_time": 2}),
+        ("shell", 35, {"launch_height": 0, "hold_time": 0, "fade_time": 2, "smoke": 0}),
         ("shockwave", 20, {}),
     ],
 )
@@ -196,9 +196,8 @@ def test_an_effect_from_the_first_release_adds_and_can_cover(scene, tmp_path, li
 
 @pytest.mark.parametrize("family", PARTICLES)
 def test_the_color_attribute_is_the_picked_colour_with_the_fade_as_alpha(scene, family):
-    obj = covering(
-        family, gradient=["#FF0000"], extra_attributes=True, **({"trail_steps": 2} if family == "halo" else {})
-    )
+    own = {"halo": {"trail_steps": 2}, "shell": {"smoke": 0, "launch_height": 0}}  # which have colours of their own
+    obj = covering(family, gradient=["#FF0000"], extra_attributes=True, **own.get(family, {}))
     colors = attribute(obj, "color", FRAME)
     shown = colors[colors[:, 3] > 0]
     assert (

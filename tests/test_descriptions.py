@@ -23,8 +23,8 @@ def colors(layer):
             ["4in gold brocade with blue pistil", "100MM GLD BROC W/BLU PIST", "4” Golden Brocade w Blue Core",
              "4″ Gold Brocade, Blue Pistil", "Gold Brocade Blue Pistil (4 inch shell)", "10cm\tBrocade  w/ Blue\n"],
         ),
-        ("75mm red to green peony", ["3'' Red-to-Green Peony", "Red > Green", "Red Peony to Green", "peony red->green"]),
-        ("25 Shot Fan Silver Comet", ["25-shot fanned silver comets", "Silver Comet Fan Cake 25sh", "25's Fan Ti Comet"]),
+        ("75mm red to green peony", ["3'' Red-to-Green", "Red > Green", "Red Peony to Green", "peony red->green"]),
+        ("25 Shot Fan Silver Comet", ["25-shot fanned slv comets", "Silver Comet Fan Cake 25sh", "25's Fan Ti Comet"]),
         ('2.5" Chrysanthemum', ['2,5" Chrys.', '2½" Chrys', '2 1/2" Gold Mum', '2-1/2 in. chrysanthemums']),
         ("Silver Salute", ["Ti Salute", "titanium report"]),
         ("Red & Blue Peony", ["Red/Blue Peony", "red, blue peony", "Red and Blue Peonies", "RED+BLUE"]),
@@ -80,7 +80,7 @@ def test_a_palette_replaces_the_colours_that_burn_clean():
     design = described("Gold Brocade w/ Blue to Red Pistil", "Green, pink")
     assert [colors(layer) for layer in design.layers] == ["gold", "green to pink"]
     assert described("Peony", "#00F").layers[0].colors[0][0].color == (0, 0, 1)
-    with pytest.raises(HaloError, match="Unknown colour 'gren'. Did you mean 'green'"):
+    with pytest.raises(HaloError, match=r"Unknown colour 'gren'\. Did you mean 'green'"):
         described("Peony", "gren")
 
 

@@ -63,11 +63,13 @@ def centre_of(picture):
 
 @pytest.mark.parametrize("name", [name for name in presets.catalogue() if not name.startswith("ripple")])
 def test_a_preset_is_within_5_percent_of_cycles(scene, tmp_path, name):
-    scene = shot.from_preset(library.load(name), {}, (96, 54))
+    preset = library.load(name)
+    is_classic = preset.effect.kind == "shell"  # whose smoke is slow in Cycles, and the same as a described shell's
+    scene = shot.from_preset(preset, {"smoke": 0} if is_classic else {}, (96, 54))
     scene.render.use_compositing, scene.world = False, None
     scene.cycles.use_adaptive_sampling = scene.cycles.use_denoising = False
     # Cycles needs more samples to find the few tiny dots of these.
-    samples = 512 if name in ("halo/drift", "firework/willow") else 64
+    samples = 1280 if is_classic else {"halo/drift": 512, "firework/described": 192}.get(name, 64)
     assert off_from_cycles(tmp_path, scene.frame_current, samples) < 0.05
 
 

@@ -119,10 +119,10 @@ def test_the_patterns():
 
 @pytest.mark.parametrize("preset", CLASSICS)
 def test_a_classic_shell_changes_colour(scene, preset):
-    obj = api.add(preset, extra_attributes=True, burst_frame=1, launch_height=0, twinkle=0)
+    obj = api.add(preset, extra_attributes=True, burst_frame=1, launch_height=0, twinkle=0, smoke=0)
     settings = api.settings(obj)
     life = 24 * (settings.spread_time + settings.hold_time)
-    early, late = (attribute(obj, "color", frame)[: settings.count, :3].mean(axis=0) for frame in (11, life))
+    early, late = (attribute(obj, "color", frame)[:, :3].mean(axis=0) for frame in (11, life))
     assert np.abs(early / early.sum() - late / late.sum()).max() > 0.08 and settings.trail_steps
 
 
@@ -183,7 +183,8 @@ def test_a_model_needs_faces(scene, data, message):
 def test_a_tilted_firework_sinks_toward_the_ground(scene, steps):
     def sunk(**settings):
         falling, floating = (
-            api.add("firework/ring", gravity=gravity, trail_steps=steps, **settings) for gravity in (3, 0)
+            api.add("firework/ring", gravity=gravity, trail_steps=steps, realistic=False, **settings)
+            for gravity in (3, 0)
         )
         falling.rotation_euler, falling.scale = (1, 0.5, 2), (1, 2, 3)
         moved = (points(falling, 40) - points(floating)) @ np.array(falling.matrix_world.to_3x3()).T

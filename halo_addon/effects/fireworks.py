@@ -1,11 +1,13 @@
-"""Fireworks: one flight, with sparks that form a picture, a model or a classic pattern."""
+"""Fireworks: sparks that form a picture, a model or a classic pattern, and real ones from the trade's words."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from ..core.effect import Feature, Part, ParticleEffect, Values, with_defaults
 from ..core.settings import Choice, Integer, Link, Number, Setting, Switch, Text, Use
 from . import common, features
 from .common import FAR, LOOK, MOTION, factor, length, seconds
+from .pyro import description, plan
 
 PATTERNS = (
     ("SPHERE", "An even ball of sparks"),
@@ -23,6 +25,29 @@ BACKGROUNDS = (
     ("AUTO", "Drop a flat white or black background, and with Add blend light up shapes that are too dark to see"),
     ("KEEP", "Use the picture as it is"),
 )
+
+LIVE = "blender.fireworks.live.LiveFirework"
+REAL_SOURCE = "blender.fireworks.source.RealSource"
+LIGHT = Number(
+    "light", 0.0, "How strongly it lights the scene in Cycles and EEVEE. 0 is not at all", 0, 1000, (0, 4),
+    section=LOOK, use=Use.FIXED,
+)  # fmt: skip
+PALETTE = Text(
+    "palette", "", "Colours that replace its own, such as: red, #40C0FF. A description's gold and silver stay",
+    section=LOOK, use=Use.FIXED,
+)  # fmt: skip
+WEATHER = (
+    Number(
+        "wind", 0.0, "Speed of the wind at true scale. It shrinks with the firework", -100, 100, (0, 15), "speed",
+        section=MOTION, use=Use.FIXED,
+    ),
+    Number(
+        "wind_direction", 0.0, "Where the wind blows to, in degrees: 0 is +X, and 90 is +Y", -360, 360,
+        section=MOTION, use=Use.FIXED,
+    ),
+    Number("smoke", 0.0, "Thickness of the smoke. 0 is none", 0, 100, (0, 3), section=LOOK, use=Use.FIXED),
+    replace(seconds("smoke_time", 12.0, "Time for which the smoke hangs", 30, 0.1, section=LOOK), high=120),
+)  # fmt: skip
 
 FLIGHT: tuple[Setting, ...] = (
     common.SEED,
@@ -48,6 +73,7 @@ FLIGHT: tuple[Setting, ...] = (
     Integer("trail_steps", 0, "Sparks in each trail. 0 is no trail", 0, 256, (0, 96), section=LOOK, use=Use.LAYOUT),
     seconds("trail_time", 0.5, "How far back in time a trail reaches", 4, 0.001, section=LOOK),
     length("trail_scatter", 0.02, "How far a trail frays", 0.3, section=LOOK),
+    LIGHT,
     *features.PARTICLES.settings,
 )  # fmt: skip
 SCATTER = Number("scatter", 1.0, "How far the sparks stray before they fall into place", 0, 10, (0, 3), section=MOTION)
@@ -55,10 +81,16 @@ SPARK_DIAMETER = length("particle_size", 0.08, "Diameter of a spark", 0.5)
 
 
 def _lifespan(values: Values) -> tuple[float, float]:
+    if plan.is_real(values):
+        return plan.lifespan(values)
     launch = -values.climb_time if values.launch_height else 0.0
     return launch, values.spread_time + values.hold_time + values.fade_time + values.trail_time * bool(
         values.trail_steps
     )
+
+
+def _check_words(values: Values) -> None:
+    plan.plan_of(values)
 
 
 def _picture_limit(values: Values) -> None:
@@ -82,6 +114,7 @@ def _firework(
         look="looks.firework.FireworkLook",
         geometry=geometry,
         source=source,
+        live=LIVE,
         cue="burst_frame",
         limit=limit,
         lifespan=_lifespan,
@@ -98,7 +131,9 @@ PICTURE = _firework(
         ),
         Text("text", "", "Words to draw in place of the picture. \\n starts a new line", use=Use.FIXED),
         Link("font", None, "Font of the text", "VectorFont", use=Use.FIXED),
-        Integer("columns", 64, "Sparks across the longer side. 0 is as the detail needs", 0, 2048, (0, 512), use=Use.FIXED),
+        Integer(
+            "columns", 64, "Sparks across the longer side. 0 is as the detail needs", 0, 2048, (0, 512), use=Use.FIXED
+        ),
         Choice("background", "AUTO", "What to do with a logo's background", BACKGROUNDS, use=Use.FIXED),
         Switch("circle", False, "Crop the picture to a circle", title="Crop to Circle", use=Use.FIXED),
         factor("jitter", 0.7, "Share of its cell within which each spark is shifted"),
@@ -130,17 +165,57 @@ MODEL = _firework(
     source="blender.sources.model.ModelSource",
 )
 
-SHELL = _firework(
+_SHELL = _firework(
     "shell",
     (
         Choice("pattern", "SPHERE", "How the sparks are thrown", PATTERNS, use=Use.LAYOUT),
+        Switch(
+            "realistic", False, "Stars that differ and shed sparks, with wind and smoke. Off is a clean, even pattern",
+            use=Use.LAYOUT,
+        ),
         common.count(400, "Number of sparks"),
         *with_defaults(
             (SPARK_DIAMETER, *FLIGHT),
             color_by="TIME", brightness=5.0, size_spread=0.4,
             spread_time=1.8, hold_time=0.0, fade_time=0.7, gravity=0.4,
         ),
+        PALETTE,
+        *WEATHER,
     ),
+    source=REAL_SOURCE,
+)  # fmt: skip
+SHELL = replace(_SHELL, kernel="kernels.pyro.kernel.classic", look="looks.firework.ShellLook", rule=_check_words)
+
+
+DESCRIBED = ParticleEffect(
+    "described",
+    "Described Firework",
+    (
+        Text(
+            "description", description.EXAMPLE, "The firework in the trade's words: calibre, colours and type",
+            use=Use.FIXED,
+        ),
+        common.SEED,
+        length("size", 0.0, "Width of the burst, or height of a piece on the ground. 0 is true scale", 300),
+        length(
+            "burst_height", 0.0, "How high it goes at true scale. 0 takes it from the description", 400, use=Use.FIXED
+        ),
+        common.BURST_FRAME,
+        *features.WORLD_GRAVITY.settings,
+        PALETTE,
+        common.brightness(1.0),
+        common.SOFTNESS,
+        *with_defaults((*WEATHER, LIGHT), wind=2.5, smoke=1.0, light=1.0),
+    ),
+    features=(features.PARTICLES, features.WORLD_GRAVITY, features.SHELL),
+    kernel="kernels.pyro.kernel.Real",
+    look="looks.firework.RealLook",
+    source=REAL_SOURCE,
+    live=LIVE,
+    cue="burst_frame",
+    rule=_check_words,
+    lifespan=plan.lifespan,
+    builds_up=lambda values: True,
 )  # fmt: skip
 
-EFFECTS = (PICTURE, MODEL, SHELL)
+EFFECTS = (PICTURE, MODEL, SHELL, DESCRIBED)

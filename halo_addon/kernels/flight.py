@@ -7,10 +7,10 @@ import numpy as np
 
 from ..arrays import Array
 from ..core.effect import Values
+from ..effects.pyro.plan import FALL_DRAG
 
 F32 = np.float32
 DOWN = (0.0, 0.0, -1.0)
-FALL_DRAG = 1.2  # 1/s; a spark falls no faster than gravity over this
 ROCKET_SPARKS = 240
 ROCKET_HEAD = 6  # of them ride with the rocket
 EMBER_LIFE = 0.55

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..timeline.moment import Moment
 from . import particle
-from .shading import Shading, Uniforms
+from .shading import Shading, SpotShading, Uniforms, Value
 
 EMBER = (1.0, 0.2, 0.025)
 ROCKET = (1.0, 0.5, 0.15)
@@ -25,13 +25,19 @@ class _Spark(NamedTuple):
     is_rocket: Any
 
 
+def _gradient(shading: Shading) -> Any:
+    now, _, _, by_time = shading.uniform("flight")
+    born, dies = shading.attribute("born"), shading.attribute("dies")
+    return shading.ramp("gradient", shading.attribute("shade") + (now - born) / (dies - born) * by_time)
+
+
 def _spark(shading: Shading) -> _Spark:
     math = shading.math
-    now, fade_time, _, by_time = shading.uniform("flight")
+    now, fade_time, _, _ = shading.uniform("flight")
     born, dies = shading.attribute("born"), shading.attribute("dies")
     age, life = now - born, dies - born
     left = particle.clamped(shading, (dies - now) / math("MINIMUM", fade_time, life))
-    color = shading.tint() * shading.ramp("gradient", shading.attribute("shade") + age / life * by_time)
+    color = shading.tint() * _gradient(shading)
     in_trail = math("GREATER_THAN", shading.attribute("trail"), 0)
     trail = particle.along_trail(shading) * (1 + in_trail * (shading.uniform("trail")[0] - 1))
     return _Spark(color, age, left, in_trail, trail, math("LESS_THAN", born, -1e-4))
@@ -63,3 +69,54 @@ class FireworkLook(particle.Look):
         )
         rocket = shading.color(ROCKET) * ROCKET_BRIGHTNESS
         return (star + (rocket - star) * is_rocket) * (left * math("GREATER_THAN", age, 0))
+
+
+class RealLook(particle.Look):
+    """The kernel has worked out every colour, so the nodes need no uniform, and all shells can share a material."""
+
+    def uniforms(self, moment: Moment) -> Uniforms:
+        return {"glow": (1, 0, 0, 0)}  # for the `color` attribute
+
+    def paint(self, shading: Shading) -> tuple[Any, Any]:
+        return shading.tint(), shading.attribute("strength")
+
+    def light(self, shading: Shading) -> Any:
+        return shading.tint() * shading.attribute("strength")
+
+    def coverage(self, shading: SpotShading) -> Any:
+        return particle.dot(shading, shading.attribute("softness"))
+
+    def opacity(self, shading: SpotShading) -> Any:
+        return particle.clamped(shading, self.coverage(shading) * shading.attribute("strength"))
+
+
+class ShellLook(FireworkLook):
+    """A classic shell is a clean pattern, or with `realistic` a real one that takes its colours from the gradient."""
+
+    def uniforms(self, moment: Moment) -> Uniforms:
+        if moment.values.realistic:
+            return {"glow": (1, 0, 0, 0), "flight": (0, 1, 1, 0), "trail": (1, 1, 0, 0)}
+        return super().uniforms(moment)
+
+    def paint(self, shading: Shading) -> tuple[Any, Any]:
+        color, left = super().paint(shading)
+        return _either(shading, color, _real_color(shading)), _either(shading, left, shading.attribute("strength"))
+
+    def light(self, shading: Shading) -> Any:
+        return _either(shading, super().light(shading), _real_color(shading) * shading.attribute("strength"))
+
+    def coverage(self, shading: SpotShading) -> Any:
+        return particle.dot(shading, _either(shading, shading.uniform("glow")[1], shading.attribute("softness")))
+
+    def opacity(self, shading: SpotShading) -> Any:
+        real = particle.clamped(shading, self.coverage(shading) * shading.attribute("strength"))
+        return _either(shading, super().opacity(shading), real)
+
+
+def _either(shading: Shading, clean: Value, real: Value) -> Any:
+    is_real = shading.uniform("trail")[1]
+    return clean * (1 - is_real) + real * is_real
+
+
+def _real_color(shading: Shading) -> Any:
+    return shading.tint() + _gradient(shading) * shading.attribute("painted")

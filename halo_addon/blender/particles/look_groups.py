@@ -21,7 +21,7 @@ from ..nodes.shading import LIGHT, PREFIX
 from . import blending
 from .look_nodes import ParticleShading
 
-VERSION = 3  # raise it with any change to the nodes, and saved materials are rebuilt
+VERSION = 4  # raise it with any change to the nodes, and saved materials are rebuilt
 PLACES = PREFIX + "places"
 
 

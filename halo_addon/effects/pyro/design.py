@@ -12,7 +12,7 @@ from .vocabulary import FLAMES, FROM_THE_GROUND, KINDS, Calibre, Flame, calibre_
 LONGEST_BURN = 1.2  # times the usual, for the slowest star of the slowest shell
 CRACKLE_TIME = 0.7  # seconds for which a star crackles after it has burnt
 METAL_TRAIL = 0.8  # seconds for which the sparks of gold and silver glow, where the kind has no trail of its own
-STREAK = 0.3  # seconds for which a star that burns clean leaves a streak
+STREAK = 0.35  # seconds for which a star that burns clean leaves a streak
 SPRAY_LIFE = {"GERB": 1.7, "WATERFALL": 3.4}  # seconds for which their sparks fly
 CAKE_SHOTS, CAKE_PACE, FAN_ROW, WIDEST_TILT = 25, 0.35, 7, math.radians(32)
 MOST_SPARKS = 1_500_000  # beyond which trails are thinned
@@ -39,6 +39,9 @@ class Layer(NamedTuple):
     size_spread: float = 0.25
     twinkle: float = 0.25
     color_by: str = "TIME"  # what the gradient follows
+    fade: float = 0.25  # the share of its burn in which a star dies
+    burn_spread: float = 0.055  # deviation of the stars' lives, as a share
+    bunching: float = 2.6  # how much faster than later on a star sheds sparks at first, as a power of e
 
     @property
     def lasts(self) -> float:
@@ -54,7 +57,6 @@ class Design(NamedTuple):
     climb: float  # seconds from the launch to the burst. 0 for a piece from the ground
     tail: Layer | None = None  # what shows of the climb
     shots: tuple[tuple[float, float], ...] = ((0.0, 0.0),)  # seconds after the first, and radians toward +X
-    metre: float = 1.0  # in the design's own units
     is_centred: bool = False  # the origin is the burst, and not the mortar
 
     @property
@@ -105,9 +107,9 @@ def star_size(width: float) -> float:
     return 0.075 * width**0.68
 
 
-def rising_tail(width: float, part: Part | None = None, metre: float = 1.0) -> Layer:
+def rising_tail(width: float, part: Part | None = None) -> Layer:
     """Without one in the description, only the fuse's few sparks show."""
-    size = star_size(width / metre) * metre
+    size = star_size(width)
     fuse = Layer(
         "COMET", 1, 0, 0, 0, 0, 0.45 * size, ((FLAMES["gold"],),),
         is_trailed=True, trail=0.45, sparks=260, spark_size=0.22 * size, fray=0.25 * size, twinkle=0.7,
@@ -176,13 +178,13 @@ def _layers(part: Part, calibre: Calibre, height: float, burn: float | None, is_
         reach = height if is_main else 0.5 * height
     count = max(round(calibre.stars * shape.stars), 1 if shape.pattern == "COMET" else 6)
     if shape.pattern in SPRAY_LIFE:
-        usual_burn, size, trail = 10.0, 0.03 * height**0.75, 0.0
+        usual_burn, size, trail = 10.0, 0.022 * height**0.75, 0.0
     burn = burn or usual_burn
-    sparks = 150 * max(shape.sparks, stars.sparks) * (calibre.width / 90) ** 0.35 if trail > STREAK else 70
+    sparks = 190 * max(shape.sparks, stars.sparks) * (calibre.width / 90) ** 0.35 if trail > STREAK else 70
     layer = Layer(
         shape.pattern, count, reach, burn, flies.drag / min(burn, usual_burn), flies.sink * (calibre.width / 90) ** 0.4,
         size * flies.head, colors, tuple(part.tips), finishes, is_trailed, trail, round(sparks),
-        0.36 * size, 0.2 * size * max(shape.fray, stars.fray),
+        0.3 * size, 0.2 * size * max(shape.fray, stars.fray), bunching=flies.drag,
     )  # fmt: skip
     if shape.pattern == "COMET" and stars.pattern == "CROSSETTE":
         return [layer._replace(finishes=(*finishes, ("split", 0.0)))]

@@ -50,7 +50,7 @@ class Kind(NamedTuple):
 
 KINDS = {
     "peony": Kind("BALL"),
-    "chrysanthemum": Kind("BALL", "gold", burn=1.1, trail=1.1),
+    "chrysanthemum": Kind("BALL", "gold", burn=1.1, head=0.8, trail=1.4),
     "dahlia": Kind("BALL", stars=0.25, width=1.1, burn=1.25, drag=2.0, sink=10, head=1.7),
     "brocade": Kind("BALL", "gold", 0.7, 1.1, 1.7, 3.4, 7, 0.55, trail=2.0, sparks=2.2, fray=1.7),
     "kamuro": Kind("BALL", "gold", 0.8, 1.1, 3.6, 6.5, 13, 0.5, trail=3.0, sparks=2.6, fray=1.2),
@@ -64,9 +64,9 @@ KINDS = {
     "heart": Kind("HEART", stars=0.35, burn=0.9, sink=3, head=1.15),
     "falling leaves": Kind("CLOUD", stars=0.55, width=0.55, burn=3.0, drag=10, sink=5, head=0.85, finish="flutter"),
     "time rain": Kind("BALL", "gold", 0.3, 1.0, 1.9, 3.4, 9, 0.9, trail=2.4, sparks=2, fray=3, finish="glitter"),
-    "salute": Kind("FLASH", "silver", 1.6, 0.3, 0.22, 3.5, 3, 0.45, trail=0.2, sparks=0.15),
-    "shell of shells": Kind("SHELLS", stars=0.09, width=1.15, burn=1.15),
-    "pistil": Kind("BALL", stars=0.45, width=0.42, burn=0.85, sink=6, head=0.9),
+    "salute": Kind("FLASH", "silver", 1.6, 0.45, 0.28, 4.5, 3, 0.35, trail=0.4, sparks=0.25),
+    "shell of shells": Kind("SHELLS", stars=0.09, width=1.5, burn=1.15),
+    "pistil": Kind("BALL", stars=0.45, width=0.42, burn=1.0, sink=6, head=1.15),
     "comet": Kind("COMET", "gold", 0, 0.3, 1.1, 1.3, 14, 2.2, trail=1.1, sparks=22, fray=3),
     "mine": Kind("MINE", stars=1.0, width=0.8, burn=0.9, drag=2.6, sink=9),
     "gerb": Kind("GERB", "gold"),
