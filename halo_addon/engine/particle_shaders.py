@@ -57,11 +57,16 @@ Bump bump_of(Particle particle, vec3 seen, float radius, vec3 side, vec3 other_s
 
   vec3 toward = is_parallel ? vec3(0.0, 0.0, 1.0) : -normalize(seen);
   float depth = dot(params.to_view[0][3].xyz - seen, toward) / params.lens.w;
-  vec4 off = sqrt(SAMPLES);
   vec2 any_way = vec2(1.0, 0.0);
-  vec4 covered = WEIGHTS * vec4(coverage(particle, off.x, any_way, depth), coverage(particle, off.y, any_way, depth),
-                                coverage(particle, off.z, any_way, depth), coverage(particle, off.w, any_way, depth));
-  float mean = dot(covered, vec4(1.0)), spread = clamp(safe_divide(dot(covered, SAMPLES), mean), 0.05, 0.5);
+  float mean = 0.0, spread = 0.0;
+  for (int band = 0; band < BANDS; band++) {
+    vec4 within = (SAMPLES + float(band)) / float(BANDS), off = sqrt(within);
+    vec4 covered = vec4(coverage(particle, off.x, any_way, depth), coverage(particle, off.y, any_way, depth),
+                        coverage(particle, off.z, any_way, depth), coverage(particle, off.w, any_way, depth));
+    mean += dot(covered, WEIGHTS) / float(BANDS);
+    spread += dot(covered * within, WEIGHTS) / float(BANDS);
+  }
+  spread = clamp(safe_divide(spread, mean), 0.05, 0.5);
 
   vec2 unfocused = per_unit * params.lens.y * abs(seen.z + params.lens.z) / params.lens.z;
   vec3 own = outline * spread / 2.0, lens = vec3(unfocused.x * unfocused.x, 0.0, unfocused.y * unfocused.y) / 4.0;
@@ -160,13 +165,16 @@ _WHOLE_FRAGMENT = """
 """
 
 # What a way of blending gives the code above. WEIGHT scales `peak`, and `laid` is the fragment for a share of `peak`.
+# A dot's profile is measured in BANDS rings. That of a dot that covers has a corner, which one ring would miss.
 _ADDING = """
+#define BANDS 1
 #define WEIGHT light(particle)
 #define CAPPED(height) (height)
 #define laid(amount, away) vec4(peak.rgb * (amount), 0.0)
 """
 
 _COVERING = """
+#define BANDS 3
 #define WEIGHT vec3(1.0)
 #define CAPPED(height) min(height, paint.a / peak.r)
 #define laid(amount, away) layer_of(paint.rgb, peak.r * (amount) / params.picture.z, away)
