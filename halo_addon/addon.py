@@ -26,6 +26,7 @@ from .ui import (
     panels,
     play,
     render_panels,
+    shapes,
     shows,
     viewport,
 )
@@ -34,6 +35,7 @@ _WITH_CLASSES: tuple[Any, ...] = (
     render_engine,
     adding,
     keys,
+    shapes,
     shows,
     play,
     handles,
@@ -52,6 +54,7 @@ _PARTS: tuple[Any, ...] = (
     render_guard,
     adding,
     browser,
+    handles,
     play,
     viewport,
     overlay,

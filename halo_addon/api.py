@@ -71,6 +71,20 @@ def gradient(effect: bpy.types.Object, name: str = "gradient") -> bpy.types.Colo
     return node.color_ramp
 
 
+def resize(effect: bpy.types.Object, size: float) -> None:
+    """Make an effect this wide in the world, and keep its look."""
+    from .blender.authoring import sizing
+
+    sizing.resize(effect, size)
+
+
+def fit(effect: bpy.types.Object, target: bpy.types.Object) -> None:
+    """Move an effect to the middle of an object, and size it to go round that."""
+    from .blender.authoring import sizing
+
+    sizing.fit(effect, *_objects([target]))
+
+
 def hit(
     ripple: bpy.types.Object, location: Any, frame: float | None = None, *, strength: float = 1.0, scale: float = 1.0
 ) -> int:

@@ -14,6 +14,7 @@ LAYERS = (
     ((), ("effects.*", "ripple.settings")),
     (("numpy",), ("arrays", "timeline.*", "sound.*")),
     (("numpy", "PIL", "resvg_py", "uharfbuzz", "fontTools", "bidi"), ("pictures.*",)),
+    (("numpy",), ("shapes.*",)),
     (("numpy",), ("kernels.*", "ripple.table", "ripple.point_maths")),
     (("numpy",), ("looks.*", "ripple.look", "ripple.light")),
     (None, ("blender.*",)),

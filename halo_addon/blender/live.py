@@ -5,7 +5,7 @@ All that is kept here can be thrown away at any time without changing a frame.
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from bpy.types import ID, Collection, Depsgraph, DepsgraphUpdate, Object, Scene
 from mathutils import Matrix
@@ -82,6 +82,9 @@ class LiveEffect:
     def inspect(self, evaluated: Object, scene: Scene) -> None:
         """Notice what only an edit can change."""
 
+    def on_source_moved(self) -> None:
+        """What it has drawn is out of date, though the moment may be the same."""
+
     def circles(self, evaluated: Object) -> list[Circle]:
         """Stand for it in Solid mode, which draws no materials."""
         return []
@@ -107,12 +110,21 @@ class LiveEffect:
         """Whether the user has just turned it into an ordinary object."""
         return False
 
+    def before_saving(self) -> None:
+        """An edit may have changed a model in a way that only a render sees, and a farm needs its snapshot."""
+        if self.source and not self.obj.library and self.source.upstream(self.obj):
+            self._prepare_source()
+
+    def _prepare_source(self) -> None:
+        with paused(), suppress(HaloError):  # the update that follows reports it
+            if self.source:
+                self.source.prepare(self.obj)
+
     def on_setting_changed(self, name: str) -> None:
         """By a person or a script. Keys never call this."""
         self.mark_edited()
-        if self.source and any(link.name == name for link in self.effect.links):
-            with paused(), suppress(HaloError):  # the update that follows reports it
-                self.source.prepare(self.obj)
+        if any(link.name == name for link in self.effect.links):
+            self._prepare_source()
         self.obj.update_tag(refresh={"DATA"})
 
     def on_blocks_changed(self, changed: Mapping[int, DepsgraphUpdate]) -> None:
@@ -137,9 +149,12 @@ class LiveEffect:
         if not evaluated.is_evaluated:  # hidden, or in another scene
             return
         moment = self.reader.at(evaluated, depsgraph, frame, fps, self._is_edited)
-        if self._is_edited:
-            scene: Any = depsgraph.scene
+        is_edited, scene = self._is_edited, cast(Scene, depsgraph.scene)
+        if is_edited:
             self._after_edit(evaluated, scene)
+        if self.source and self.source.follow(self.obj, depsgraph, moment.start):
+            self.on_source_moved()
+        if is_edited:
             self.bake = Bake(self.bake_inputs(scene, moment), not self.delivery) if RECORD in self.obj else None
         if is_new_frame:
             self.reader.check(moment)

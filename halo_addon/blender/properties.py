@@ -15,6 +15,7 @@ from .stores import store_of
 
 FORMAT = 1  # of what an effect stores in a .blend
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
+OVERRIDABLE_LIST: Any = OVERRIDABLE | {"USE_INSERTION", "NO_PROPERTY_NAME"}
 
 _UNITS: dict[str, dict[str, str]] = {
     "": {},
@@ -31,10 +32,14 @@ edit_listeners: list[Callable[[Any, str], None]] = []
 _classes: dict[str, Any] = {}
 
 
-def make_property(setting: declared.Setting, notify: bool = True) -> Any:
+def tell_of_edit(group: bpy.types.PropertyGroup, name: str) -> None:
+    for listener in edit_listeners:
+        listener(group.id_data, name)
+
+
+def make_property(setting: declared.Setting, part_of: declared.Setting | None = None, notify: bool = True) -> Any:
     def update(group: bpy.types.PropertyGroup, _context: object) -> None:
-        for listener in edit_listeners:
-            listener(group.id_data, setting.name)
+        tell_of_edit(group, (part_of or setting).name)
 
     common: dict[str, Any] = {"name": setting.label, "description": setting.tip}
     if notify:
@@ -72,8 +77,7 @@ def _register_group(name: str, members: dict[str, Any]) -> Any:
 
 
 def _on_hit_edit(hit: bpy.types.PropertyGroup, _context: object) -> None:
-    for listener in edit_listeners:
-        listener(hit.id_data, "hits")
+    tell_of_edit(hit, "hits")
 
 
 def _hit_group() -> Any:
@@ -91,8 +95,7 @@ def _hit_group() -> Any:
 def _settings_group(effect: Effect, hit: type) -> Any:
     members = {setting.name: make_property(setting) for setting in (*effect.plain, *effect.links)}
     if effect.can(features.HITS):
-        as_list = OVERRIDABLE | {"USE_INSERTION", "NO_PROPERTY_NAME"}
-        members["hits"] = props.CollectionProperty(name="Hits", type=hit, override=as_list)
+        members["hits"] = props.CollectionProperty(name="Hits", type=hit, override=OVERRIDABLE_LIST)
         members["active_hit"] = props.IntProperty(name="Active Hit", options=set(), override=OVERRIDABLE)
     return _register_group(effect.kind, members)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any, Protocol, Self
 
-from .settings import Gradient, Link, Setting, Use, check_all, defaults
+from .settings import Gradient, Link, Number, Setting, Use, check_all, defaults
 
 
 class Values(Protocol):
@@ -57,6 +57,7 @@ class Effect:
     lifespan: Callable[[Values], tuple[float, float]] | None = None  # seconds around the cue with anything to see
     builds_up: Callable[[Values], bool] = lambda values: False  # whether it has yet to appear at its cue
     hover_radius: Callable[[Values], float] = lambda values: 1.0  # of its hover zone, where `zone_size` is 1
+    width: Callable[[Values], float] = lambda values: 1.0  # roughly, in its own space; its size handle is at the edge
     handles: tuple[tuple[str, float], ...] = ()  # settings to drag in the viewport, and how far along X each unit is
 
     @cached_property
@@ -101,6 +102,11 @@ class Effect:
             if check:
                 check(values)
 
+    def resized(self, settings: Mapping[str, Any], factor: float) -> dict[str, Any]:
+        """Its lengths and speeds, for an effect that many times as large."""
+        scaled = [each for each in self.plain if isinstance(each, Number) and each.unit in ("length", "speed")]
+        return {each.name: min(max(settings[each.name] * factor, each.low), each.high) for each in scaled}
+
     def values(self, complete: Mapping[str, object]) -> Values:
         return self.values_type(*(complete[setting.name] for setting in self.plain))
 
@@ -111,5 +117,6 @@ class ParticleEffect(Effect):
     look: Part  # the light that they give
     geometry: Part = "blender.particles.geometry.PointCloud"
     source: Part | None = None  # reads the scene data that the kernel needs
+    matched_with: tuple[tuple[str, float], ...] = ()  # values that give a morph's pairing as well as any others
     loop: Part = "kernels.loop.Loop"  # how it hides the seam, if it can loop
     live: Part = "blender.particles.live.LiveParticles"

@@ -3,7 +3,7 @@
 import json
 import numbers
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, auto
 from typing import Any, TypeGuard
@@ -20,6 +20,8 @@ class Section(Enum):
     SHAPE = "Shape"
     MOTION = "Motion"
     LOOK = "Look"
+    MORPH = "Morph"
+    DISSOLVE = "Dissolve"
     INTERACTION = "Interaction"
     OUTPUT = "Output"
 
@@ -251,6 +253,10 @@ class Link(Setting):
 
     def check(self, value: object) -> Any:
         return None if value is None else super().check(value)
+
+    def with_files(self, value: Any, change: "Callable[[Link, Any], Any]") -> Any:
+        """The value, with whatever stands for a file in it replaced by `change(its link, it)`."""
+        return change(self, value) if self.is_file and value else value
 
     def _accept(self, value: object) -> Any | None:
         if isinstance(value, str | os.PathLike):

@@ -2,8 +2,8 @@
 
 from ..core.effect import Effect
 from ..ripple.settings import RIPPLE
-from . import fireworks, halos, sea, shockwave
+from . import fireworks, forms, halos, sea, shockwave
 
 EFFECTS: dict[str, Effect] = {
-    effect.kind: effect for effect in (*halos.EFFECTS, *fireworks.EFFECTS, RIPPLE, sea.SEA, shockwave.SHOCKWAVE)
+    effect.kind: effect for effect in (*halos.EFFECTS, *fireworks.EFFECTS, RIPPLE, sea.SEA, forms.FORM, shockwave.SHOCKWAVE)
 }

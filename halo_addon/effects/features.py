@@ -38,9 +38,9 @@ def covers(blend: str) -> bool:
 HOVER = Feature(
     "hover",
     (
-        Switch("hover", False, "The pointer is on the halo", section=INTERACTION, use=Use.SUMMED),
+        Switch("hover", False, "The pointer is on the effect", section=INTERACTION, use=Use.SUMMED),
         Number(
-            "zone_size", 1.0, "Radius of the hover zone, as a share of the inner radius",
+            "zone_size", 1.0, "Radius of the hover zone, as a share of a halo's inner radius or of half the width",
             0.001, 100, (0.05, 2), section=INTERACTION, use=Use.FIXED,
         ),
         Link("zone", None, "An object to use as the hover zone, in place of the sphere",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ..core.effect import ParticleEffect, Values, with_defaults
 from ..core.errors import HaloError
 from ..core.settings import Choice, Gradient, Integer, Number, Section, Setting, Use
-from . import common, features
+from . import common, features, shapes
 from .common import FAR, INTERACTION, LOOK, MOTION, factor, length, seconds
 
 DIRECTIONS = (
@@ -94,14 +94,18 @@ def _halo(kind: str, own: tuple[Setting, ...], rule: Callable[[Values], None], *
         kind,
         f"{kind.title()} Halo",
         with_defaults(SHARED, **defaults) + own,
-        features=(features.PARTICLES, features.HOVER, features.TURBULENCE, features.TRAILS, features.LOOP),
+        features=(
+            *(features.PARTICLES, features.HOVER, features.TURBULENCE, features.TRAILS, features.LOOP),
+            *(shapes.MORPH, shapes.DISSOLVE),
+        ),
+        source=shapes.SOURCE,
         kernel=f"kernels.halos.{kind}.{kind.title()}",
         look="looks.halo.HaloLook",
         rule=rule,
         limit=common.limit_with_trails,
         builds_up=lambda values: bool(values.sweep_time),
         hover_radius=lambda values: values.inner_radius,
-        handles=(("inner_radius", 1.0), ("outer_radius", 1.0)),
+        width=lambda values: 2 * values.outer_radius,
     )
 
 

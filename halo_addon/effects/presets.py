@@ -3,13 +3,13 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..core.effect import Effect
 from ..core.errors import HaloError, brief, unknown
-from ..core.settings import Choice, Color, Number, Text, check_all, defaults
+from ..core.settings import Choice, Color, Link, Number, Switch, Text, check_all, defaults, find
 from .catalogue import EFFECTS
 
 FORMAT = 1
@@ -37,10 +37,14 @@ STAGE = (
     Number("glow", 0.5, "Strength of the bloom", 0, 10),
     Color("sky", "#020308", "Colour of the background"),
     Number("fitted_to", 0.0, "Size of target that a ripple's lengths suit. 0 takes them as they are", 0, 100_000),
+    Switch("takes_object", False, "Added from the menu with an object selected, it takes that as its shape"),
     Choice("prop", "SPHERE", "What a ripple is shown on", PROPS),
 )
 _DESCRIPTION = Text("description", "", "One line for lists and tooltips")
-_KEYS = ("format", "effect", "description", "settings", "stage")
+_KEYS = ("format", "effect", "description", "settings", "keys", "stage")
+_SECONDS = Number("seconds of a key", 0.0, "", -100_000, 100_000)
+
+Keys = list[tuple[float, float]]  # seconds from the effect's start, and the value then
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class Preset:
     description: str
     settings: Mapping[str, Any]
     stage: Mapping[str, Any]
+    keys: Mapping[str, Keys] = field(default_factory=dict)
 
 
 def title(name: str) -> str:
@@ -77,8 +82,9 @@ def load(preset: str | os.PathLike[str], more_folders: Iterable[Path] = ()) -> P
         raise HaloError(f"{path}: {error}") from None
 
 
-def dumps(effect: Effect, settings: Mapping[str, Any]) -> str:
+def dumps(effect: Effect, settings: Mapping[str, Any], keys: Mapping[str, Keys]) -> str:
     document = {"format": FORMAT, "effect": effect.kind, "description": "", "settings": settings}
+    document |= {"keys": keys} if keys else {}
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
 
@@ -130,10 +136,21 @@ def _from_document(document: Any, path: Path) -> Preset:
         raise unknown("effect", kind, EFFECTS)
     effect = EFFECTS[kind]
     settings = check_all(effect.settings, _table(document.get("settings", {}), "'settings'"))
-    for link in effect.links:
-        if link.is_file and settings.get(link.name):
-            file = settings[link.name].replace("\\", "/")  # as Windows writes it
-            # Halo FX 0.1 saved Blender's own font as if it were a file.
-            settings[link.name] = None if Path(file).name == BUILT_IN_FONT else str(path.parent / file)
+
+    def beside_the_preset(link: Link, file: str) -> str | None:
+        file = file.replace("\\", "/")  # as Windows writes it
+        # Halo FX 0.1 saved Blender's own font as if it were a file.
+        return None if Path(file).name == BUILT_IN_FONT else str(path.parent / file)
+
+    for link in (link for link in effect.links if link.name in settings):
+        settings[link.name] = link.with_files(settings[link.name], beside_the_preset)
+    keys = {name: _keys(effect, name, given) for name, given in _table(document.get("keys", {}), "'keys'").items()}
     stage = defaults(STAGE) | check_all(STAGE, _table(document.get("stage", {}), "'stage'"), "stage setting")
-    return Preset(path.stem, effect, _DESCRIPTION.check(document.get("description", "")), settings, stage)
+    return Preset(path.stem, effect, _DESCRIPTION.check(document.get("description", "")), settings, stage, keys)
+
+
+def _keys(effect: Effect, name: str, given: Any) -> Keys:
+    setting = find((each for each in effect.plain if isinstance(each, Number) and each.use.keyable), name, "keyable number")
+    if not (isinstance(given, list) and given and all(isinstance(key, list) and len(key) == 2 for key in given)):
+        raise HaloError(f"The keys of '{name}' must be a list of [seconds, value] pairs, not {brief(given)}.")
+    return sorted({_SECONDS.check(seconds): setting.check(value) for seconds, value in given}.items())

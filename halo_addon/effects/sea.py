@@ -2,12 +2,16 @@
 
 from ..core.effect import ParticleEffect, Values
 from ..core.settings import Integer, Number, Use
-from . import common, features
+from . import common, features, shapes
 from .common import LOOK, MOTION, factor, length
 
 
 def _limit(values: Values) -> None:
     common.limit_points(values.rows * values.columns * (values.trail_steps + 1), "'rows', 'columns' and 'trail_steps'")
+
+
+def _width(values: Values) -> float:
+    return max(values.rows, values.columns) * values.spacing
 
 
 def _flow(axis: str, default: float) -> Number:
@@ -39,7 +43,14 @@ SEA = ParticleEffect(
         *common.twinkle(0.0),
         factor("edge_fade", 0.0, "Share of the sea that fades out toward its edge", section=LOOK),
     ),
-    features=(features.PARTICLES, features.TURBULENCE, features.TRAILS, features.LOOP),
+    features=(
+        *(features.PARTICLES, features.HOVER, features.TURBULENCE, features.TRAILS, features.LOOP),
+        *(shapes.MORPH, shapes.DISSOLVE),
+    ),
+    source=shapes.SOURCE,
+    width=_width,
+    hover_radius=lambda values: _width(values) / 2,
+    matched_with=(("spacing", 1.0),),
     kernel="kernels.sea.Sea",
     look="looks.sea.SeaLook",
     loop="kernels.sea.BlendedLoop",

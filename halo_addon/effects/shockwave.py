@@ -42,7 +42,7 @@ SHOCKWAVE = ParticleEffect(
     look="looks.shockwave.ShockwaveLook",
     geometry="blender.particles.geometry.QuadMesh",
     builds_up=lambda values: True,
-    handles=(("size", 0.5),),
+    width=lambda values: values.size,
     lifespan=_lifespan,
     cue="burst_frame",
 )

@@ -1,11 +1,14 @@
-"""Puts an effect's own kernel inside the ones for its features: motions first, then the loop, then trails."""
+"""Puts an effect's own kernel inside the ones for its features: turbulence, loop, morph, dissolve, and then trails."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ..core.effect import ParticleEffect, Values, load
 from ..core.settings import Use
-from ..effects import features
+from ..effects import features, shapes
+from ..shapes.chosen import Chosen
 from .canvas import Kernel
+from .forms import wrapping
 from .motions import Moved
 from .trails import Trails
 from .turbulence import Turbulence
@@ -30,10 +33,17 @@ def layout(effect: ParticleEffect, values: Values) -> Layout:
 def build(effect: ParticleEffect, values: Values, share: float = 1.0, source: object = None) -> Kernel:
     """`share` is the part of the particles to keep, for a lighter viewport."""
 
-    def moved() -> Kernel:
-        own = load(effect.kernel)(values, share, source)
-        return Moved(own, [Turbulence(values.seed)]) if effect.can(features.TURBULENCE) else own
-
     _, loops, trail_steps = layout(effect, values)
-    kernel = load(effect.loop)(moved) if loops else moved()
+
+    def moving(build_own: Callable[[], Kernel]) -> Kernel:
+        def moved() -> Kernel:
+            return Moved(build_own(), [Turbulence(values.seed)]) if effect.can(features.TURBULENCE) else build_own()
+
+        return load(effect.loop)(moved) if loops else moved()
+
+    kernel = moving(lambda: load(effect.kernel)(values, share, source))
+    if effect.can(shapes.MORPH) and isinstance(source, Chosen):
+        kernel = wrapping.morphing(kernel, effect, values, share, source, moving)
+    if effect.can(shapes.DISSOLVE) and isinstance(source, Chosen):
+        kernel = wrapping.dissolving(kernel, effect, values, source)
     return Trails(kernel, trail_steps) if trail_steps else kernel

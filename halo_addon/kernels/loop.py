@@ -28,6 +28,16 @@ def runs(moment: Moment) -> tuple[int, float, Moment, Moment]:
     return cycle, (moment.frame - began) / length, older, newer
 
 
+def cycles(moment: Moment, *rates: str, scale: float = 1.0) -> float:
+    """The share of a cycle reached at some rate. In a loop the rate is rounded to whole cycles."""
+    if not moment.loop:
+        return scale * moment.total(*rates) % 1
+    frames = moment.loop * moment.fps
+    per_loop = scale * moment._replace(frame=moment.start + frames).total(*rates)
+    whole = round(per_loop) or (per_loop > 0) - (per_loop < 0)
+    return whole * (moment.frame - moment.start) / frames % 1
+
+
 class Loop:
     """Each particle changes runs at a time of its own, while it is too small to see."""
 

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from ..kernels.loop import cycles
 from ..timeline.moment import Moment
 from . import particle
 from .shading import Shading, SpotShading, Uniforms
@@ -17,10 +18,11 @@ class HaloLook(particle.Look):
         by_radius = (values.color_by == "RADIUS") / values.gradient_span
         start = values.inner_radius + values.gradient_offset
         twist = values.arc_twist / max(abs(values.outer_radius - values.inner_radius), 1e-6)
+        reach = max(values.outer_radius, 1e-6)
         return particle.uniforms(moment, crowding, ("speed",)) | {
             "tint": (by_radius, -start * by_radius, values.color_by == "ANGLE", values.color_by == "RANDOM"),
             "arcs": (values.arcs, twist, _arc_phase(moment), values.inner_radius),
-            "depth": (values.depth_fade, max(values.outer_radius, 1e-6), 0, 0),
+            "depth": (values.depth_fade, reach, 1 / (values.shape_size or 2 * reach), 0),
         }
 
     def paint(self, shading: Shading) -> tuple[Any, Any]:
@@ -39,7 +41,10 @@ class HaloLook(particle.Look):
         place = radius * by_radius + shift + turn * by_angle + shading.attribute("random") * by_chance
         arcs, twist, phase, inner = shading.uniform("arcs")
         opacity = shading.ramp("opacity", shading.math("FRACT", (turn + (radius - inner) * twist) * arcs - phase))
-        return shading.ramp("gradient", place), opacity
+        # On a shape, the gradient runs from left to right, and nothing is dimmed.
+        shaped, across = shading.attribute("shaped"), x * shading.uniform("depth")[2] + 0.5
+        color = particle.in_shape_colors(shading, shading.ramp("gradient", particle.mix(place, across, shaped)))
+        return color, particle.mix(opacity, 1, shaped)
 
     def coverage(self, shading: SpotShading) -> Any:
         fade, reach, _, _ = shading.uniform("depth")
@@ -51,4 +56,4 @@ def _turns(moment: Moment) -> bool:
 
 
 def _arc_phase(moment: Moment) -> float:
-    return particle.cycles(moment, "speed", "arc_turn", scale=moment.values.arcs / 360) if _turns(moment) else 0.0
+    return cycles(moment, "speed", "arc_turn", scale=moment.values.arcs / 360) if _turns(moment) else 0.0

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..core.effect import Values
 from ..effects import features
+from ..kernels.loop import cycles
 from ..timeline.moment import Moment
 from .shading import Shading, SpotShading, Uniforms, Value
 
@@ -54,16 +55,6 @@ def dot(shading: SpotShading, softness: Value | None = None) -> Any:
     return shading.math("POWER", shading.math("MAXIMUM", 1 - off_centre * off_centre, 0), softness * 3.8 + 0.2)
 
 
-def cycles(moment: Moment, *rates: str, scale: float = 1.0) -> float:
-    """The share of a cycle reached at some rate. In a loop the rate is rounded to whole cycles."""
-    if not moment.loop:
-        return scale * moment.total(*rates) % 1
-    frames = moment.loop * moment.fps
-    per_loop = scale * moment._replace(frame=moment.start + frames).total(*rates)
-    whole = round(per_loop) or (per_loop > 0) - (per_loop < 0)
-    return whole * (moment.frame - moment.start) / frames % 1
-
-
 def brightness(values: Values, dimming: float = 1.0) -> float:
     if features.covers(values.blend):
         return SOLID * min(values.brightness / SOLID_FROM, 1)
@@ -84,6 +75,15 @@ def strength(shading: Shading) -> Any:
     fast = shading.math("SINE", (phase * 2 + random * 91) * math.tau)
     flash = slow * 0.35 + fast * 0.15 + 0.5
     return brightness * (1 + twinkle * (flash * flash * flash * 4 - 1))
+
+
+def mix(one: Any, other: Any, share: Value) -> Any:
+    return one + (other - one) * share
+
+
+def in_shape_colors(shading: Shading, own: Value) -> Any:
+    """`tint` is the colour that a particle takes from a shape, times `tinted`, the share of it that it takes."""
+    return own * (1 - shading.attribute("tinted")) + shading.tint()
 
 
 def along_trail(shading: Shading) -> Any:

@@ -22,4 +22,6 @@ class SeaLook(particle.Look):
         x, y = x * across, y * deep
         inside = particle.clamped(shading, (1 - math("SQRT", x * x + y * y)) / (edge_fade + 1e-6))
         fade = math("MAXIMUM", inside * inside, math("LESS_THAN", edge_fade, 1e-6))
-        return shading.ramp("gradient", z * per_height), particle.along_trail(shading) * fade
+        shaped = shading.attribute("shaped")  # a shape has the colours of the crests, and no faded edge
+        color = particle.in_shape_colors(shading, shading.ramp("gradient", particle.mix(z * per_height, 1, shaped)))
+        return color, particle.along_trail(shading) * particle.mix(fade, 1, shaped)

@@ -138,4 +138,4 @@ def _swap(here: Array, there: Array, partners: Array, random: np.random.Generato
         left, right = crossed + one.start, crossed + other.start
         for first, second in (*zip(ours, theirs, strict=True), (partners[0::2], partners[1::2])):
             first[left], second[right] = second[right], first[left]
-        progress(number / rounds)
+        progress((number + 0.5) / rounds)

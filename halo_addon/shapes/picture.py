@@ -15,7 +15,7 @@ class PictureShape(Shape):
     def __init__(self, name: str, cells: Array, has_colors: bool) -> None:
         """`cells` are those of pictures/cells.py."""
         y, x = np.nonzero(cells[..., 3])
-        self._cells = cells = np.pad(cells[y.min() : y.max() + 1, x.min() : x.max() + 1], ((2, 2), (2, 2), (0, 0)))
+        self.cells = cells = np.pad(cells[y.min() : y.max() + 1, x.min() : x.max() + 1], ((2, 2), (2, 2), (0, 0)))
         self._middle = np.array(cells.shape[1::-1], F32)[:, None] / 2
         self._step, self._has_colors = F32(1 / (max(cells.shape[:2]) - 4)), has_colors
         self._corners, edges = _outline(cells[..., 3] > 0)
@@ -28,10 +28,10 @@ class PictureShape(Shape):
         return True
 
     def _on_surface(self, count: int, phase: float) -> Spread:
-        y, x = np.nonzero(self._cells[..., 3])
+        y, x = np.nonzero(self.cells[..., 3])
         cell = hilbert_order(x, y)[equal_steps(np.ones(len(x)), count, phase)[0]]
         offset = self._placed(np.stack([x[cell], y[cell]]) + in_square(count, phase))
-        color = self._cells[y[cell], x[cell], :3].T.copy() if self._has_colors else None
+        color = self.cells[y[cell], x[cell], :3].T.copy() if self._has_colors else None
         anchors = Anchors(np.zeros((0, count), np.int32), np.zeros((0, count), F32))
         facing = np.broadcast_to(np.array([[0], [0], [1]], F32), offset.shape)
         return Spread(anchors, offset, color, facing, left_to_right(offset[0]), len(x) * float(self._step) ** 2)
@@ -39,7 +39,7 @@ class PictureShape(Shape):
     def _vertex_color(self, anchors: Anchors) -> Array | None:
         """The brightest nearby, as the cells on an edge are dim."""
         x, y = self._corners
-        near = [self._cells[y + up, x + right, :3] for up in range(-2, 2) for right in range(-2, 2)]
+        near = [self.cells[y + up, x + right, :3] for up in range(-2, 2) for right in range(-2, 2)]
         return anchors.place(np.max(near, axis=0).T.copy()) if self._has_colors else None
 
 

@@ -21,11 +21,18 @@ class Shape:
     def __init__(self, name: str, points: Array, triangles: Array, edges: Array, colors: Colors | None = None) -> None:
         self.name, self.triangles, self.edges, self._colors = name, triangles, edges, colors
         self.rest = np.ascontiguousarray(points.T, F32)  # the pose for which particles are spread and matched
-        self.pose = self.rest  # replaced, and never changed, when a model moves
+        self.pose, self.poses = self.rest, 0  # a model's vertices now, and how often they have changed
         self.is_model = False
         self.growth = 1.0  # how much larger a model's object is now than at rest
         self.is_flat = not len(points) or not np.ptp(self.rest[2])
         self._strokes: dict[str, Strokes] = {}
+
+    def move(self, points: Array, growth: float) -> bool:
+        """Give a model its pose. Returns whether that is a new one."""
+        if growth == self.growth and np.array_equal(points.T, self.pose):
+            return False
+        self.pose, self.poses, self.growth = np.ascontiguousarray(points.T, F32), self.poses + 1, growth
+        return True
 
     def part_for(self, spread_on: str) -> str:
         """The part that particles go on. Raises if there is none."""
@@ -36,7 +43,7 @@ class Shape:
         if spread_on == "VOLUME" and not (self._has_surface() and self._chords.lengths.sum() > 0):
             raise HaloError(f"{self.name} encloses no volume.")
         if spread_on in ("OUTLINE", "EDGES") and not self.strokes(spread_on).length:
-            raise HaloError(f"{self.name} has no {'open or sharp ' * (spread_on == 'OUTLINE')}edges.")
+            raise HaloError(f"{self.name} has edges of no length.")
         if spread_on == "POINTS" and not self.rest.size:
             raise HaloError(f"{self.name} is empty.")
         return spread_on
@@ -90,7 +97,8 @@ class Shape:
     def _on_surface(self, count: int, phase: float) -> Spread:
         normals, areas = self._faces
         triangles, through = equal_steps(areas, count, phase)
-        depth, across = np.sqrt(through), (np.arange(count) * GOLDEN + phase) % 1
+        shifts = np.random.default_rng(0).random(len(areas))  # or like triangles side by side would show a pattern
+        depth, across = np.sqrt(through), (np.arange(count) * GOLDEN + shifts[triangles]) % 1
         weights = np.stack([1 - depth, depth * (1 - across), depth * across]).astype(F32)
         anchors = Anchors(self.triangles[triangles].T.copy(), weights)
         # A flat shape shows all of its area, and a closed one half, as light from the far side passes through.

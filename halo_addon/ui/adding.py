@@ -20,15 +20,21 @@ from .context import Context
 
 
 def add_preset(operator: HaloOperator, context: Context, name: str) -> None:
-    from ..blender.authoring import create
+    from ..blender.authoring import create, sizing
 
     preset, scene = library.load(name), context.scene
     given: dict[str, object] = {"target": context.object} if preset.effect.can(features.HITS) else {}
     if preset.effect.lifespan:
         given[preset.effect.cue] = scene.frame_current
+    chosen = context.object if context.object in context.selected_objects else None
+    around = sizing.bounds(chosen) if chosen and not preset.effect.can(features.HITS) else None
+    if around and preset.stage["takes_object"]:
+        given["shape"] = chosen
     obj = create.add(preset, given)
-    if not preset.effect.can(features.HITS):
-        obj.location = scene.cursor.location
+    if chosen and around and "shape" not in given:
+        sizing.fit(obj, chosen)
+    elif not preset.effect.can(features.HITS):
+        obj.location = obj.location if around else scene.cursor.location
     elif not api.hits(obj):  # one to show that it works, on the side that faces the viewer
         view = context.region_data.view_rotation if context.region_data else Quaternion()
         facing = obj.matrix_world.translation + view @ Vector((0, 0, max(obj.dimensions[:])))
@@ -44,7 +50,7 @@ def add_preset(operator: HaloOperator, context: Context, name: str) -> None:
     values = runtime.live_of(obj).reader.read(obj)
     cue = getattr(values, preset.effect.cue)
     poster = round(cue + (preset.stage["poster"] - preset.stage["cue"]) * fps_of(scene))
-    if preset.effect.builds_up(values) and scene.frame_current < poster:
+    if (preset.keys or preset.effect.builds_up(values)) and scene.frame_current < poster:
         scene.frame_current = poster
 
 

@@ -1,6 +1,6 @@
-"""Handles in the viewport, for a halo's radii and a burst's size."""
+"""An effect's size: a handle in the viewport, and a property for the panel."""
 
-from itertools import zip_longest
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -10,55 +10,64 @@ from mathutils import Matrix, Vector
 from mathutils.geometry import intersect_line_line
 
 from ..blender import properties
+from ..blender.authoring import sizing
+from ..blender.authoring.sizing import SIZE
+from ..core.errors import HaloError
 from .base import EffectOperator
 from .context import Context
 
-COLORS = ((1.0, 0.7, 0.2), (0.3, 0.7, 1.0))  # of an effect's first and second handle
+COLOR = (1.0, 0.7, 0.2)
 
 
-def _handles(obj: Object) -> dict[str, float]:
-    effect = properties.effect_of(obj)
-    return dict(effect.handles) if effect else {}
+def _outward(obj: Object) -> Vector:
+    return (obj.matrix_world.to_3x3() @ Vector((1, 0, 0))).normalized()
 
 
 class HALO_FX_OT_drag_handle(EffectOperator):
-    """Drag to resize the effect"""
+    """Drag to resize the effect. It keeps its look"""
 
     bl_idname = "halo_fx.drag_handle"
     bl_label = "Resize Effect"
     bl_options = {"UNDO", "INTERNAL", "BLOCKING"}
 
-    setting: bpy.props.StringProperty(options={"HIDDEN"})
-
-    def _pointed_value(self, context: Context, event: Event) -> float | None:
-        at, to_local = (event.mouse_region_x, event.mouse_region_y), context.object.matrix_world.inverted_safe()
+    def _pointed_size(self, context: Context, event: Event) -> float | None:
+        at, middle = (event.mouse_region_x, event.mouse_region_y), context.object.matrix_world.translation
         origin = view3d_utils.region_2d_to_origin_3d(context.region, context.region_data, at)
         ahead = origin + view3d_utils.region_2d_to_vector_3d(context.region, context.region_data, at) * 100
-        nearest = intersect_line_line(Vector(), Vector((1, 0, 0)), to_local @ origin, to_local @ ahead)
-        return nearest[0].x / _handles(context.object)[self.setting] if nearest else None
+        nearest = intersect_line_line(middle, middle + _outward(context.object), origin, ahead)
+        return 2 * (nearest[0] - middle).dot(_outward(context.object)) if nearest else None
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        self._before = getattr(properties.settings_of(context.object), self.setting)
-        self._grabbed = self._pointed_value(context, event) or self._before
+        self._before, self._changed = sizing.size_of(context.object), []
+        if not self._before:
+            return {"CANCELLED"}
+        self._grabbed = self._pointed_size(context, event) or self._before
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[Any]:
-        settings = properties.settings_of(context.object)
+        obj = context.object
         if event.type in ("ESC", "RIGHTMOUSE"):
-            setattr(settings, self.setting, self._before)
+            _resize(obj, self._before)
             return {"CANCELLED"}
         if (event.type, event.value) == ("LEFTMOUSE", "RELEASE"):
-            if context.scene.tool_settings.use_keyframe_insert_auto:
-                settings.keyframe_insert(self.setting)
+            for path in self._changed if context.scene.tool_settings.use_keyframe_insert_auto else ():
+                with suppress(TypeError):  # some of a ripple's lengths take no keys
+                    obj.keyframe_insert(path)
             return {"FINISHED"}
-        if event.type == "MOUSEMOVE" and (value := self._pointed_value(context, event)) is not None:
-            setattr(settings, self.setting, self._before + value - self._grabbed)
+        if event.type == "MOUSEMOVE" and (size := self._pointed_size(context, event)) is not None:
+            self._changed = _resize(obj, max(self._before + size - self._grabbed, self._before / 100))
         return {"RUNNING_MODAL"}
 
 
+def _resize(obj: Object, size: float) -> list[str]:
+    with suppress(HaloError):  # it has no size, or would pass the limit
+        return sizing.resize(obj, size)
+    return []
+
+
 class HALO_FX_GGT_handles(bpy.types.GizmoGroup):
-    bl_label = "Halo FX Handles"
+    bl_label = "Halo FX Size"
     bl_space_type = "VIEW_3D"
     bl_region_type = "WINDOW"
     bl_options = {"3D", "PERSISTENT"}
@@ -68,23 +77,34 @@ class HALO_FX_GGT_handles(bpy.types.GizmoGroup):
         return not HALO_FX_OT_drag_handle.why_not(context) and context.object.select_get()
 
     def setup(self, context: object) -> None:
-        for color in COLORS:
-            handle: Any = self.gizmos.new("GIZMO_GT_move_3d")
-            handle.draw_options, handle.scale_basis = {"FILL", "ALIGN_VIEW"}, 0.09
-            handle.color, handle.alpha, handle.color_highlight, handle.alpha_highlight = color, 0.9, (1, 1, 1), 1
+        handle: Any = self.gizmos.new("GIZMO_GT_move_3d")
+        handle.draw_options, handle.scale_basis = {"FILL", "ALIGN_VIEW"}, 0.09
+        handle.color, handle.alpha, handle.color_highlight, handle.alpha_highlight = COLOR, 0.9, (1, 1, 1), 1
+        handle.target_set_operator(HALO_FX_OT_drag_handle.bl_idname)
 
     def draw_prepare(self, context: Context) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
         obj = context.object
-        for handle, found in zip_longest(self.gizmos, _handles(obj).items()):
-            handle.hide = found is None
-            if found:
-                name, share = found
-                along = getattr(properties.settings_of(obj), name) * share
-                handle.matrix_basis = Matrix.Translation(obj.matrix_world @ Vector((along, 0, 0)))
-
-    def refresh(self, context: Context) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
-        for handle, name in zip(self.gizmos, _handles(context.object), strict=False):
-            handle.target_set_operator(HALO_FX_OT_drag_handle.bl_idname).setting = name
+        edge = obj.matrix_world.translation + _outward(obj) * sizing.size_of(obj) / 2
+        self.gizmos[0].matrix_basis = Matrix.Translation(edge)
 
 
 classes = (HALO_FX_OT_drag_handle, HALO_FX_GGT_handles)
+
+
+def _get_size(obj: Object) -> float:
+    return sizing.size_of(obj) if properties.effect_of(obj) else 0.0
+
+
+def _set_size(obj: Object, size: float) -> None:
+    _resize(obj, size)
+
+
+def register() -> None:
+    bpy.types.Object.halo_fx_size = bpy.props.FloatProperty(  # pyright: ignore
+        name=SIZE.label, description=SIZE.tip, min=SIZE.low, max=SIZE.high, subtype="DISTANCE", options=set(),
+        get=_get_size, set=_set_size,
+    )  # fmt: skip
+
+
+def unregister() -> None:
+    del bpy.types.Object.halo_fx_size  # pyright: ignore

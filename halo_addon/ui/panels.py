@@ -51,6 +51,7 @@ class HALO_FX_PT_effect(Sidebar):
         row = layout.row(align=True)
         row.label(text=effect.label, icon="PARTICLES")
         row.operator("halo_fx.remove", text="", icon="X")
+        layout.prop(context.object, "halo_fx_size")
         if error := runtime.live_of(context.object).error:
             box = layout.box()
             box.alert = True

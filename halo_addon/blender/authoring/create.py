@@ -15,6 +15,7 @@ from ..context import current_context, fps_of, paused
 from ..nodes import display, shading
 from ..particles import own_material
 from ..stores import store_of
+from . import keys
 
 
 def add(preset: presets.Preset, given: Mapping[str, object], collection: Collection | None = None) -> Object:
@@ -27,6 +28,7 @@ def add(preset: presets.Preset, given: Mapping[str, object], collection: Collect
             for link in effect.settings
             if isinstance(link, Link)
         }
+        unfitted = dict(settings)
         obj = load(effect.live).new_object(preset, given, settings)
         properties.set_kind(obj, effect.kind)
         try:
@@ -37,6 +39,10 @@ def add(preset: presets.Preset, given: Mapping[str, object], collection: Collect
             if live.source:
                 live.source.prepare(obj)
             live.update_now(scene)
+            for name in (name for name in preset.keys if name not in given):
+                fitted, start = settings[name] / unfitted[name] if unfitted[name] else 1, settings[effect.cue]
+                story = [(start + seconds * fps_of(scene), value * fitted) for seconds, value in preset.keys[name]]
+                keys.write(obj, properties.data_path(effect, name), story, "LINEAR")
             live.finish_adding(scene, collection or _active_collection(scene))
         except BaseException:
             remove([obj])

@@ -10,9 +10,12 @@ from bpy.types import Image, Object, VectorFont
 
 from ...core.errors import HaloError
 from ...core.files import refuse_existing, replacing
-from ...effects import presets
-from .. import paths, properties, runtime, working_space
+from ...core.settings import Link
+from ...effects import presets, shapes
+from ...timeline.moment import Moment
+from .. import compat, paths, properties, runtime, working_space
 from ..nodes import shading
+from ..stores import store_of
 from . import preset_files
 
 
@@ -29,11 +32,14 @@ def write(obj: Object, path: Path, overwrite: bool) -> None:
     settings = {name: _tidy(value) for name, value in portable.items()}
     effect.complete(settings)  # the panel allows some values that loading would refuse
     copies: dict[Path, bytes] = {}
-    for link in effect.links:
-        block = getattr(properties.settings_of(obj), link.name)
-        if link.portable and block and not paths.is_built_in(block):
-            settings[link.name] = _file_for(block, link.name, path, copies).as_posix()
-    text, written = presets.dumps(effect, settings), []
+
+    def as_file(link: Link, block: Image | VectorFont) -> str | None:
+        return None if paths.is_built_in(block) else _file_for(block, link.name, path, copies).as_posix()
+
+    for link in (link for link in effect.links if link.portable):
+        if value := link.with_files(store_of(link).read(properties.settings_of(obj)), as_file):
+            settings[link.name] = _tidy(value)
+    text, written = presets.dumps(effect, settings, _story(obj, live.reader.now())), []
     try:
         for file, content in copies.items():
             with replacing(file, overwrite=False) as partial:
@@ -45,6 +51,17 @@ def write(obj: Object, path: Path, overwrite: bool) -> None:
         for file in written:
             file.unlink()
         raise
+
+
+def _story(obj: Object, moment: Moment) -> dict[str, presets.Keys]:
+    """The keys of a morph, a dissolve or a write-on, in seconds from the start."""
+    found, data = {}, obj.animation_data
+    for curve in compat.curves(data.action, data) or () if data else ():
+        owner, _, name = curve.data_path.rpartition(".")
+        if name in shapes.TIMED and owner == properties.settings_of(obj).path_from_id() and not curve.mute:
+            keys = [((key.co.x - moment.start) / moment.fps, key.co.y) for key in curve.keyframe_points]
+            found |= {name: [_tidy(key) for key in keys]} if keys else {}
+    return found
 
 
 def _file_for(block: Image | VectorFont, role: str, preset: Path, copies: dict[Path, bytes]) -> Path:
@@ -72,6 +89,10 @@ def _holds(file: Path, content: bytes) -> bool:
 
 def _tidy(value: object) -> Any:
     """Write float32 values in the fewest digits that give them back."""
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return [_tidy(part) for part in value]
+    if isinstance(value, dict):
+        return {name: _tidy(part) for name, part in value.items()}
+    if isinstance(value, Object):  # a shape, which is looked for by its name
+        return value.name
     return float(str(np.float32(value))) if isinstance(value, float) else value

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from .. import compat, data_images
+from .. import compat, data_images, runtime
 from ..context import current_context
 from ..delivery import bake_folders
 from ..light_pass import light_scene
@@ -35,6 +35,8 @@ def _before_save(path: str, *_: object) -> None:
         for layer in (layer for scene in scenes for layer in scene.view_layers):
             if layer.depsgraph or layer == current_context().view_layer:
                 layer.update()
+        for live in runtime.lives():
+            live.before_saving()
         idle.shrink_for_saving()
     data_images.pack_all()
     if compat.DRIVERS_RERUN_MODIFIERS:

@@ -55,7 +55,8 @@ class LiveParticles(LiveEffect):
     def detach(self) -> list[ID]:
         baked.free(self.obj)
         holder = sample.holder_of(self.obj)
-        return [self.obj, holder] if holder and holder.users == 1 else [self.obj]
+        own = self.source.own_blocks(self.obj) if self.source else []
+        return [self.obj, *own, *([holder] if holder and holder.users == 1 else ())]
 
     def shares_data(self) -> bool:
         return self._is_edited and self._data.users > 1
@@ -104,6 +105,9 @@ class LiveParticles(LiveEffect):
     def on_source_changed(self) -> None:
         super().on_source_changed()
         self._is_reshaped = True
+
+    def on_source_moved(self) -> None:
+        self.points.outdate()
 
     def is_due(self, frame: float, is_new_frame: bool) -> bool:
         if self._due_during and not self._is_edited:

@@ -14,6 +14,8 @@ from . import extras, sample
 from .canvas import AttributeCanvas
 from .geometry import Geometry
 
+OPTIONAL = ("shaped", "tint", "tinted")  # attributes that an earlier kernel may have left, and a look would read
+
 
 class Target:
     """A kernel, and the geometry that it writes to."""
@@ -34,6 +36,10 @@ class PointWriter:
 
     def forget(self) -> None:
         self._by_share = {}
+
+    def outdate(self) -> None:
+        for target in self._by_share.values():
+            target.written = None
 
     @property
     def has_kernel(self) -> bool:
@@ -73,6 +79,7 @@ class PointWriter:
             self._by_share = {kept: each for kept, each in self._by_share.items() if kept == 1 != share}
             self.geometry.fit(holder, kernel := compose.build(self._effect, values, share, source))
             target = self._by_share[share] = Target(kernel, holder.data)
+            target.canvas.remove(OPTIONAL)
         return target
 
     def write(self, moment: Moment, share: float, extra: tuple[str, ...], exact_bounds: bool) -> None:

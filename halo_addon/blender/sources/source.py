@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import ID, Depsgraph, Object, Scene
 
 from ...arrays import GOLDEN, Array, chunks
 from ...timeline.moment import Moment
@@ -23,6 +23,18 @@ class Source:
 
     def inspect(self, obj: Object, evaluated: Object, scene: Scene) -> None:
         """Called after any edit to the object."""
+
+    def follow(self, obj: Object, depsgraph: Depsgraph, start: float) -> bool:
+        """Called at every update. Returns whether the particles must be drawn again, though the moment is the same."""
+        return False
+
+    def upstream(self, obj: Object) -> list[Object]:
+        """The objects that it follows, whose animation a bake depends on."""
+        return []
+
+    def own_blocks(self, obj: Object) -> list[ID]:
+        """The data-blocks that go when the effect does, besides those in the object's properties."""
+        return []
 
     def stamp(self, obj: Object, moment: Moment) -> Hashable:
         raise NotImplementedError

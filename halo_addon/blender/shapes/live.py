@@ -1,0 +1,46 @@
+"""A form in an object: fitted to the model that it is added on, which may vanish as it dissolves."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bpy.types import ID, Collection, Object, Scene
+
+from ...effects.presets import Preset
+from .. import properties
+from ..authoring import sizing
+from ..context import paused
+from ..particles.live import LiveParticles
+from . import vanishing
+
+# Those that the vanishing object's nodes are built from.
+_OF_VANISHING = ("vanish", "shape", "dissolve_front", "dissolve_direction", "dissolve_point", "dissolve_roughness")
+
+
+class LiveForm(LiveParticles):
+    @classmethod
+    def new_object(cls, preset: Preset, given: Mapping[str, object], settings: dict[str, Any]) -> Object:
+        """Lengths that were not given keep their proportion to the shape."""
+        model = settings["shape"].get("object")
+        if model and settings["shape_size"] and (found := sizing.bounds(model)):
+            fitted = preset.effect.resized(settings, found[1] / settings["shape_size"]) | {"dissolve_point": found[0][:]}
+            settings |= {name: value for name, value in fitted.items() if name not in given}
+        return super().new_object(preset, given, settings)
+
+    def finish_adding(self, scene: Scene, collection: Collection) -> None:
+        super().finish_adding(scene, collection)
+        self._keep_vanishing()
+
+    def on_setting_changed(self, name: str) -> None:
+        super().on_setting_changed(name)
+        if name in _OF_VANISHING:
+            self._keep_vanishing()
+
+    def _keep_vanishing(self) -> None:
+        settings = properties.settings_of(self.obj)
+        model = settings.shape.object if settings.vanish and settings.shape.source == "OBJECT" else None
+        if model or vanishing.SOLID in self.obj:
+            with paused():
+                vanishing.keep(self.obj, model, self.reader.read(self.obj))
+
+    def detach(self) -> list[ID]:
+        return [*vanishing.detach(self.obj), *super().detach()]

@@ -1,0 +1,1 @@
+"""Particles on shapes: at rest, morphing and dissolving."""
