@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from .blender import handlers, properties
+from .blender.fireworks import lamps
 from .blender.guards import housekeeping, render_guard, scene_guard, undo
 from .blender.light_pass import rendering
 from .blender.nodes import display
@@ -66,6 +67,7 @@ _WITH_HANDLERS: tuple[Any, ...] = (
     play,
     handlers,
     ripple_handlers,
+    lamps,
     housekeeping,
     render_guard,
     scene_guard,

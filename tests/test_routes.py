@@ -37,6 +37,8 @@ def add_on_its_tile(name, number):
     given |= {"spacing": 1.5} if "spacing" in whole else {}
     if "burst_frame" in whole:
         given |= {"size": 16, "burst_frame": FRAMES[0] - (3 if "life" in whole else 20)}
+    if "description" in whole:  # whose origin is the mortar
+        given |= {"burst_height": 1, "description": "30mm Red Brocade"}
     if "rain" in whole:
         given |= {"target": plane(), "rain": 20}
         whole["brightness"] = whole["brightness"] or 1  # water has no light of its own
@@ -142,7 +144,7 @@ def other_value(setting, now, folder):
     if isinstance(setting, declared.Color | declared.Gradient):
         return "#20FF60"
     if isinstance(setting, declared.Text):
-        return "L"
+        return {"description": "Blue Ring", "palette": "lime"}.get(setting.name, "L")
     if setting.data_type == "Image":
         Image.new("RGB", (2, 3), "teal").save(folder / "other.png")
         return folder / "other.png"

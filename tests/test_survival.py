@@ -213,7 +213,7 @@ def test_undo_while_something_is_being_tried_out(scene, tmp_path, family, linked
     bpy.context.view_layer.update()
     bpy.ops.ed.undo()
     assert_nothing_dangles()
-    assert [each.name for each in bpy.context.scene.objects] == [name]
+    assert [each.name for each in bpy.context.scene.objects if each.type != "LIGHT"] == [name]
     assert same(look(bpy.data.objects[name]), expected)
 
 
