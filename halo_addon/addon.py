@@ -12,6 +12,7 @@ from .blender.fireworks import lamps
 from .blender.guards import housekeeping, render_guard, scene_guard, undo
 from .blender.light_pass import rendering
 from .blender.nodes import display
+from .blender.shows import watching
 from .engine import render_engine
 from .ripple import handlers as ripple_handlers
 from .ripple import panel as ripple_panel
@@ -19,6 +20,7 @@ from .ui import (
     adding,
     boxes,
     browser,
+    cues,
     delivery,
     handles,
     keys,
@@ -42,6 +44,7 @@ _WITH_CLASSES: tuple[Any, ...] = (
     handles,
     browser,
     panels,
+    cues,
     ripple_panel,
     delivery,
     boxes,
@@ -52,6 +55,8 @@ _PARTS: tuple[Any, ...] = (
     properties,
     display,
     handlers,
+    watching,
+    cues,
     render_guard,
     adding,
     browser,
@@ -65,6 +70,7 @@ _PARTS: tuple[Any, ...] = (
 _WITH_HANDLERS: tuple[Any, ...] = (
     undo,
     play,
+    watching,
     handlers,
     ripple_handlers,
     lamps,

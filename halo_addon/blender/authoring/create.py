@@ -92,6 +92,7 @@ def change(obj: Object, given: Mapping[str, Any]) -> None:
     finally:
         _write(obj, effect, checked)  # now with the handlers listening
     for name, value in stops.items():
+        own_material.make_own(obj)
         if node := shading.ramp_node(obj, name):
             shading.write_stops(node.color_ramp, value)
 

@@ -16,7 +16,7 @@ from .. import properties
 from ..context import current_context, paused
 from ..datablocks import discard
 from ..delivery import baked
-from ..live import Circle, LiveEffect
+from ..live import Circle, Delivery, LiveEffect
 from ..nodes import display, modifiers, shading
 from . import blending, extras, idle, joined, own_material, particle_material, sample
 from .geometry import Geometry
@@ -66,7 +66,8 @@ class LiveParticles(LiveEffect):
         if obj.data.session_uid in taken:
             obj.data = obj.data.copy()
         material = shading.material_of(obj)
-        if material and material.session_uid in taken and not obj.data.library:
+        is_shared = material and shading.SHARED in material and own_material.LENT_BY not in material
+        if material and material.session_uid in taken and not (obj.data.library or is_shared):
             obj.data.materials[obj.data.materials[:].index(material)] = material = particle_material.copy(material, obj)
         taken.update(block.session_uid for block in (obj.data, material) if block)
         sample.stop_sharing(obj, taken)
@@ -98,9 +99,14 @@ class LiveParticles(LiveEffect):
         super().on_setting_changed(name)
         self._is_reshaped = True
         if name == "light_scene":
+            own_material.make_own(self.obj)
             shading.set_light_scene(self.obj, properties.settings_of(self.obj).light_scene)
         elif name == "blend":
             self._prepare(current_context().scene)
+
+    def deliver(self, delivery: Delivery | None) -> None:
+        own_material.make_own(self.obj)  # a bake keeps to the material that it was made with
+        super().deliver(delivery)
 
     def on_source_changed(self) -> None:
         super().on_source_changed()
