@@ -30,7 +30,9 @@ class Bench:
         self.effect = effect = EFFECTS[kind]
         self.values = effect.values(effect.complete(settings))
         self.kernel = compose.build(effect, self.values, share, source)
-        self.own = getattr(self.kernel, "kernel", self.kernel)  # the effect's own, inside the one for its motions
+        self.own = self.kernel
+        while hasattr(self.own, "kernel"):  # the effect's own, inside those for its features
+            self.own = self.own.kernel
         self.canvas = Canvas(self.kernel.count)
         frames = [seconds * FPS for seconds in flips]
         hover = Track(
@@ -97,6 +99,16 @@ def key(obj, name, values, interpolation=None):
     for point in curve.keyframe_points if interpolation else ():
         point.interpolation = interpolation
     return curve
+
+
+def keyed(owner, path, values, interpolation="BEZIER"):
+    """Key any property. Returns its owner."""
+    for frame, value in values.items():
+        setattr(owner, path, value)
+        owner.keyframe_insert(path, frame=frame)
+    for point in (point for curve in curves(owner.id_data) for point in curve.keyframe_points):
+        point.interpolation = interpolation
+    return owner
 
 
 def census():

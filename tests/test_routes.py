@@ -11,12 +11,13 @@ from halo_addon.blender import runtime
 from halo_addon.blender.authoring import library
 from halo_addon.command import cli
 from halo_addon.core import settings as declared
+from halo_addon.core.shape_settings import Shape
 from halo_addon.effects import presets
 from halo_addon.effects.catalogue import EFFECTS
 
 FRAMES = (60, 62)
-TILE, ACROSS, WIDTH = 16, 6, 26  # pixels for each preset, presets in a row, and the units that each may fill
-FEWER = {"count": 150, "rows": 12, "columns": 10, "trail_steps": 2, "sparks": 30}
+TILE, ACROSS, WIDTH = 16, 7, 26  # pixels for each preset, presets in a row, and the units that each may fill
+FEWER = {"count": 150, "rate": 40, "rows": 12, "columns": 10, "trail_steps": 2, "sparks": 30}
 
 # Render Animation in a Blender that has no add-on and runs no scripts.
 FARM = """
@@ -34,6 +35,7 @@ def add_on_its_tile(name, number):
     whole = preset.effect.complete(preset.settings)
     given = {setting: min(whole[setting], most) for setting, most in FEWER.items() if setting in whole}
     given |= {"particle_size": 1.0} if "particle_size" in whole else {}
+    given |= {"shape_size": 16, "upright": False} if "vanish" in whole else {}
     given |= {"spacing": 1.5} if "spacing" in whole else {}
     if "burst_frame" in whole:
         given |= {"size": 16, "burst_frame": FRAMES[0] - (3 if "life" in whole else 20)}
@@ -145,6 +147,11 @@ def other_value(setting, now, folder):
         return "#20FF60"
     if isinstance(setting, declared.Text):
         return {"description": "Blue Ring", "palette": "lime"}.get(setting.name, "L")
+    if isinstance(setting, Shape):
+        return "star"
+    if setting.data_type == "Collection":
+        bpy.ops.object.effector_add(type="WIND")
+        return [bpy.context.object]
     if setting.data_type == "Image":
         Image.new("RGB", (2, 3), "teal").save(folder / "other.png")
         return folder / "other.png"
@@ -172,7 +179,8 @@ def test_changing_any_setting_gives_what_a_fresh_effect_gives(scene, tmp_path, k
     effect = EFFECTS[kind]
     name = next(name for name in presets.catalogue() if library.load(name).effect is effect)
     start = {"burst_frame": 1, "trail_steps": 2, "extra_attributes": True, "turbulence": 0.5, "twinkle": 0.5}
-    start |= {"count": 60, "rows": 5, "columns": 5, "sparks": 9, "life": 2, "hold_time": 0, "spread_time": 0.4}
+    start |= {"rate": 20, "count": 60, "rows": 5, "columns": 5, "sparks": 9, "life": 2, "hold_time": 0}
+    start |= {"spread_time": 0.4, "morph_to": ["heart"], "morph": 0.5, "dissolve": 0.3}
     start = {setting: value for setting, value in start.items() if effect.accepts(setting)}
     studio(1, view="FRONT").camera.rotation_euler.z = 1
 

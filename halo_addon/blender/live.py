@@ -129,7 +129,8 @@ class LiveEffect:
 
     def on_blocks_changed(self, changed: Mapping[int, DepsgraphUpdate]) -> None:
         """Blender's updates, by session_uid."""
-        if self.obj.session_uid in changed or (self.bake and not self.bake.depends_on.isdisjoint(changed)):
+        watched = self.reader.surroundings.blocks, self.bake.depends_on if self.bake else ()
+        if self.obj.session_uid in changed or any(uid in changed for blocks in watched for uid in blocks):
             self.mark_edited()
         if self.source and not is_paused() and self.source.notice(self.obj, changed):
             self.on_source_changed()

@@ -2,8 +2,7 @@
 
 from ..core.effect import Effect
 from ..ripple.settings import RIPPLE
-from . import fireworks, forms, halos, sea, shockwave
+from . import emitter, fireworks, forms, halos, sea, shockwave
 
-EFFECTS: dict[str, Effect] = {
-    effect.kind: effect for effect in (*halos.EFFECTS, *fireworks.EFFECTS, RIPPLE, sea.SEA, forms.FORM, shockwave.SHOCKWAVE)
-}
+_ALL = *halos.EFFECTS, forms.FORM, emitter.EMITTER, *fireworks.EFFECTS, RIPPLE, sea.SEA, shockwave.SHOCKWAVE
+EFFECTS: dict[str, Effect] = {effect.kind: effect for effect in _ALL}

@@ -2,6 +2,7 @@
 
 from ..core.effect import Feature
 from ..core.settings import Choice, Integer, Link, Number, Switch, Use
+from . import fields
 from .common import INTERACTION, LOOK, MOTION, OUTPUT, frame, length, seconds
 
 _BLENDS = (
@@ -25,8 +26,8 @@ _EXTRA_ATTRIBUTES = Switch(
     "Also write 'velocity' and 'color' attributes, for your own nodes and Blender's exporters. Slower to play",
     title="Velocity & Color", section=OUTPUT, use=Use.FIXED, portable=False,
 )  # fmt: skip
-# It has points of its own, which can be thinned in the viewport, and exported.
-PARTICLES = Feature("particles", (_BLEND, _VIEWPORT_AMOUNT, _EXTRA_ATTRIBUTES, _LIGHT_SCENE))
+# It has points of its own, which can be thinned in the viewport, pushed by fields, and exported.
+PARTICLES = Feature("particles", (_BLEND, _VIEWPORT_AMOUNT, _EXTRA_ATTRIBUTES, _LIGHT_SCENE, *fields.SETTINGS))
 
 
 def covers(blend: str) -> bool:
@@ -68,6 +69,8 @@ TRAILS = Feature(
         Integer("trail_steps", 0, "Copies of each particle in its trail. 0 is no trail", 0, 64,
                 section=LOOK, use=Use.FIXED),
         seconds("trail_time", 0.5, "How far back in time a trail reaches", 4, 0.001, section=LOOK),
+        Switch("stay_behind", True, "Trails and emitted particles stay where they are in the world as the object moves",
+               section=LOOK, use=Use.FIXED, in_older_files=False),
     ),
 )  # fmt: skip
 

@@ -1,4 +1,4 @@
-"""Puts an effect's own kernel inside the ones for its features: turbulence, loop, morph, dissolve, and then trails."""
+"""Puts an effect's own kernel inside the ones for its features: turbulence, loop, morph, dissolve, fields and then trails."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from ..core.settings import Use
 from ..effects import features, shapes
 from ..shapes.chosen import Chosen
 from .canvas import Kernel
+from .fields import Pushed
 from .forms import wrapping
 from .motions import Moved
 from .trails import Trails
@@ -46,4 +47,5 @@ def build(effect: ParticleEffect, values: Values, share: float = 1.0, source: ob
         kernel = wrapping.morphing(kernel, effect, values, share, source, moving)
     if effect.can(shapes.DISSOLVE) and isinstance(source, Chosen):
         kernel = wrapping.dissolving(kernel, effect, values, source)
+    kernel = Pushed(kernel, effect)
     return Trails(kernel, trail_steps) if trail_steps else kernel
