@@ -34,7 +34,7 @@ class Surroundings:
         effect = self._effect
         return (
             effect.can(features.TRAILS)
-            and getattr(values, "stay_behind", False)
+            and values.stay_behind
             and (effect.can(EMITS) or values.trail_steps > 0)
         )
 
@@ -59,7 +59,7 @@ class Surroundings:
         self.world, self._fields = World(path, tuple(fields.values())), fields
 
     def _listed(self, scene: Scene) -> list[Object]:
-        if (listed := getattr(properties.settings_of(self._obj), "fields", None)) is None:
+        if (listed := properties.settings_of(self._obj).fields) is None:
             return []
         # Any of its objects may become a field, and deleting one changes only the collection that it was in.
         objects = [obj for obj in listed.all_objects if obj]

@@ -18,7 +18,7 @@ from ..timeline.path import inverse
 from ..timeline.world import NUMBERS, Field
 from . import swirls
 from .canvas import Canvas, Kernel
-from .spaces import cross, dot, transform
+from .spaces import Transform, cross, dot
 
 F32 = np.float32
 TINY = F32(1e-20)
@@ -46,18 +46,18 @@ class Pushed:
             self.kernel.draw(moment, canvas)
             return
         self.kernel.draw(moment, unpushed := canvas.diverting("position"))
-        to_world = moment.matrix
-        back = inverse(to_world)
+        back = inverse(moment.matrix)
         back[:3, 3] = 0
+        to_world, to_object = Transform(moment.matrix), Transform(back)
         for part in chunks(self.count):
             before = unpushed["position"][part].reshape(-1, self._corners, 3)
             middles = before.mean(axis=1) if self._corners > 1 else before[:, 0]
-            points = transform(to_world, middles.T, np.empty(middles.T.shape, F32))
+            points = to_world(middles.T, np.empty(middles.T.shape, F32))
             felt, total = self._felt(moment, canvas, part), np.zeros_like(points)
             for push in pushes:
                 push.add(points, felt, total)
             after = canvas["position"][part].reshape(before.shape)
-            for axis, shift in enumerate(transform(back, total, points)):
+            for axis, shift in enumerate(to_object(total, points)):
                 np.add(before[..., axis], shift[:, None], out=after[..., axis])
 
     def _felt(self, moment: Moment, canvas: Canvas, part: slice) -> Array:
@@ -183,11 +183,11 @@ class Push:
         """The swirls move and turn with the field, unless it is Global."""
         matrix = np.eye(4) if self._is.use_global_coords else self._matrix.copy()
         matrix[:3, :3] /= np.linalg.norm(matrix[:3, :3], axis=0) + 1e-20
-        before = transform(inverse(matrix), points, np.empty_like(points))
+        before = Transform(inverse(matrix))(points, np.empty_like(points))
         after, size = before.copy(), float(self._numbers["size"][-1, 0]) or 1.0
         swirls.swirl(after, amount, SWIRL_SIZE * size, swirls.offsets(self._is.seed))
         matrix[:3, 3] = 0
-        return transform(matrix, after - before, before)
+        return Transform(matrix)(after - before, before)
 
     def _falloff(self, offset: Array, distance: Array) -> Array:
         """Blender's own, but for the soft edge."""

@@ -8,25 +8,24 @@ F32 = np.float32
 NOTHING = 1e-9  # of a matrix's largest term
 
 
-def transform(matrix: Array, points: Array, out: Array) -> Array:
-    """The rows of `points` and of `out` are x, y and z. Terms that change nothing cost nothing.
+class Transform:
+    """A matrix, whose terms that change nothing cost nothing. Not matmul: Blender's numpy may have no BLAS."""
 
-    Not matmul: the numpy that Blender ships may have no BLAS.
-    """
-    rows = matrix[:3].tolist()
-    least = NOTHING * max(abs(term) for row in rows for term in row[:3])
-    for (*weights, shift), result in zip(rows, out, strict=True):
-        terms = [
-            row if weight == 1 else row * F32(weight)
-            for row, weight in zip(points, weights, strict=True)
-            if abs(weight) > least
+    def __init__(self, matrix: Array) -> None:
+        rows = matrix[:3].tolist()
+        least = NOTHING * max(abs(term) for row in rows for term in row[:3])
+        self._rows = [
+            ([(axis, F32(weight)) for axis, weight in enumerate(weights) if abs(weight) > least], F32(shift))
+            for *weights, shift in rows
         ]
-        *firsts, last = [*terms, F32(shift)] if shift or not terms else terms
-        if firsts:
-            np.add(sum(firsts[1:], firsts[0]), last, out=result)
-        else:
-            result[:] = last
-    return out
+
+    def __call__(self, points: Array, out: Array) -> Array:
+        """The rows of `points` and of `out` are x, y and z."""
+        for (weights, shift), result in zip(self._rows, out, strict=True):
+            terms = [points[axis] if weight == 1 else points[axis] * weight for axis, weight in weights]
+            first, *others = [*terms, shift] if shift or not terms else terms
+            result[:] = sum(others, first)
+        return out
 
 
 def dot(one: Array, other: Array) -> Array:

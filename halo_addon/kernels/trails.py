@@ -7,7 +7,7 @@ from ..effects.common import limit_points
 from ..timeline.moment import Moment
 from ..timeline.path import inverse
 from .canvas import Canvas, Kernel
-from .spaces import transform
+from .spaces import Transform
 
 TAPER = 0.6  # size lost by the end of a trail
 
@@ -30,8 +30,9 @@ class Trails:
                 self.kernel.draw(then, untapered)
             else:
                 self.kernel.draw(then, carried := untapered.diverting("position"))
+                to_now = Transform(to_object @ then.matrix)
                 for some in chunks(each):
-                    transform(to_object @ then.matrix, carried["position"][some].T, part["position"][some].T)
+                    to_now(carried["position"][some].T, part["position"][some].T)
             if untapered.was_used:
                 np.multiply(untapered["radius"], 1 - TAPER * back, out=part["radius"])
                 untapered.was_used = False

@@ -10,6 +10,7 @@ from .history import STEPS
 BLOCK = 16  # frames sampled at a time
 CUT = 20  # a step that is this many times as long as those beside it is a jump, and nothing lies along it
 CLOSED = 1e-3  # by how much the ends of a loop may differ
+NO_CHANGE = np.zeros((3, 4, 1), np.float32)
 
 # From some frames to the object's matrix at each, as 3 rows of 4.
 Sampler = Callable[[Array], Array]
@@ -35,19 +36,18 @@ class Path:
 
         return Path(sample, (self.stamp, start, length)) if self.moves else self
 
-    def forget(self) -> None:
-        self._blocks = {}
-
     def at(self, frame: float) -> Array:
         """Its 4 by 4 matrix."""
-        return np.vstack([self.along(np.array([frame]))[0][..., 0], (0, 0, 0, 1)])
+        matrix = np.eye(4)
+        matrix[:3] = self.along(np.array([frame]))[0][..., 0]
+        return matrix
 
     def along(self, frames: Array) -> tuple[Array, Array]:
         """Its matrices, and how much they change in a frame, as (3, 4, frames). One of each if it never moves."""
         if not self.moves:
             if not self._blocks:
                 self._blocks[0] = np.moveaxis(self._sample(np.zeros(1)), 0, 2).astype(np.float32)
-            return self._blocks[0], np.zeros_like(self._blocks[0])
+            return self._blocks[0], NO_CHANGE
         steps = np.floor(frames * STEPS)
         block, step = np.divmod(steps.astype(np.int64), BLOCK * STEPS)
         first = int(block.min())

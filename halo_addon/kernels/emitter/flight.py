@@ -9,6 +9,7 @@ from ...timeline.moment import Moment
 from ...timeline.tally import Tally
 from .. import swirls
 from .air import Air, coasted
+from .schedule import DARK
 
 F32 = np.float32
 LOOKS, HALVINGS = 8, 8  # with which a landing is found
@@ -16,6 +17,7 @@ INSTANT = 0.005  # seconds either side, over which a velocity is measured
 ON_THE_FLOOR = 1e-4
 
 # All that is fixed at birth, by name, with the particles along the last dimension. A vector's rows are x, y and z.
+# What they all have in common may be there only once.
 Particles = dict[str, Array]
 
 
@@ -24,13 +26,17 @@ class Flight:
 
     def __init__(self, moment: Moment, clock: Tally, anchor: Array, longest: float) -> None:
         self._moment, self._values, self._clock = moment, moment.values, clock
-        first, last = clock.at(moment.frame - 1) - longest, clock.at(moment.frame + 1) + longest
-        self._air, self._floor = Air(moment, clock, first, last), F32(self._values.floor_height - anchor[2])
+        self._longest, self._floor = longest, F32(self._values.floor_height - anchor[2])
+        self._air = Air(moment, clock)
         self._curls = bool(self._values.curl) or "curl" in moment.history.tracks
         if self._curls:
             self._offsets, self._paces = swirls.offsets(self._values.seed), swirls.PACES * self._values.curl_rate
             if lap := clock.at(moment.start + moment.loop * moment.fps):
                 self._paces = np.round(self._paces * lap) / lap
+
+    def prepare(self, frame: float) -> None:
+        """For the whole lives of the particles that are there at this frame."""
+        self._air.cover(self._clock.at(frame - DARK) - self._longest, self._clock.at(frame + DARK) + self._longest)
 
     def at(self, particles: Particles, age: Array, seconds: Array | float) -> Array:
         """`seconds` is the time at which they have that age."""
@@ -53,7 +59,8 @@ class Flight:
     def _through_the_air(self, particles: Particles, age: Array) -> Array:
         coasting = coasted(age, self._values.drag)
         place = particles["velocity"] * coasting
-        place += particles["origin"]
+        if particles["origin"].shape[1] > 1 or particles["origin"].any():
+            place += particles["origin"]
         self._air.carry(place, particles["born"], age, coasting, particles["scale"])
         return place
 
@@ -74,7 +81,7 @@ class Flight:
         def height(age: Array) -> Array:
             return self._through_the_air(particles, age)[2] - self._floor
 
-        step, below = particles["life"] / F32(LOOKS), np.full(len(frames), np.inf, F32)
+        step, below = np.broadcast_to(particles["life"] / F32(LOOKS), len(frames)), np.full(len(frames), np.inf, F32)
         for look in range(LOOKS, 0, -1):
             np.copyto(below, step * F32(look), where=height(step * F32(look)) < 0)
         does = (below < np.inf) & (particles["origin"][2] - self._floor > -ON_THE_FLOOR * particles["scale"])

@@ -4,7 +4,7 @@ Particles are numbered in the order of their birth. Seconds are the effect's own
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,12 +38,12 @@ class Schedule:
         self.in_a_lap = self._count.at(moment.start + moment.loop * moment.fps)
         self._stretch = plan.per_lap / self.in_a_lap if plan.per_lap else 1.0  # a lap holds whole particles
 
-    def present(self, frames: Array) -> tuple[Array, Array]:
-        """For each frame, the first particle that holds a slot, and the one after the last."""
+    def present(self, frames: Any) -> tuple[Any, Any]:
+        """For a frame or for each of several, the first particle that holds a slot, and the one after the last."""
         oldest, newest = self.clock.along(frames - DARK) - self._longest, self.clock.along(frames + DARK)
         return self._born_by(oldest), self._born_by(newest)
 
-    def _born_by(self, seconds: Array) -> Array:
+    def _born_by(self, seconds: Any) -> Any:
         seconds = seconds if self._has_always_run else np.maximum(seconds, 0)
         count = self._count.along(self.clock.frames_of(seconds)) if self._rate is None else self._rate * seconds
         return np.ceil(count * self._stretch - PHASE)
@@ -95,7 +95,7 @@ def plan(moment: Moment) -> Plan:
         if -per_lap % turns <= RATE_ERROR * per_lap:
             slots = math.ceil(per_lap / turns)
             return Plan(slots, longest, slots * turns)
-    return Plan(slots, longest, per_lap)
+    return Plan(math.ceil(slots / per_lap) * per_lap, longest, per_lap)
 
 
 def _trail_step(values: Values) -> float:

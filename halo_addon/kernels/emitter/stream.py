@@ -6,24 +6,25 @@ newborn. Any frame can work out all of them afresh, with the same result.
 
 import math
 from collections.abc import Callable, Hashable, Iterator
+from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import CHUNK, Array
+from ...arrays import CHUNK, Array, buffers
 from ...core.effect import Values
 from ...effects.emitter import AT_BIRTH
 from ...timeline.history import History
 from ...timeline.moment import Moment
 from ...timeline.path import Path, inverse, scale_of
 from ..canvas import Canvas, Kernel
-from ..spaces import transform
-from .births import Births
-from .flight import Flight, Particles
-from .schedule import Plan, Schedule, plan
+from ..spaces import Transform
+from .births import Births, luck
+from .flight import Particles
+from .schedule import Plan, plan
 
 F32 = np.float32
-PIECE = CHUNK // 2  # points flown at a time; they have more arrays than a halo's
 
 
 class Supply(NamedTuple):
@@ -34,65 +35,70 @@ class Supply(NamedTuple):
 
 class Stream:
     def __init__(self, values: Values, share: float = 1.0, source: Supply | None = None) -> None:
-        self._plan = source.plan if source else plan(Moment(values, 0, 0, 24, History({}), values.loop))
+        self._supply = source or Supply(plan(Moment(values, 0, 0, 24, History({}), values.loop)))
         # The viewport's sample takes every so many particles, and counts only those.
-        self._share, self._each = share, values.sparks + 1
-        self._slots = self._plan.slots if share == 1 else math.ceil(self._plan.slots * share) + 1
+        self._share, self._each, slots = share, values.sparks + 1, self._supply.plan.slots
+        self._slots = slots if share == 1 else math.ceil(slots * share) + 1
         self.count = self._slots * self._each
         self.flown = np.zeros(self.count, F32)  # seconds, while there are fields
-        self._kept: Particles = {}
-        self._held, self._inputs = range(0), None
+        self._since, *_ = buffers(1, CHUNK)
+        self._inputs: Hashable = None
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
-        to_world, schedule = moment.matrix, Schedule(moment, self._plan)
-        path = (moment.values.stay_behind and moment.world.path) or Path.still(to_world)
-        anchor = path.at(moment.start)[:3, 3]
-        flight = Flight(moment, schedule.clock, anchor, self._plan.longest)
-        first, after = (math.ceil(each[0] * self._share) for each in schedule.present(np.array([moment.frame], float)))
+        values, path = moment.values, moment.world.path
+        path = path if path and values.stay_behind else Path.still(moment.matrix)
+        if (inputs := _inputs(moment, path)) != self._inputs:
+            self._births, self._inputs = Births(moment, path, self._supply.plan), inputs
+            self._held, self._kept, self._shared = range(0), {}, {}
+        schedule, flight = self._births.schedule, self._births.flight
+        first, after = (math.ceil(each * self._share) for each in schedule.present(moment.frame))
         present = range(max(first, after - self._slots), after)
-        self._hold(present, Births(moment, schedule, flight, path, anchor, self._plan.per_lap), _inputs(moment, path))
+        flight.prepare(moment.frame)
+        self._hold(present)
 
-        to_world[:3, 3] -= anchor
-        to_object, seconds = inverse(to_world), schedule.clock.at(moment.frame)
-        radius = moment.values.particle_size / 2 / max(float(scale_of(to_world)), 1e-9)
-        for _, part in self._pieces(present, PIECE):
-            particles = {name: array[..., part] for name, array in self._kept.items()}
-            since = np.subtract(seconds, particles["born"], out=np.empty(part.stop - part.start, F32))
-            age = np.minimum(np.maximum(since, F32(0)), particles["life"])
-            transform(to_object, flight.at(particles, age, seconds), canvas["position"][part].T)
-            size = _size(moment.values, np.divide(age, particles["life"], out=canvas["age"][part]), radius)
-            size *= particles["size"]
-            np.multiply(size, age == since, out=canvas["radius"][part])
-            canvas["random"][part] = particles["random"]
+        to_object, scale = _space(moment.matrix.tobytes(), self._births.anchor.tobytes())
+        seconds, radius = schedule.clock.at(moment.frame), values.particle_size / 2 / scale
+        position, radii, ages = canvas["position"], canvas["radius"], canvas["age"]
+        for _, part in self._pieces(present, CHUNK):
+            particles: Particles = {name: array[..., part] for name, array in self._kept.items()} | self._shared
+            age = since = np.subtract(seconds, particles["born"], out=self._since[: part.stop - part.start])
+            if since.min() < 0 or since.max() > particles["life"].min():
+                age = since.clip(0, particles["life"])
+            to_object(flight.at(particles, age, seconds), position[part].T)
+            size = _size(values, np.divide(age, particles["life"], out=ages[part]), radius)
+            np.multiply(size if age is since else size * (age == since), particles["size"], out=radii[part])
             if moment.world.fields:
                 np.add(age, particles["head_start"], out=self.flown[part])
         for _, part in self._pieces(range(after, present.start + self._slots), self.count):
-            for array in (*(canvas[name] for name in ("position", "radius", "age", "random")), self.flown):
-                array[part] = 0
+            position[part] = radii[part] = ages[part] = self.flown[part] = 0
+        if canvas.stale("random"):  # a slot's, so that it need not be written on every frame
+            period = self._each * self._supply.plan.per_lap or self.count
+            canvas["random"][:] = luck(np.arange(self.count) % period, values.seed, 1)[0]
 
-    def _hold(self, wanted: range, births: Births, inputs: Hashable) -> None:
-        """Have these particles in their slots."""
-        held = self._held if inputs == self._inputs else range(0)
-        self._held = range(0)  # should a path fail on the way
+    def _hold(self, wanted: range) -> None:
+        """Have these particles in their slots. What all particles have in common is kept once."""
+        held, self._held = self._held, range(0)  # should a path fail on the way
         first, after = wanted.start, wanted.stop
         for missing in (range(first, min(after, held.start)), range(max(first, held.stop), after)):
-            for some, part in self._pieces(missing, PIECE):
-                numbers = np.arange(some.start, some.stop)
-                for name, array in births.of(numbers if self._share == 1 else self._sampled(numbers)).items():
+            for some, part in self._pieces(missing, CHUNK):
+                # At least two, to tell what they share.
+                numbers = np.minimum(np.arange(some.start, max(some.stop, some.start + 2)), some.stop - 1)
+                numbers = numbers if self._share == 1 else np.floor(numbers / self._share).astype(np.int64)
+                for name, array in self._births.of(numbers).items():
+                    if array.shape[-1] == 1:
+                        self._shared[name] = array
+                        continue
                     if name not in self._kept:
                         self._kept[name] = np.empty((*array.shape[:-1], self.count), array.dtype)
-                    self._kept[name][..., part] = array
-        self._held, self._inputs = wanted, inputs
-
-    def _sampled(self, numbers: Array) -> Array:
-        return np.floor(numbers / self._share).astype(np.int64)
+                    self._kept[name][..., part] = array[..., : part.stop - part.start]
+        self._held = wanted
 
     def _pieces(self, particles: range, most_points: int) -> Iterator[tuple[range, slice]]:
         """Runs of particles whose slots lie side by side, and their points."""
         start = particles.start
         while start < particles.stop:
             slot = start % self._slots
-            length = min(particles.stop - start, self._slots - slot, max(most_points // self._each, 1))
+            length = min(particles.stop - start, self._slots - slot, most_points // self._each)
             yield range(start, start + length), slice(slot * self._each, (slot + length) * self._each)
             start += length
 
@@ -104,9 +110,21 @@ def looped(build: Callable[[], Kernel]) -> Kernel:
 
 def _inputs(moment: Moment, path: Path) -> Hashable:
     """All that births depend on. The history stands for the settings that have keys."""
-    values, tracks = moment.values, moment.history.tracks
-    steady = [getattr(values, name) for name in AT_BIRTH if name not in tracks]
-    return *steady, moment.history, moment.start, moment.fps, path if path.moves else path.stamp
+    steady = _reader(tuple(moment.history.tracks))(moment.values)
+    return steady, moment.history, moment.start, moment.fps, path if path.moves else path.stamp
+
+
+@lru_cache(16)
+def _reader(keyed: tuple[str, ...]) -> Callable[[Values], Hashable]:
+    return attrgetter(*(name for name in AT_BIRTH if name not in keyed))
+
+
+@lru_cache(16)
+def _space(to_world: bytes, anchor: bytes) -> tuple[Transform, float]:
+    """From around the anchor to the object's space, and the object's scale."""
+    matrix = np.frombuffer(to_world).reshape(4, 4).copy()
+    matrix[:3, 3] -= np.frombuffer(anchor)
+    return Transform(inverse(matrix)), max(float(scale_of(matrix)), 1e-9)
 
 
 def _size(values: Values, age: Array, radius: float) -> Array:
