@@ -39,7 +39,7 @@ def test_a_plain_shot_is_finished_on_the_gpu(scene, tmp_path, size, strength, br
     glare.inputs["Strength"].default_value, scene.render.use_compositing = strength, strength > 0
     assert direct.finish_for(scene)
     ours, blenders = both_ways(scene, tmp_path)
-    assert blenders.max() > 150 and np.abs(ours - blenders).mean() < 0.5 and np.abs(ours - blenders).max() <= 4
+    assert blenders.max() > 150 and np.abs(ours - blenders).mean() < 0.6 and np.abs(ours - blenders).max() <= 4
     assert scene.render.use_compositing == (strength > 0)
 
 

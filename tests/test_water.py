@@ -98,15 +98,16 @@ def test_forty_trains_cross_one_spot_under_motion_blur(scene, tmp_path):
 def test_the_users_material_is_untouched_and_its_own_displacement_stays(scene, tmp_path, method):
     obj = showing_its_normal()
     material = obj.active_material
-    graph, material.displacement_method = Graph(material.node_tree), method
+    graph, material.displacement_method = Graph(material.node_tree), "BUMP" if method == "BUMP" else "BOTH"
     height = graph.split(graph.node("ShaderNodeNewGeometry")["Position"])[1] * 0.2
     raised = graph.node("ShaderNodeDisplacement", {"Height": height, "Midlevel": 0, "Scale": 1})[0]
     graph.feed(graph.tree.get_output_node("CYCLES").inputs["Displacement"], raised)
+    sharp_studio()
+    own, material.displacement_method = slopes(render(tmp_path))[..., 1].mean(), method
     facts, nodes = likeness.facts(material), len(graph.tree.nodes)
     api.hit(api.add("ripple/classic", target=obj, **WAVES), (0, 0, 0), frame=1)
-    sharp_studio()
     found = slopes(render(tmp_path, 8))
-    assert found[..., 1].mean() == pytest.approx(0.2, abs=0.02) and found[..., 0].std() > 0.02
+    assert own > 0.18 and found[..., 1].mean() == pytest.approx(own, abs=0.02) and found[..., 0].std() > 0.02
     assert obj.active_material == material and likeness.facts(material) == facts and len(graph.tree.nodes) == nodes
     api.change(obj, bump=0)
     assert slopes(render(tmp_path, 8))[..., 0].std() < 0.002
@@ -180,6 +181,26 @@ def test_sparks_loop_follow_edits_and_leave_nothing_behind(scene, tmp_path):
     assert not len(sparks(9))
     api.change(obj, sparks=5), go_to(9), api.remove(obj)
     assert not obj.modifiers and not reopen(tmp_path / "bare.blend").objects[name].modifiers and not bpy.data.images
+
+
+def test_a_duplicate_has_sparks_of_its_own_under_motion_blur(scene, tmp_path):
+    obj = shield(spark_color="#FF0000", spark_reach=0.4)
+    go_to(8)
+    scene.collection.objects.link(twin := obj.copy())
+    obj.location.x, twin.location.x = -1, 1
+    api.change(twin, spark_color="#00FF00")
+    studio(4, 96, samples=16).render.use_motion_blur = True
+    for scene.render.engine in ("HALO_FX", "CYCLES"):
+        left, right = (half.sum(axis=(0, 1)) for half in np.hsplit(render(tmp_path, 9), 2))
+        assert left[0] > 3 * left[1] > 0 and right[1] == pytest.approx(left[0], rel=0.25), scene.render.engine
+
+
+def test_sparks_that_blender_would_repaint_are_refused(scene):
+    slot = (obj := plane()).material_slots[0]
+    slot.link, slot.material = "OBJECT", obj.data.materials[0]
+    with pytest.raises(api.HaloError, match="first material slot"):
+        api.add("ripple/shield", target=obj, sparks=5)
+    assert not obj.modifiers and api.settings(api.add("ripple/shield", target=obj)).sparks == 0
 
 
 def test_too_many_sparks_are_refused(scene):

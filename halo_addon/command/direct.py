@@ -53,7 +53,8 @@ def _bloom_of(glare: Node) -> finish.Bloom | None:
     given = compat.bloom_inputs(glare) if glare.type == "GLARE" else None
     if not given or given["Clamp"] or given["Saturation"] != 1 or min(given["Tint"]) != 1 or max(given["Tint"]) != 1:
         return None
-    return finish.Bloom(*map(given.get, ("Threshold", "Smoothness", "Strength", "Size")), _COARSENESS[given["Quality"]])
+    coarseness = _COARSENESS[given["Quality"]]
+    return finish.Bloom(given["Threshold"], given["Smoothness"], given["Strength"], given["Size"], coarseness)
 
 
 def _only_glow(scene: Scene, tree: Any) -> finish.Bloom | None:
@@ -100,6 +101,7 @@ def write(scene: Scene, to_bytes: Finish, path: Path, shot: str) -> None:
     if not drawn:
         raise HaloError("Blender rendered no view layer.")
     with replacing(path, overwrite=True) as hidden:
-        Image.frombytes("RGB", drawn[0].shape[1::-1], drawn[0].data, "raw", "RGBX").save(hidden)
+        height, width, _ = drawn[0].shape
+        Image.frombytes("RGB", (width, height), drawn[0].data, "raw", "RGBX").save(hidden)
         if shot:
             marks.write(hidden, shot)

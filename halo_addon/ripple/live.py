@@ -60,6 +60,8 @@ class LiveRipple(LiveEffect):
         for name in set(FITTED) - fixed:
             # A ring keeps its proportions to a reach that is given.
             settings[name] *= settings["reach"] / usual if "reach" in fixed and name != "hexagon_size" else fit
+        if "sparks" not in given and sparks.would_be_repainted(target):
+            settings["sparks"] = 0
         assign.sweep()
         return target
 
@@ -102,6 +104,8 @@ class LiveRipple(LiveEffect):
         obj, self._converts_colors = self.obj, working_space.from_rec709() is not None
         settings = properties.settings_of(obj)
         self.hits.bends = settings.bump > 0 or animation.is_animated(obj, settings.path_from_id("bump"))
+        if settings.sparks and sparks.would_be_repainted(obj):
+            raise HaloError(f"For 'sparks', link the first material slot of {obj.name!r} to Data, and not to Object.")
         if obj.library:
             return
         rest.attach(obj)

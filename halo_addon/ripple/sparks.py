@@ -51,6 +51,11 @@ class Throw(NamedTuple):
         return cls(values.sparks, values.spark_color, numbers) if values.sparks else None
 
 
+def would_be_repainted(obj: Object) -> bool:
+    """A material in the object's own first slot replaces that of any points that a modifier adds."""
+    return any(slot.link == "OBJECT" and slot.material for slot in obj.material_slots[:1])
+
+
 def keep(obj: Object, glow: NodeTree, source: rings.Tabulated, throw: Throw | None, at_once: int) -> None:
     """`at_once` is the most hits whose sparks are in the air together."""
     if throw is None:

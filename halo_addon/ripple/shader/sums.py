@@ -11,6 +11,8 @@ from ..table import BLOCK, WIDTH
 from . import table_image
 from .mesh_nodes import MeshNodes
 
+_Hit = tuple[Wire, Wire | float, Wire]  # its distance, twice its shrink, and twice its age
+
 _HIT_INPUTS = {"Place": "Vector", "Twice Now": "Float", "Twice Width": "Float"}
 _RING_INPUTS = _HIT_INPUTS | {"Twice Fray + 1": "Float", "Flash": "Float"}
 _WAVE_INPUTS = _HIT_INPUTS | {"Roughness": "Float", "Waves": "Float"}
@@ -28,7 +30,7 @@ def of_blocks(
 ) -> Wire:
     """A shader. Most cells have few hits, so the first block is summed one hit at a time, and the others in pairs."""
 
-    def lit(inner: MeshNodes, given: Outputs, *hit: Any) -> Wire:
+    def lit(inner: MeshNodes, given: Outputs, hit: _Hit) -> Wire:
         ring = light.ring(inner, *hit, given["Twice Fray + 1"], given["Twice Width"])
         return inner.math("MULTIPLY_ADD", light.flash(inner, *hit), given["Flash"], ring) if flashes else ring
 
@@ -43,7 +45,7 @@ def of_blocks(
 def of_waves(graph: Graph, reader: table_image.Reader, inputs: dict[str, Wire], blocks: int, alike: bool) -> Wire:
     """A height. Only a Mix Shader can skip nodes, so past a cell's last block this sums the blank hit."""
 
-    def height(inner: MeshNodes, given: Outputs, *hit: Any) -> Wire:
+    def height(inner: MeshNodes, given: Outputs, hit: _Hit) -> Wire:
         return light.wave(inner, *hit, given["Roughness"], given["Twice Width"], given["Waves"])
 
     wave, shared = (
@@ -63,9 +65,9 @@ def of_waves(graph: Graph, reader: table_image.Reader, inputs: dict[str, Wire], 
 
 
 def _hit_group(
-    name: str, inputs: dict[str, str], reader: table_image.Reader, alike: bool, shape: Callable[..., Wire]
+    name: str, inputs: dict[str, str], reader: table_image.Reader, alike: bool, shape: Callable[[MeshNodes, Outputs, _Hit], Wire]
 ) -> Any:
-    """Adds to a total what `shape` makes of one hit's distance, twice its shrink, and twice its age."""
+    """Adds to a total what `shape` makes of one hit."""
     graph = MeshNodes(new_tree(f".Halo FX {name}", "Shader"))
     given, output = graph.interface(inputs | {"Hit": "Float", "Total": "Float"}, {"Total": "Float"})
     math = graph.math
@@ -73,7 +75,7 @@ def _hit_group(
     strength, twice_shrink = (1.0, 2.0) if alike else reader.after(graph, given["Hit"], 1)
     twice_age = math("MULTIPLY_ADD", birth, -2 * WIDTH, given["Twice Now"])
     distance = graph.vector("DISTANCE", given["Place"], place)
-    ring = shape(graph, given, distance, twice_shrink, twice_age)
+    ring = shape(graph, given, (distance, twice_shrink, twice_age))
     total = ring + given["Total"] if alike else math("MULTIPLY_ADD", ring, graph.as_number(strength), given["Total"])
     graph.feed(output.inputs[0], total)
     graph.arrange()
