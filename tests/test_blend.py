@@ -99,6 +99,14 @@ def test_fading_thins_a_particle_and_does_not_blacken_it(scene, tmp_path, engine
     assert np.allclose(red, 1, atol=2e-3) and np.allclose(green, blue) and green.min() < 0.9
 
 
+@pytest.mark.parametrize("softness", [0.1, 0.7, 1])
+def test_dots_of_one_pixel_cover_as_much_as_in_cycles(scene, tmp_path, softness):
+    api.add("halo/gather", count=300, particle_size=0.5, softness=softness, blend="NORMAL", gradient=["#FFFFFF"])
+    studio(22, 44, samples=64)
+    ours, cycles = (render(tmp_path, FRAME).sum() for scene.render.engine in ("HALO_FX", "CYCLES"))
+    assert ours == pytest.approx(cycles, rel=0.025)
+
+
 def test_brightness_fades_it_out(scene, tmp_path):
     obj = dot("#000000")
     daylight(size=24, samples=16)
