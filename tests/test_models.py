@@ -3,7 +3,8 @@
 import bpy
 import numpy as np
 import pytest
-from support import census, go_to, render, studio
+from PIL import Image
+from support import attribute, census, go_to, points, render, reopen, studio
 
 from halo_addon import api
 from halo_addon.blender import compat
@@ -168,6 +169,13 @@ class Painted:
         settings = {0: self.node("UVMap"), 1: (0.3, 0.1, 0), 2: (0, 0, 0.4), 3: (1.5, 0.7, 1)}
         return {0: self.node("Mapping", settings, vector_type=kind)}
 
+    def wrapped(self):
+        apart = self.node("SeparateXYZ", self.mapped("POINT")).node.outputs
+        across = self.node("Math", {0: apart[0], 1: 1}, operation="PINGPONG")
+        return {
+            0: self.node("CombineXYZ", {0: across, 1: self.node("Math", {0: apart[1], 1: 1, 2: 0}, operation="WRAP")})
+        }
+
     def grouped(self, color):
         group = bpy.data.node_groups.new("group", "ShaderNodeTree")
         for side in ("INPUT", "OUTPUT"):
@@ -184,6 +192,7 @@ MATERIALS = {
     "texture": lambda it: it.texture(),
     "mapped": lambda it: it.texture(it.mapped("POINT"), extension="MIRROR"),
     "mapped backward": lambda it: it.texture(it.mapped("TEXTURE"), extension="CLIP"),
+    "wrapped": lambda it: it.texture(it.wrapped(), extension="EXTEND"),
     "point colours": lambda it: it.vertex_colors("FLOAT_COLOR", "POINT"),
     "as glTF": lambda it: it.node(
         "Mix", {0: 1, 6: it.texture(), 7: it.vertex_colors()}, data_type="RGBA", blend_type="MULTIPLY"
@@ -203,3 +212,67 @@ def test_colours_are_those_that_cycles_shows(scene, tmp_path, name):
     x, y, _ = (np.einsum("ijk,ij->ki", model.points[model.triangles[triangles]], weights) * 32 + 32).astype(int)
     errors = np.abs(model.colors(triangles, weights) - render(tmp_path)[y, x]).max(axis=1)
     assert np.quantile(errors, 0.9) < 0.04
+
+
+def burst(model):
+    return api.add("firework/model", model=model, count=400, burst_frame=1, launch_height=0, gravity=0)
+
+
+def hues(obj):
+    """Of the sparks on the left, and of those on the right."""
+    x, tints = points(obj, 30)[:, 0], attribute(obj, "tint")
+    means = (tints[side].mean(axis=0) for side in (x < -0.2, x > 0.2))
+    return np.array([mean / mean.max() for mean in means])
+
+
+def test_a_firework_keeps_the_colours_of_every_part_after_the_model_is_gone(scene, tmp_path):
+    root, painted, scan = empty(), Painted(), cube(4)
+    texture = painted.texture()
+    texture.node.image.pixels = [1, 0.5, 0, 1] * 6
+    texture.node.image.pack()
+    painted.tree.links.new(texture, painted.shader.node.inputs[0])
+    scan.data.color_attributes.new("Scan", "FLOAT_COLOR", "POINT").data.foreach_set("color", [0, 0, 1, 1] * 8)
+    painted.obj.parent = scan.parent = root
+    obj, expected = burst(root), pytest.approx(np.array([(1, 0.214, 0), (0, 0, 1)]), abs=0.01)
+    assert hues(obj) == expected and np.ptp(points(obj), axis=0) == pytest.approx((4, 4 / 3, 4 / 3), abs=0.03)
+    name, formed = obj.name, points(obj)
+    bpy.data.batch_remove([root, painted.obj, scan])
+    obj = reopen(tmp_path / "a.blend").objects[name]
+    assert hues(obj) == expected and np.array_equal(points(obj), formed)
+    (image := bpy.data.images["texture"]).pixels = [0, 1, 0, 1] * 6
+    image.update_tag()
+    assert hues(obj)[0] == pytest.approx((0, 1, 0))
+
+
+def test_a_model_is_taken_as_its_armature_poses_it(scene):
+    bpy.ops.object.armature_add()
+    model = cube(0, rig := bpy.context.object)
+    model.vertex_groups.new(name="Bone").add(range(4, 8), 1, "REPLACE")
+    model.modifiers.new("rig", "ARMATURE").object = rig
+    rig.pose.bones[0].location.x = 6
+    assert np.ptp(points(burst(rig), 30), axis=0) == pytest.approx((4, 1, 1), abs=0.03)
+
+
+def test_each_udim_tile_has_its_own_colours_and_a_missing_texture_is_named(scene, tmp_path):
+    for number, color in ((1001, "red"), (1002, "blue")):
+        Image.new("RGB", (2, 2), color).save(tmp_path / f"skin.{number}.png")
+    painted, image = Painted(), bpy.data.images.load(str(tmp_path / "skin.1001.png"))
+    image.source = "TILED"
+    image.tiles.get(1002) or image.tiles.new(1002)
+    wide = painted.node("Mapping", {0: painted.node("UVMap"), 3: (2, 1, 1)})
+    texture = painted.node("TexImage", {0: wide}, image=image)
+    painted.tree.links.new(texture, painted.shader.node.inputs[0])
+    assert hues(burst(painted.obj)) == pytest.approx(np.array([(1, 0, 0), (0, 0, 1)]), abs=0.01)
+    texture.node.image = bpy.data.images.new("lost", 1, 1)
+    texture.node.image.source, texture.node.image.filepath = "FILE", str(tmp_path / "lost.png")
+    before = census()
+    with pytest.raises(api.HaloError, match=r"lost\.png: This texture is missing"):
+        burst(painted.obj)
+    assert census() == before
+
+
+def test_too_many_instanced_vertices_are_refused(scene):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=30, y_subdivisions=30)
+    model = with_nodes(bpy.context.object, "GeometryNodeMeshGrid", **{"Vertices X": 200, "Vertices Y": 200})
+    with pytest.raises(api.HaloError, match="'Grid' has more than 20,000,000 vertices"):
+        burst(model)

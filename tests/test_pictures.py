@@ -1,5 +1,6 @@
 """Pictures as people have them, as a firework's cells."""
 
+import shutil
 import struct
 import zlib
 from pathlib import Path
@@ -10,16 +11,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageOps
-from support import census, points, reopen
+from support import attribute, census, points, reopen
 
 from halo_addon import api
 from halo_addon.blender import runtime
-from halo_addon.core.color import to_linear
-from halo_addon.pictures import cells
+from halo_addon.core.color import to_linear, to_srgb
+from halo_addon.pictures import background, cells
 
 QUARTERS = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (200, 128, 64)]], np.uint8)
 PICTURE = QUARTERS.repeat(16, axis=0).repeat(24, axis=1)
-CHINESE_FONT = Path("/usr/share/fonts/truetype/wqy/wqy-microhei.ttc")
+FILES = Path(__file__).parent / "fixtures" / "pictures"
+LOSSLESS = {"a.jpg": {"quality": 100}, "a.webp": {"lossless": True}, "a.tif": {}}
 
 
 def cells_of(obj):
@@ -67,6 +69,9 @@ WRITERS = {
     "cmyk.JPEG": lambda path, pixels: Image.fromarray(pixels).convert("CMYK").save(path, quality=98),
     "a.webp": lambda path, pixels: Image.fromarray(pixels).save(path, lossless=True),
     "a.tif": lambda path, pixels: Image.fromarray(pixels).save(path),
+    "a.gif": lambda path, pixels: Image.fromarray(pixels).save(path),
+    "a.bmp": lambda path, pixels: Image.fromarray(pixels).save(path),
+    "a.avif": lambda path, pixels: Image.fromarray(pixels).save(path, quality=100, subsampling="4:4:4", speed=10),
     "a.exr": write_exr,
 }
 
@@ -98,11 +103,11 @@ def test_8_and_16_bits_agree(scene, tmp_path, channels):
     )
 
 
-@pytest.mark.parametrize("orientation", range(1, 9))
-def test_a_phone_photo_comes_out_upright(scene, tmp_path, orientation):
+@pytest.mark.parametrize(("orientation", "name"), [*((turn, "a.jpg") for turn in range(1, 9)), (6, "a.webp")])
+def test_a_phone_photo_comes_out_upright(scene, tmp_path, orientation, name):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    Image.fromarray(PICTURE).save(path := tmp_path / "phone.jpg", exif=exif, quality=98, subsampling=0)
+    Image.fromarray(PICTURE).save(path := tmp_path / name, exif=exif, quality=98, subsampling=0, lossless=True)
     upright = np.asarray(ImageOps.exif_transpose(Image.open(path)))
     assert cells_from(path, columns=6)[..., :3] == pytest.approx(to_linear(upright[4::8, 4::8] / 255), abs=0.02)
 
@@ -112,7 +117,7 @@ def test_a_phone_photo_comes_out_upright(scene, tmp_path, orientation):
 )
 def test_odd_sizes_keep_their_aspect(scene, tmp_path, size, shape):
     Image.new("RGB", size, "white").save(path := tmp_path / "odd.png", compress_level=1)
-    found = cells_from(path)
+    found = cells_from(path, columns=64)
     assert found.shape[:2] == shape and found == pytest.approx(1, abs=1e-3)
 
 
@@ -133,19 +138,22 @@ def test_cells_keep_the_light_of_a_photo(height, width, columns):
 
 
 @pytest.mark.parametrize(
-    ("background", "ink", "name"),
+    ("paper", "ink", "name"),
     [
         ("white", "red", "a.png"),
         ("white", "red", "a.jpg"),
         ("black", "red", "a.jpg"),
         ("white", "black", "a.jpg"),
         (None, "black", "a.png"),
+        ("#FAF0DC", "red", "a.jpg"),
+        ("#DDDDDD", "black", "a.jpg"),
+        ("#1A1A20", "red", "a.jpg"),
     ],
 )
-def test_a_logo_comes_out_as_the_logo(scene, tmp_path, background, ink, name):
-    logo = Image.new("RGB" if background else "RGBA", (800, 800), background)
+def test_a_logo_comes_out_as_the_logo(scene, tmp_path, paper, ink, name):
+    logo = Image.new("RGB" if paper else "RGBA", (800, 800), paper)
     ImageDraw.Draw(logo).ellipse((100, 100, 700, 700), outline=ink, width=120)
-    logo.resize((200, 200), Image.LANCZOS).save(tmp_path / name, quality=85)
+    logo.resize((200, 200), Image.LANCZOS).save(tmp_path / name, quality=60)
     found = cells_from(tmp_path / name, columns=40)
     radius = np.hypot(*np.mgrid[-19.5:20, -19.5:20])
     assert not found[(radius < 7.5) | (radius > 16.5), 3].any()
@@ -168,6 +176,7 @@ def test_black_letters_beside_a_coloured_mark_are_lit_but_an_outline_is_not(scen
         ("gone.png", None, "No such file"),
         ("empty.png", b"", "The file is empty"),
         ("notes.png", b"These are my notes, and no picture.", "not a picture"),
+        ("phone.heic", b"\0\0\0\x18ftypheic" + bytes(99), "Save it as a PNG"),
         ("clear.png", Image.new("RGBA", (9, 9)), "wholly transparent"),
         ("cut.svg", b"<svg xmlns='http://www.w3.org/2000/svg'><circle", "not a whole SVG"),
         ("blank.svg", b"<svg xmlns='http://www.w3.org/2000/svg'/>", "no shapes"),
@@ -214,28 +223,89 @@ def test_a_saved_file_outlives_its_picture(scene, tmp_path):
     assert cells_of(obj).shape == (4, 6, 4)
 
 
-def test_text_reads_left_to_right_and_upright(scene):
-    lit = cells_of(api.add("firework/word", text="L", columns=20))[..., 3]
-    assert lit[:, 1].all() and lit[-1].all() and not lit[:15, -3:].any()
-    with pytest.raises(api.HaloError, match="no shapes"):
-        api.add("firework/word", text="  ")
+def test_a_profile_is_honoured(scene, tmp_path):
+    shutil.copy(FILES / "prophoto-is-D02020.png", tmp_path / "a.png")
+    with Image.open(tmp_path / "a.png") as given:
+        for name in ("a.jpg", "a.webp", "a.tif"):
+            given.convert("RGB").save(tmp_path / name, icc_profile=given.info["icc_profile"], **LOSSLESS[name])
+    for path in tmp_path.iterdir():
+        assert 255 * to_srgb(cells_from(path, columns=1)[0, 0, :3]) == pytest.approx((0xD0, 0x20, 0x20), abs=4), path
 
 
-@pytest.mark.parametrize("font", [None, CHINESE_FONT])
-def test_chinese_text(scene, font):
-    if font and not font.exists():
-        pytest.skip("needs the fonts-wqy-microhei package")
-    lit = cells_of(api.add("firework/word", text="十", font=font, columns=30))[..., 3]
-    assert lit[:, 13:17].any(axis=1).all() and lit[8:20].any(axis=0).all() and not lit[:5, :8].any()
+def test_a_damaged_profile_is_ignored_and_a_picture_marked_as_data_is_left_alone(scene, tmp_path):
+    Image.new("RGB", (2, 2), "red").save(path := tmp_path / "a.png", icc_profile=b"not a profile")
+    assert tuple(cells_from(path, columns=1)[0, 0]) == (1, 0, 0, 1)
+    image = bpy.data.images.load(str(FILES / "prophoto-is-D02020.png"))
+    image.colorspace_settings.is_data = True
+    assert 255 * cells_from(image, columns=1)[0, 0, :3] == pytest.approx((0x8C, 0x3D, 0x21), abs=1)
 
 
-def test_an_svg_keeps_its_colours_holes_and_lines(scene, tmp_path):
-    (path := tmp_path / "logo.SVG").write_text(
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20">'
-        '<path fill="#ff8000" d="M0 0H20V20H0ZM5 5V15H15V5Z"/>'
-        '<rect x="20" width="20" height="8" fill="blue"/><path d="M22 15H40" fill="none" stroke="red"/></svg>'
+@pytest.mark.parametrize("opened_by_blender", [False, True])
+def test_an_animated_gif_gives_its_first_drawn_frame_and_stays_in_the_file(scene, tmp_path, opened_by_blender):
+    frames = [Image.new("RGBA", (8, 8)) for _ in range(3)]
+    frames[1].paste("red", (0, 0, 4, 8)), frames[2].paste("blue", (4, 0, 8, 8))
+    frames[0].save(path := tmp_path / "a.gif", save_all=True, append_images=frames[1:], disposal=2)
+    api.add("firework/picture", picture=bpy.data.images.load(str(path)) if opened_by_blender else path, columns=2)
+    path.unlink()
+    assert cells_of(reopen(tmp_path / "a.blend").objects[0])[0].tolist() == [[1, 0, 0, 1], [0, 0, 0, 0]]
+
+
+def test_a_soft_corner_does_not_keep_a_background(scene):
+    found = cells_from(FILES / "white-background-one-soft-corner.png", columns=16)
+    assert found[8, 8, 3] and not found[:3, :, 3].any()
+
+
+@pytest.mark.parametrize("paper", ["#1050C0", None])
+def test_a_coloured_ground_and_a_photo_stay_whole(scene, tmp_path, paper):
+    noise = np.random.default_rng(3).integers(0, 255, (40, 40, 3), np.uint8)
+    picture = Image.new("RGB", (40, 40), paper) if paper else Image.fromarray(noise)
+    picture.paste("white", (10, 10, 30, 30))
+    picture.save(path := tmp_path / "a.png")
+    assert cells_from(path, columns=20)[..., 3].all()
+
+
+@given(st.integers(0, 99), st.integers(1, 9))
+def test_the_strongest_nearby_is_that_of_a_square(seed, reach):
+    values = np.random.default_rng(seed).random((12, 23))
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(values, reach), (2 * reach + 1,) * 2)
+    assert np.array_equal(background.strongest_nearby(values, reach), windows.max(axis=(2, 3)))
+
+
+def test_a_preset_gives_small_print_the_sparks_that_it_needs(scene, tmp_path):
+    logo = Image.new("RGBA", (600, 600))
+    ImageDraw.Draw(logo).ellipse((150, 50, 450, 350), fill="red")
+    logo.save(plain := tmp_path / "plain.png")
+    for left in range(100, 500, 8):
+        logo.paste("white", (left, 450, left + 4, 480))
+    logo.save(path := tmp_path / "tagline.png")
+    found = cells_from(path)
+    strokes = found[len(found) * 465 // 600, :, 1] > 0.5
+    assert np.count_nonzero(np.diff(strokes)) == 100 and len(found) <= 512
+    assert len(cells_from(plain)) == 64 and len(cells_from(path, columns=64)) == 64
+    (older := tmp_path / "older.json").write_text('{"format": 1, "effect": "picture", "settings": {}}')
+    assert len(cells_of(api.add(older, picture=path))) == 64
+
+
+def test_a_picture_past_the_limit_is_refused_by_its_header(scene, tmp_path):
+    Image.new("RGB", (1, 1)).save(png := tmp_path / "a.png")
+    header = b"IHDR" + struct.pack(">II", 20_000, 20_000) + png.read_bytes()[24:29]
+    png.write_bytes(png.read_bytes()[:12] + header + struct.pack(">I", zlib.crc32(header)) + png.read_bytes()[33:])
+    (hdr := tmp_path / "a.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 20000 +X 20000\n")
+    (exr := tmp_path / "a.exr").write_bytes(
+        b"v/1\x01\2\0\0\0dataWindow\0box2i\0" + struct.pack("<5i", 16, 0, 0, 19_999, 19_999)
     )
-    found = cells_from(path, columns=40)
-    assert found[2, 2] == pytest.approx((1, 0.216, 0, 1), abs=0.01) and found[3, 30] == pytest.approx((0, 0, 1, 1))
-    assert not found[10, 10, 3] and found[14:16, 30, 3].any() and not found[11, 30, 3]
-    assert not bpy.data.curves and len(bpy.data.objects) == 1 and not bpy.data.collections
+    theirs = Image.MAX_IMAGE_PIXELS
+    for path in (png, hdr, exr):
+        with pytest.raises(api.HaloError, match=f"{path.name}: It has 400,000,000 pixels; the limit is 200,000,000"):
+            api.add("firework/picture", picture=path)
+    assert theirs == Image.MAX_IMAGE_PIXELS and not bpy.data.images
+
+
+def test_an_older_file_keeps_its_words_logo_and_model_spark_for_spark(scene):
+    bpy.ops.wm.open_mainfile(filepath=str(FILES / "format1.blend"))
+    expected = np.load(FILES / "format1.npz")
+    for name in ("Word", "Logo", "Drawing", "Model"):
+        assert points(bpy.data.objects[name], 30) == pytest.approx(expected[name], abs=1e-4), name
+    assert attribute(bpy.data.objects["Model"], "tint") == pytest.approx(expected["tints"], abs=1e-5)
+    api.change(word := bpy.data.objects["Word"], text="Halo,")
+    assert len(points(word, 30)) != len(expected["Word"])

@@ -20,11 +20,13 @@ def removed(picture: Array) -> Array:
     seen = _seen(picture)
     contrast = _contrast(seen, level)
     contrast[contrast < 1.5 * FLAT] = 0
-    contrast[_speckles(contrast)] = 0
+    is_lossy = contrast[speckles := _speckles(contrast)].any()
+    contrast[speckles] = 0
     if not contrast.any():
         return picture
     # A pixel on an edge is covered in proportion to its contrast beside that of the shape next to it.
-    alpha = (contrast / np.maximum(strongest_nearby(contrast), F32(FLAT)))[..., None]
+    full = strongest_nearby(contrast, 3 if is_lossy else 1)  # JPEG smears an edge's colour
+    alpha = (contrast / np.maximum(full, F32(FLAT)))[..., None]
     result = picture * alpha
     edge = (alpha[..., 0] > 0) & (alpha[..., 0] < 1)
     result[edge, :3] = (level + (seen[edge] - level) / alpha[edge]).clip(0, 1) ** F32(2.2) * result[edge, 3:]

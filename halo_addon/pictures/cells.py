@@ -117,7 +117,10 @@ def cells(
         grid[lit, :3] /= grid[lit, 3:]
     elif light_dark_shapes:
         brightest = np.maximum(np.maximum(grid[..., 0], grid[..., 1]), grid[..., 2])
-        unseen = lit & ~_joined_to(lit & (brightest > DARK * np.maximum(grid[..., 3], F32(0.6))), lit)
+        dimmest = DARK * np.maximum(grid[..., 3], F32(0.6))
+        # A dim cell among black ones is only noise, and does not make its shape a coloured one.
+        is_noise = (brightest < 4 * dimmest) & strongest_nearby(lit & (brightest < DARK / 2 * grid[..., 3]))
+        unseen = lit & ~_joined_to(lit & (brightest > dimmest) & ~is_noise, lit)
         grid[unseen, :3] = 0.8 * grid[unseen, 3:] + 0.2 * grid[unseen, :3] / DARK
     grid[..., 3] = lit
     return grid

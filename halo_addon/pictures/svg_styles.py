@@ -29,6 +29,12 @@ _WIDE_COLOR = r"(?<![\w-])(?:color|oklch|oklab|lab|lch|hwb|color-mix)\([^;}]*"
 _REPEATED_WIDE = re.compile(rf"((?<![\w-])([\w-]+)\s*:[^;{{}}]*);\s*\2\s*:\s*{_WIDE_COLOR}")
 _SPACED_COLOR = re.compile(r"\b(rgb|hsl)a?\(([^,()]*)\)")
 _TRANSFORM = re.compile(r"(?<=transform:)[^;}]*")
+_ONE_AXIS = {
+    "translateX": r"translate(\1)",
+    "translateY": r"translate(0 \1)",
+    "scaleX": r"scale(\1 1)",
+    "scaleY": r"scale(1 \1)",
+}
 _FAMILY_LIST = re.compile(r"(font-family\s*:|font\s*:[^;}]*?\d(?:px|pt|em|%)\S*\s)([^;}]*)")
 _FONT_FACE = re.compile(r"@font-face\s*\{[^}]*\}")
 _MEDIA_RULE = re.compile(r"@media[^{]*\{(?:[^{}]|\{[^{}]*\})*\}")
@@ -47,7 +53,7 @@ def simplify(root: Element) -> None:
         if wide := re.search(_WIDE_COLOR, css):
             raise HaloError(f"It has the colour {brief(wide[0])}. Export it with sRGB colours")
         css = _SPACED_COLOR.sub(_with_commas, css).replace("rebeccapurple", "#639")
-        css = _TRANSFORM.sub(lambda found: re.sub(r"(?<=\d)(px|deg)", "", found[0]), css)
+        css = _TRANSFORM.sub(_as_attribute, css)
         return _FAMILY_LIST.sub(lambda found: found[1] + _families(found[2]), css)
 
     for sheet in sheets:
@@ -83,6 +89,14 @@ def embedded_fonts(root: Element) -> Iterator[tuple[str, bytes]]:
 def data_of(url: str) -> bytes:
     kind, _, data = url.partition(",")
     return base64.b64decode(unquote_to_bytes(data) + b"==") if kind.endswith("base64") else unquote_to_bytes(data)
+
+
+def _as_attribute(transform: re.Match[str]) -> str:
+    """An attribute's transform has no units, and no steps along one axis."""
+    steps = re.sub(r"(?<=\d)(px|deg)", "", transform[0])
+    for name, plain in _ONE_AXIS.items():
+        steps = re.sub(rf"{name}\(([^)]*)\)", plain, steps)
+    return steps
 
 
 def _with_commas(color: re.Match[str]) -> str:

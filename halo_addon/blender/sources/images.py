@@ -119,6 +119,7 @@ def texels(image: Any, places: Array) -> Array:
     found = np.ones((len(places), 4), np.float32)
     try:
         if image.source == "TILED":
+            places = places.clip(0) * (1 - 1e-6)  # or the far edge of a tile would be in the next
             numbers = 1001 + np.floor(places).astype(int) @ (1, 10)
             for tile in (tile for tile in image.tiles if tile.number in numbers):
                 chosen = numbers == tile.number

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from bpy.types import Mesh, Object, Scene
+from bpy.types import Mesh, Object
 
 import bpy  # isort: skip
 import bmesh
@@ -29,16 +29,13 @@ DARKEST = 0.04  # light that a black part gets, so that it is not a hole in the 
 class ModelSource(Source):
     def __init__(self) -> None:
         super().__init__()
-        self._paints: tuple[Hashable, tuple[paints.Paint, ...]] = None, ()  # with what they were read for
+        self._paints: tuple[paints.Paint, ...] = ()
         self._repaints = 0
 
     def prepare(self, obj: Object) -> None:
         if properties.settings_of(obj).model:
             current_context().view_layer.update()
         self._copy(obj)
-
-    def inspect(self, obj: Object, evaluated: Object, scene: Scene) -> None:
-        self._paints = None, self._paints[1]
 
     def _copy(self, obj: Object) -> None:
         retire(obj.pop(COPY, None), obj)
@@ -51,9 +48,9 @@ class ModelSource(Source):
         copy = obj.get(COPY)
         if not copy:
             return IN_COLOR in obj
-        if self._paints[0] != (key := (copy.session_uid, moment.start)):
-            self._paints = key, tuple(paints.of(material, moment.start) for material in copy.materials)
-        return copy.session_uid, self._paints[1], self._repaints
+        # At every frame, as Blender reports no edit to a material that only our copy uses.
+        self._paints = tuple(paints.of(material, moment.start) for material in copy.materials)
+        return copy.session_uid, self._paints, self._repaints
 
     def digest(self, obj: Object, moment: Moment) -> list[float]:
         return [number for part in self.read(obj, moment).arrays() for number in weighed(part)]
@@ -63,7 +60,7 @@ class ModelSource(Source):
         if model and not obj.library and _was_reshaped(model, changed):
             self._copy(obj)
             return True
-        if any(uid in changed for paint in self._paints[1] for uid in paints.images_in(paint)):
+        if any(uid in changed for paint in self._paints for uid in paints.images_in(paint)):
             self._repaints += 1
             return True
         copy = obj.get(COPY)
@@ -132,7 +129,7 @@ def _suzanne() -> Mesh:
 
 
 def _brightened(model: meshes.Model) -> ModelMesh:
-    """All by the same amount, until its brightest colours are at full strength. A black model becomes white."""
+    """Its brightest colours at full strength, and the darker ones lifted, each in its own hue. Black becomes white."""
     corners = model.points[model.triangles]
     areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1).cumsum()
     sample = np.searchsorted(areas, np.linspace(0, areas[-1], 2048, endpoint=False))
@@ -143,7 +140,8 @@ def _brightened(model: meshes.Model) -> ModelMesh:
         if level < DARKEST / 2:
             return np.ones((len(triangles), 3), np.float32)
         found = model.colors(triangles, weights)
-        found /= np.maximum(found.max(axis=1, keepdims=True), level)
+        value = found.max(axis=1, keepdims=True)
+        found *= np.sqrt(np.minimum(value / level, 1)) / np.maximum(value, 1e-9)
         return found + np.maximum(DARKEST - found.max(axis=1, keepdims=True), 0)
 
     return ModelMesh(model.points, model.triangles, colors)

@@ -49,6 +49,17 @@ _BLENDS: dict[str, Callable[[Array, Array], Array]] = {
     "OVERLAY": lambda a, b: np.where(a < 0.5, 2 * a * b, 1 - 2 * (1 - a) * (1 - b)),
     "SOFT_LIGHT": lambda a, b: (1 - a) * a * b + a * (1 - (1 - a) * (1 - b)),
 }
+# With Separate and Combine XYZ, these are how an importer repeats a texture one way and mirrors it the other.
+_MATHS: dict[str, Callable[..., Array]] = {
+    "ADD": np.add,
+    "SUBTRACT": np.subtract,
+    "MULTIPLY": np.multiply,
+    "MINIMUM": np.minimum,
+    "MAXIMUM": np.maximum,
+    "FRACT": lambda a: a % 1,
+    "WRAP": lambda a, high, low: low + (a - low) % np.where(high == low, 1e-9, high - low),
+    "PINGPONG": lambda a, top: top - np.abs(a % np.maximum(2 * top, 1e-9) - top),
+}
 
 
 def of(material: Material | None, frame: float | None = None) -> Paint:
@@ -82,7 +93,7 @@ def attributes_in(paint: Paint) -> set[str]:
 
 def images_in(paint: Paint) -> set[int]:
     """By session_uid."""
-    return {each.options[0] for each in _within(paint) if isinstance(each, Step) and each.function is _texture}
+    return {each.options[0][0] for each in _within(paint) if isinstance(each, Step) and each.function is _texture}
 
 
 class _Reader:
@@ -165,7 +176,7 @@ class _Reader:
         match node.type, found.identifier:
             case "TEX_IMAGE", output if node.image:
                 place = given(1)[0] if self._origin(inputs[0], groups)[0].is_output else Attribute(UV)
-                return Step(_texture, (place,), (node.image.session_uid, node.extension, output == "Alpha"))
+                return Step(_texture, (place,), (_identity(node.image), node.extension, output == "Alpha"))
             case "VERTEX_COLOR", "Color":
                 return Attribute(node.layer_name or VERTEX_COLOR)
             case "ATTRIBUTE", output if output != "Alpha":
@@ -183,6 +194,12 @@ class _Reader:
             case "VALTORGB", "Color":
                 steps = (node.color_ramp.evaluate(at / RAMP_STEPS)[:3] for at in range(RAMP_STEPS + 1))
                 return Step(_ramp, given(1), (tuple(steps),))
+            case "MATH", _ if node.operation in _MATHS:
+                return Step(_MATHS[node.operation], given(len(inputs)))
+            case "SEPXYZ" | "SEPARATE_COLOR", _ if getattr(node, "mode", "RGB") == "RGB":
+                return Step(_channel, given(1), (node.outputs[:].index(found),))
+            case "COMBXYZ" | "COMBINE_COLOR", _ if getattr(node, "mode", "RGB") == "RGB":
+                return Step(_combined, given(3))
             case "HUE_SAT", _:
                 return Step(_hue_shifted, given(5))
             case "INVERT", _:
@@ -197,6 +214,14 @@ class _Reader:
 def _mix(share: Array, first: Array, second: Array, blend: str) -> Array:
     blended = _BLENDS[blend](first, second) if blend in _BLENDS else second
     return first + share.mean(axis=1, keepdims=True).clip(0, 1) * (blended - first)
+
+
+def _channel(values: Array, which: int) -> Array:
+    return values[:, [which] * 3]
+
+
+def _combined(*channels: Array) -> Array:
+    return np.stack(np.broadcast_arrays(*(channel.mean(axis=1) for channel in channels)), axis=1)
 
 
 def _inverted(share: Array, color: Array) -> Array:
@@ -229,8 +254,14 @@ def _mapped(place: Array, location: Array, rotation: Array, scale: Array, backwa
     return (place * scale) @ turn.T + location
 
 
-def _texture(place: Array, image_uid: int, extension: str, is_alpha: bool) -> Array:
-    image = next((image for image in bpy.data.images if image.session_uid == image_uid), None)
+def _identity(image: Any) -> tuple[Any, ...]:
+    """Its session_uid, and what shows that it has been changed."""
+    packed = image.packed_file and image.packed_file.size
+    return image.session_uid, image.filepath_raw, image.is_dirty, packed, image.colorspace_settings.name
+
+
+def _texture(place: Array, identity: tuple[Any, ...], extension: str, is_alpha: bool) -> Array:
+    image = next((image for image in bpy.data.images if image.session_uid == identity[0]), None)
     if image is None:
         return np.array([WHITE])
     uv = np.nan_to_num(place[:, :2])

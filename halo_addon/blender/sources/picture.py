@@ -20,6 +20,7 @@ from . import images, texts
 from .source import Source, weighed
 
 KEPT = 4
+FEWEST_FOR_TEXT = 140  # columns, with which curved letters look smooth
 ROUNDING = 0.08  # of a cell's light
 
 
@@ -71,10 +72,7 @@ class PictureSource(Source):
             if len(self._recent) > KEPT:
                 del self._recent[next(iter(self._recent))]
         picture = self._recent[stamp]
-        is_built_in = not (values.text or settings.picture)
-        columns = values.columns or min(
-            cells.FEWEST_COLUMNS if is_built_in else cells.columns_for(picture), _most_columns(values)
-        )
+        columns = values.columns or min(_columns_for(picture, settings, values), _most_columns(values))
         try:
             is_auto, covers = values.background == "AUTO", features.covers(values.blend)
             found = cells.cells(picture, columns, values.circle, is_auto, covers)
@@ -83,6 +81,12 @@ class PictureSource(Source):
             raise HaloError(f"{name}: {error}.") from None
         working_space.pixels_to_scene(found)
         return _as_held(obj, found) if values.text else found
+
+
+def _columns_for(picture: Array, settings: Any, values: Values) -> int:
+    if values.text:
+        return max(cells.columns_for(picture), FEWEST_FOR_TEXT)
+    return cells.columns_for(picture) if settings.picture else cells.FEWEST_COLUMNS
 
 
 def _most_columns(values: Values) -> int:
