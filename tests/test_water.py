@@ -189,10 +189,10 @@ def test_a_duplicate_has_sparks_of_its_own_under_motion_blur(scene, tmp_path):
     scene.collection.objects.link(twin := obj.copy())
     obj.location.x, twin.location.x = -1, 1
     api.change(twin, spark_color="#00FF00")
-    studio(4, 96, samples=16).render.use_motion_blur = True
+    studio(4, 64, samples=256).render.use_motion_blur = True
     for scene.render.engine in ("HALO_FX", "CYCLES"):
         left, right = (half.sum(axis=(0, 1)) for half in np.hsplit(render(tmp_path, 9), 2))
-        assert left[0] > 3 * left[1] > 0 and right[1] == pytest.approx(left[0], rel=0.25), scene.render.engine
+        assert left[0] > 3 * left[1] > 0 and right[1] == pytest.approx(left[0], rel=0.12), scene.render.engine
 
 
 def test_sparks_that_blender_would_repaint_are_refused(scene):

@@ -76,4 +76,5 @@ RIPPLE = Effect(
     features=(features.HITS, features.LOOP),
     live="ripple.live.LiveRipple",
     limit=_limit,
+    width=lambda values: 2 * values.reach,
 )  # fmt: skip
