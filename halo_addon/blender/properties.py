@@ -89,7 +89,9 @@ def _hit_group() -> Any:
         override=OVERRIDABLE,
         update=_on_hit_edit,
     )
-    return _register_group("hit", {"place": place, **{setting.name: make_property(setting) for setting in features.HIT}})
+    return _register_group(
+        "hit", {"place": place, **{setting.name: make_property(setting) for setting in features.HIT}}
+    )
 
 
 def _settings_group(effect: Effect, hit: type) -> Any:

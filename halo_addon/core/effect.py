@@ -117,6 +117,7 @@ class ParticleEffect(Effect):
     look: Part  # the light that they give
     geometry: Part = "blender.particles.geometry.PointCloud"
     source: Part | None = None  # reads the scene data that the kernel needs
+    light: Callable[[Values], float] = lambda values: 0.0  # of all its particles: diameters squared, times brightness
     matched_with: tuple[tuple[str, float], ...] = ()  # values that give a morph's pairing as well as any others
     loop: Part = "kernels.loop.Loop"  # how it hides the seam, if it can loop
     live: Part = "blender.particles.live.LiveParticles"

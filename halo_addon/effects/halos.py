@@ -8,6 +8,7 @@ from ..core.settings import Choice, Gradient, Integer, Number, Section, Setting,
 from . import common, features, shapes
 from .common import FAR, INTERACTION, LOOK, MOTION, factor, length, seconds
 
+CROWD = 10_000  # particles, up to which none dims
 DIRECTIONS = (
     ("BOTH", "Every other particle turns the other way"),
     ("ANTICLOCKWISE", "All turn anticlockwise, seen from above"),
@@ -60,6 +61,8 @@ SHARED: tuple[Setting, ...] = (
     *common.twinkle(0.0),
     factor("depth_fade", 0.0, "How much the far side of the ring dims", section=LOOK),
     *features.TRAILS.settings,
+    *shapes.MORPH.settings,
+    shapes.SHAPE_LIGHT,
     *features.HOVER.settings,
     *features.PARTICLES.settings,
 )  # fmt: skip
@@ -86,6 +89,11 @@ def _in_order(*pairs: tuple[str, str]) -> Callable[[Values], None]:
     return rule
 
 
+def crowding(values: Values) -> float:
+    """By which each particle dims, so that a dense halo does not burn out to white."""
+    return max(values.count / CROWD, 1) ** -0.85
+
+
 RADII, HOVER_BAND = ("inner_radius", "outer_radius"), ("hover_inner", "hover_outer")
 
 
@@ -105,6 +113,7 @@ def _halo(kind: str, own: tuple[Setting, ...], rule: Callable[[Values], None], *
         limit=common.limit_with_trails,
         builds_up=lambda values: bool(values.sweep_time),
         hover_radius=lambda values: values.inner_radius,
+        light=lambda values: values.count * values.particle_size**2 * values.brightness * crowding(values),
         width=lambda values: 2 * values.outer_radius,
     )
 

@@ -42,6 +42,8 @@ SEA = ParticleEffect(
         common.SOFTNESS,
         *common.twinkle(0.0),
         factor("edge_fade", 0.0, "Share of the sea that fades out toward its edge", section=LOOK),
+        *shapes.MORPH.settings,
+        shapes.SHAPE_LIGHT,
     ),
     features=(
         *(features.PARTICLES, features.HOVER, features.TURBULENCE, features.TRAILS, features.LOOP),
@@ -49,6 +51,7 @@ SEA = ParticleEffect(
     ),
     source=shapes.SOURCE,
     width=_width,
+    light=lambda values: values.rows * values.columns * values.particle_size**2 * values.brightness,
     hover_radius=lambda values: _width(values) / 2,
     matched_with=(("spacing", 1.0),),
     kernel="kernels.sea.Sea",

@@ -77,6 +77,12 @@ MORPH = Feature(
     ),
 )  # fmt: skip
 
+# For an effect whose particles have a size of their own, which may be far too large for a thin logo.
+SHAPE_LIGHT = Number(
+    "shape_light", 1.2, "The most light that a shape gets: its particles shrink to keep to it. 1 gives true colours",
+    0, 10_000, (0, 5), **_MORPHING,
+)  # fmt: skip
+
 _DISSOLVING: dict[str, Any] = {"section": Section.DISSOLVE}
 _FIXED = _DISSOLVING | {"use": Use.FIXED}
 _FRONTS = (

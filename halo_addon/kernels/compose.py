@@ -38,7 +38,8 @@ def build(effect: ParticleEffect, values: Values, share: float = 1.0, source: ob
 
     def moving(build_own: Callable[[], Kernel]) -> Kernel:
         def moved() -> Kernel:
-            return Moved(build_own(), [Turbulence(values.seed)]) if effect.can(features.TURBULENCE) else build_own()
+            turbulence = Turbulence(values.seed, has_depth=effect.can(shapes.SHAPE))
+            return Moved(build_own(), [turbulence]) if effect.can(features.TURBULENCE) else build_own()
 
         return load(effect.loop)(moved) if loops else moved()
 

@@ -20,7 +20,9 @@ def _scratch() -> list[Array]:
 
 
 class Turbulence:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, has_depth: bool = False) -> None:
+        """Without depth, the field is the same at every height, which suits an effect that lies flat."""
+        self._has_depth = has_depth
         self.offsets = np.random.default_rng([seed, 1]).uniform(0, math.tau, 3).tolist()
 
     def at(self, moment: Moment) -> Step | None:
@@ -34,6 +36,9 @@ class Turbulence:
         def stir(before: Array, position: Array) -> None:
             x, y, u, v, w, angle = (buffer[: len(position)] for buffer in _scratch())
             x[:], y[:] = before[:, 0], before[:, 1]
+            if self._has_depth:
+                x -= before[:, 2] * F32(0.45)
+                y += before[:, 2]
             np.multiply(np.add(x, y, out=angle), waves[2], out=angle)
             angle += phases[2]
             np.sin(angle, out=w)
@@ -44,8 +49,8 @@ class Turbulence:
                 np.sin(angle, out=wave)
             u *= amount
             v *= amount
-            np.add(x, u, out=position[:, 0])
-            np.add(y, v, out=position[:, 1])
+            np.add(before[:, 0], u, out=position[:, 0])
+            np.add(before[:, 1], v, out=position[:, 1])
             np.add(np.multiply(w, v, out=w), before[:, 2], out=position[:, 2])
 
         return stir

@@ -3,23 +3,21 @@
 import math
 from typing import Any
 
+from ..effects.halos import crowding
 from ..kernels.loop import cycles
 from ..timeline.moment import Moment
 from . import particle
 from .shading import Shading, SpotShading, Uniforms
 
-CROWD = 10_000  # past this many, each particle dims, so that a dense halo does not burn out to white
-
 
 class HaloLook(particle.Look):
     def uniforms(self, moment: Moment) -> Uniforms:
         values = moment.values
-        crowding = max(values.count / CROWD, 1) ** -0.85
         by_radius = (values.color_by == "RADIUS") / values.gradient_span
         start = values.inner_radius + values.gradient_offset
         twist = values.arc_twist / max(abs(values.outer_radius - values.inner_radius), 1e-6)
         reach = max(values.outer_radius, 1e-6)
-        return particle.uniforms(moment, crowding, ("speed",)) | {
+        return particle.uniforms(moment, crowding(values), ("speed",)) | {
             "tint": (by_radius, -start * by_radius, values.color_by == "ANGLE", values.color_by == "RANDOM"),
             "arcs": (values.arcs, twist, _arc_phase(moment), values.inner_radius),
             "depth": (values.depth_fade, reach, 1 / (values.shape_size or 2 * reach), 0),

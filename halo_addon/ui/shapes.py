@@ -53,7 +53,9 @@ def draw_shapes(layout: UILayout, group: PropertyGroup, link: Shape) -> None:
             column.prop(shape, option.name)
     row = layout.row(align=True)
     row.operator(HALO_FX_OT_edit_shapes.bl_idname, text="Add Shape", icon="ADD").action = "ADD"
-    row.operator(HALO_FX_OT_open_shape.bl_idname, text="Picture", icon="FILEBROWSER").index = len(getattr(group, link.name))
+    row.operator(HALO_FX_OT_open_shape.bl_idname, text="Picture", icon="FILEBROWSER").index = len(
+        getattr(group, link.name)
+    )
     layout.separator()
 
 

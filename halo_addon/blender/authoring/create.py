@@ -24,9 +24,7 @@ def add(preset: presets.Preset, given: Mapping[str, object], collection: Collect
     settings = working_space.settings_to_scene(effect, effect.complete({effect.cue: cue, **preset.settings, **given}))
     with datablocks.all_or_nothing():
         settings |= {
-            link.name: store_of(link).resolve(settings[link.name])
-            for link in effect.settings
-            if isinstance(link, Link)
+            link.name: store_of(link).resolve(settings[link.name]) for link in effect.settings if isinstance(link, Link)
         }
         unfitted = dict(settings)
         obj = load(effect.live).new_object(preset, given, settings)

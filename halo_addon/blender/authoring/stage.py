@@ -186,5 +186,7 @@ def _some_points(evaluated: Object) -> Array:
     points = read_attribute(position) if position else np.zeros((0, 3))
     if "born" in data.attributes:  # a rocket may come from outside the picture
         points = points[read_attribute(data.attributes["born"]) >= 0]
+    elif "gone" in data.attributes:  # and what has dissolved may blow out of it
+        points = points[read_attribute(data.attributes["gone"]) == 0]
     matrix = np.array(evaluated.matrix_world)
     return points[:: len(points) // FIT_POINTS | 1] @ matrix[:3, :3].T + matrix[:3, 3]

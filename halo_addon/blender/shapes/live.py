@@ -22,7 +22,9 @@ class LiveForm(LiveParticles):
         """Lengths that were not given keep their proportion to the shape."""
         model = settings["shape"].get("object")
         if model and settings["shape_size"] and (found := sizing.bounds(model)):
-            fitted = preset.effect.resized(settings, found[1] / settings["shape_size"]) | {"dissolve_point": found[0][:]}
+            fitted = preset.effect.resized(settings, found[1] / settings["shape_size"]) | {
+                "dissolve_point": found[0][:]
+            }
             settings |= {name: value for name, value in fitted.items() if name not in given}
         return super().new_object(preset, given, settings)
 

@@ -82,7 +82,11 @@ def render_differences(parts: Iterable[Object]) -> list[tuple[Any, str, Any]]:
         pairs = [(each, *names) for each in part.modifiers for names in _FOR_RENDER if hasattr(each, names[1])]
         if getattr(part.data, "render_resolution_u", 0):
             pairs.append((part.data, "resolution_u", "render_resolution_u"))
-        found += [(owner, name, value) for owner, name, other in pairs if (value := getattr(owner, other)) != getattr(owner, name)]
+        found += [
+            (owner, name, value)
+            for owner, name, other in pairs
+            if (value := getattr(owner, other)) != getattr(owner, name)
+        ]
     return found
 
 

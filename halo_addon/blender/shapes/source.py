@@ -129,7 +129,9 @@ class ShapeSource(Source):
             for stamp, group in zip(self._stamps, _groups(obj), strict=True)
             if isinstance(stamp, tuple)
         }
-        shapes: list[Any] = [self._models[each].shape if isinstance(each, int) else self._kept[each] for each in self._stamps]
+        shapes: list[Any] = [
+            self._models[each].shape if isinstance(each, int) else self._kept[each] for each in self._stamps
+        ]
         own = shapes.pop(0) if properties.can(obj, declared.SHAPE) else None
         targets = (Target(shape, shape.part_for(each[0])) for shape, each in zip(shapes, self._options, strict=True))
         return Chosen(own, tuple(targets), _show_progress)

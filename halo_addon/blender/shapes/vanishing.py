@@ -33,7 +33,9 @@ def keep(obj: Object, model: Object | None, values: Values) -> None:
     if not model:
         bpy.data.batch_remove(detach(obj))
         return
-    parts = [part for part in meshes.parts(model) if part.is_instancer or (part.data and hasattr(part.data, "materials"))]
+    parts = [
+        part for part in meshes.parts(model) if part.is_instancer or (part.data and hasattr(part.data, "materials"))
+    ]
     solid = _solid(obj) or _new_solid(obj, model)
     _show_again(solid)
     solid["hidden"] = {
@@ -92,7 +94,9 @@ def _group(obj: Object, parts: list[Object], values: Values) -> NodeTree:
     box = graph.node("GeometryNodeBoundBox", {0: whole})
     middle, half = (graph.split(each * 0.5) for each in (box["Max"] + box["Min"], box["Max"] - box["Min"]))
     order = front.order(graph.math, values, graph.split(graph.node("GeometryNodeInputPosition")[0]), middle, half, 0.5)
-    left = graph.node("GeometryNodeDeleteGeometry", {0: fine, 1: graph.math("LESS_THAN", order, reached)}, domain="FACE")
+    left = graph.node(
+        "GeometryNodeDeleteGeometry", {0: fine, 1: graph.math("LESS_THAN", order, reached)}, domain="FACE"
+    )
     graph.feed(output.inputs[0], left[0])
     graph.arrange()
     return modifiers.marked(graph.tree, SOLID)

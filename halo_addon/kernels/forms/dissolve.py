@@ -13,7 +13,8 @@ from . import front
 from .placing import F32, Box
 
 _OPERATIONS = {"SINE": np.sin, "SQRT": np.sqrt, "ABSOLUTE": np.abs, "MAXIMUM": np.maximum, "MINIMUM": np.minimum}
-CURL, SCATTER = 0.2, 0.07  # how far the wind's curls and a particle's own luck take it, in widths, at a swirl of 1
+CURL, SCATTER = 0.2, 0.1  # how far the wind's curls and a particle's own luck take it, in widths, at a swirl of 1
+MOTES = 7  # how much a rare particle swells in flight, so that dust has a few bright specks
 APPEAR = 40  # how quickly a particle that leaves a solid object grows, beside its whole flight
 
 
@@ -30,12 +31,13 @@ class Dissolving:
         self.kernel, self.count, self._box, self._is_solid, self._seed = kernel, kernel.count, box, is_solid, seed
 
     @cached_property
-    def _luck(self) -> tuple[Array, Array, Array, Array]:
-        """For each particle: its place in the front, its pace, how soon it dies, and its own way."""
+    def _luck(self) -> tuple[Array, ...]:
+        """For each particle: its place in the front, its pace, how soon it dies, how much it swells, and its own way."""
         random = np.random.default_rng([self._seed, 5])
-        front, pace, life = random.random((3, self.count), F32)
-        stray = random.standard_normal((3, self.count), F32) * (pace**3 + F32(0.1))
-        return front, F32(0.8) + pace**2 * F32(0.5), 1 / (F32(0.45) + life**2 * F32(0.55)), stray
+        front, pace, life, size = random.random((4, self.count), F32)
+        stray = random.standard_normal((3, self.count), F32) * (pace**2 + F32(0.15))
+        haste = 1 / (F32(0.35) + life * F32(0.65))
+        return front, F32(0.45) + pace**2 * F32(1.5), haste, size**40 * F32(MOTES), stray
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
         values, is_solid = moment.values, bool(self._is_solid and self._is_solid(moment))
@@ -55,7 +57,7 @@ class Dissolving:
         rest, sizes, order = whole["position"], whole["radius"], canvas.diverting("order")["order"]
         position, radius = canvas["position"], canvas["radius"]
         for part in chunks(self.count):
-            luck, pace, haste, stray = (each[..., part] for each in self._luck)
+            luck, pace, haste, swell, stray = (each[..., part] for each in self._luck)
             if is_reordered:
                 order[part] = front.order(_math, values, rest[part].T.copy(), middle, half, luck)
             gone = np.subtract(F32(front.reached(values)), order[part])
@@ -66,7 +68,7 @@ class Dissolving:
             else:
                 position[part] = rest[part]
             age = np.minimum(gone * haste, F32(1))
-            np.multiply(sizes[part], 1 - age * age, out=radius[part])
+            np.multiply(sizes[part], (1 - age * age) * (1 + age * swell), out=radius[part])
             if is_solid:
                 radius[part] *= np.minimum(gone * F32(APPEAR), F32(1))
             if self._is_solid:

@@ -9,10 +9,9 @@ from ...core.effect import Values
 from ...shapes.chosen import Chosen, Target
 from ...timeline.moment import Moment
 from ..canvas import Canvas
-from .placing import F32, bounds
-from .resting import Resting, sampled
+from .placing import F32
+from .resting import Resting
 
-LINE = 0.006  # the least width of a line, as a share of the shape's
 PEN, PEN_SIZE = 0.012, 2.2  # the share of the shape that glows behind the pen, and how much larger it is there
 PACES = 0.5  # how much the particles' speeds along a line differ
 
@@ -23,10 +22,9 @@ class Form(Resting):
     ) -> None:
         shape = target.shape if target else source.own
         assert shape is not None
-        super().__init__(values, sampled(values.count, share), shape, target, lambda values: 0.0, order)
+        super().__init__(values, math.ceil(values.count * share), shape, target, lambda values: 0.0, order)
         self._size, self._luck, pace = np.random.default_rng(values.seed).random((3, self.count), F32)
         self._pace = 1 + PACES * ((pace if order is None else pace[order]) - F32(0.5))
-        self._rest = bounds(shape.rest)
         self._flowed: tuple[float, Array, Array] | None = None
 
     def travel(self, moment: Moment) -> float:
@@ -49,11 +47,8 @@ class Form(Resting):
 
     def _diameter(self, moment: Moment) -> float:
         """A fitted one covers the same share of any shape at any count, so the form is always as bright."""
-        values, placed = moment.values, self.placing(moment)
-        size = placed.size * self.shape.growth
-        line = max(placed.thickness, LINE * self._rest.width * size)
-        area = self.spread.area * size**2 + self.spread.length * size * line
-        return values.particle_size or values.fill * math.sqrt(area / values.count)
+        values = moment.values
+        return values.particle_size or values.fill * math.sqrt(self.area(moment) / values.count)
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
         super().draw(moment, canvas)
@@ -70,10 +65,10 @@ class Form(Resting):
     def _shade(self, color_by: str, along: Array, travel: float) -> Array:
         if color_by in ("ALONG", "RANDOM"):
             return along if color_by == "ALONG" else self._luck
-        middle, half = self._rest
+        middle, half = self.box
         rows = self.on_pose(self.shape.rest, travel) - middle[:, None]
         if color_by == "RADIUS":
-            return np.linalg.norm(rows, axis=0) / F32(self._rest.width / 2)
+            return np.linalg.norm(rows, axis=0) / F32(self.box.width / 2)
         up = 1 if self.shape.is_flat else 2
         return rows[up] / max(2 * half[up], F32(1e-9)) + F32(0.5)
 

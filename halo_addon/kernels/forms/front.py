@@ -6,7 +6,7 @@ from typing import Any
 from ...core.effect import Values
 
 Math = Callable[..., Any]  # an operation of Blender's Math node
-SANDY = 0.06  # the share of the order that is each particle's own luck
+SANDY = 0.1  # the share of the order that is each particle's own luck
 
 
 def reached(values: Values) -> float:

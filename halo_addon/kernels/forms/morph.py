@@ -27,7 +27,7 @@ class Parts(NamedTuple):
     moving: Callable[[Callable[[], Kernel]], Kernel]  # gives them the effect's turbulence and loop, or nothing
     own_inputs: Callable[[Moment], Hashable]  # all that `own_points` depends on
     own_points: Callable[[Moment], Array]  # the effect's own particles, to be matched
-    blended: tuple[str, ...]  # attributes that every shape has too, besides its place and its colours
+    shrinking: Callable[[Resting, Moment], float] | None  # of its own particles on a shape; a form's shapes size theirs
 
 
 class Arrival:
@@ -96,7 +96,12 @@ class Morphing:
         if number not in self._pairings or self._pairings[number][0] != inputs:
             start = shapes[0].to_match(then) if number > 1 else self._parts.own_points(then)
             end = shapes[-1].to_match(then)
-            self._pairings[number] = inputs, matching.match(start, end, partial(self._chosen.progress, self.count)), start, end
+            self._pairings[number] = (
+                inputs,
+                matching.match(start, end, partial(self._chosen.progress, self.count)),
+                start,
+                end,
+            )
         return self._pairings[number]
 
     def _arrival(self, number: int, moment: Moment) -> Arrival:
@@ -113,8 +118,8 @@ class Morphing:
         return self._arrivals[number][1]
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
-        values, own = moment.values, canvas
-        for name in ("position", "tint", "tinted", *self._parts.blended):
+        values, own, shrinking = moment.values, canvas, self._parts.shrinking
+        for name in ("position", "radius", "tint", "tinted"):
             own = own.diverting(name)
         self.kernel.draw(moment, own)
         step, share = divmod(timing.amount(moment, len(self._chosen.targets)), 1)
@@ -122,13 +127,15 @@ class Morphing:
         arrivals = [self._arrival(number, moment) for number in numbers if number]
         for arrival in arrivals:
             arrival.kernel.draw(moment, arrival.canvas)
+            if shrinking:
+                np.multiply(own["radius"], F32(shrinking(arrival.resting, moment)), out=arrival.canvas["radius"])
         ends = [own] * (not step) + [arrival.canvas for arrival in arrivals]
-        names = ["position", *self._parts.blended]
+        names = ["position", "radius"]
         has_colors = any(end["tinted"][0] for end in ends)
         timed = share, values.morph_stagger, values.morph_order, values.morph_easing
         if canvas.stale("tint", has_colors and (timed, arrivals, values.shape_colors)):
             names += ["tint", "tinted"]
-        is_shaped = not self._parts.blended and canvas.stale("shaped", bool(step) or (timed, arrivals))
+        is_shaped = shrinking is not None and canvas.stale("shaped", bool(step) or (timed, arrivals))
         if is_shaped:
             canvas["shaped"][:] = bool(step)
         if share:

@@ -58,6 +58,8 @@ def placing(shape: Shape, target: Target | None, moment: Moment, effect_width: f
     """For one of the shapes to morph to, or with no target for the effect's own."""
     values = moment.values
     size = 1.0 if shape.is_model else (values.shape_size or effect_width) * (target.scale if target else 1)
-    turns = cycles(moment, "speed", scale=target.spin / 360) if target else cycles(moment, "speed", "spin", scale=1 / 360)
+    turns = (
+        cycles(moment, "speed", scale=target.spin / 360) if target else cycles(moment, "speed", "spin", scale=1 / 360)
+    )
     upright = values.upright and shape.is_flat and not shape.is_model
     return Placing(size, upright, math.tau * turns, (target or values).thickness)

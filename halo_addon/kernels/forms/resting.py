@@ -1,6 +1,5 @@
 """Particles at rest on a shape, in its colours."""
 
-import math
 from collections.abc import Callable, Hashable
 from functools import cached_property
 
@@ -14,6 +13,8 @@ from ...timeline.moment import Moment
 from ..canvas import Canvas
 from .placing import F32, Placing, bounds, placing
 
+LINE = 0.006  # the least width of a line, as a share of the shape's
+
 Width = Callable[[Values], float]  # of the effect
 
 
@@ -26,10 +27,18 @@ class Resting:
         self.part = shape.part_for((target or values).spread_on)
         spread = shape.spread(count, self.part, values.seed)
         self.spread = spread if order is None else spread.in_order(order)
+        self.box = bounds(shape.rest)
         self._placed: tuple[Array, Array] | None = None  # a pose, and the particles on it
 
     def placing(self, moment: Moment) -> Placing:
         return placing(self.shape, self._target, moment, self._width(moment.values))
+
+    def area(self, moment: Moment) -> float:
+        """That the particles cover, as seen from one side."""
+        placed = self.placing(moment)
+        size = placed.size * self.shape.growth
+        line = max(placed.thickness, LINE * self.box.width * size)
+        return self.spread.area * size**2 + self.spread.length * size * line
 
     def travel(self, moment: Moment) -> float:
         """How far the particles have flowed along the shape's lines, in its own units."""
@@ -72,7 +81,3 @@ class Resting:
 
     def has_colors(self, moment: Moment) -> bool:
         return self.spread.color is not None and moment.values.shape_colors
-
-
-def sampled(count: int, share: float) -> int:
-    return math.ceil(count * share)

@@ -1,5 +1,6 @@
 """Gives an effect's kernel its morph and its dissolve."""
 
+import math
 from collections.abc import Callable, Hashable
 
 import numpy as np
@@ -18,6 +19,9 @@ from .morph import Morphing, Parts
 from .placing import F32, Box, placing
 from .resting import Resting
 
+DOT = 0.385  # the area of a dot, in its diameter squared
+TRAIL = 0.2  # the mean light of a step of a trail, beside its particle's
+
 Moving = Callable[[Callable[[], Kernel]], Kernel]  # gives a kernel the effect's turbulence and loop
 
 
@@ -33,7 +37,7 @@ def morphing(
     def resting(target: Target, order: Array | None) -> Form:
         return Form(values, share, chosen, target, order)
 
-    return Morphing(kernel, Parts(resting, moving, own.match_inputs, own.to_match, ("radius",)), chosen, values.seed)
+    return Morphing(kernel, Parts(resting, moving, own.match_inputs, own.to_match, None), chosen, values.seed)
 
 
 def _parts_of_flat(kernel: Kernel, effect: ParticleEffect, values: Values) -> Parts:
@@ -55,13 +59,16 @@ def _parts_of_flat(kernel: Kernel, effect: ParticleEffect, values: Values) -> Pa
         canvas["position"][:, 2] = 0
         return canvas["position"]
 
-    return Parts(
-        lambda target, order: Resting(values, kernel.count, target.shape, target, effect.width, order),
-        lambda build: build(),
-        inputs,
-        points,
-        (),
-    )
+    def resting(target: Target, order: Array | None) -> Resting:
+        return Resting(values, kernel.count, target.shape, target, effect.width, order)
+
+    def shrinking(shape: Resting, moment: Moment) -> float:
+        now = moment.values
+        light = effect.light(now) * DOT / (3.8 * now.softness + 1.2) * (1 + now.trail_steps * TRAIL)
+        is_too_bright = light > now.shape_light * shape.area(moment) and not features.covers(now.blend)
+        return math.sqrt(now.shape_light * shape.area(moment) / light) if is_too_bright else 1.0
+
+    return Parts(resting, lambda build: build(), inputs, points, shrinking)
 
 
 def dissolving(kernel: Kernel, effect: ParticleEffect, values: Values, chosen: Chosen) -> Kernel:
