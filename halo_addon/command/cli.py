@@ -13,6 +13,8 @@ from bpy.types import Scene
 
 from ..blender import paths, runtime
 from ..blender.authoring import library
+from ..blender.shows import editing
+from ..blender.shows import handle as handles
 from ..core.errors import HaloError
 from ..core.files import replacing, scratch_folder
 from ..core.settings import LAST_FRAME, Integer
@@ -96,8 +98,13 @@ def _render(given: Arguments) -> list[str]:
 
 
 def _show(given: Arguments) -> list[str]:
-    output = _output(given, may_be_blend=True)
+    is_sheet = given.output.lower().endswith(".csv")
+    output = paths.absolute(given.output) if is_sheet else _output(given, may_be_blend=True)
     scene = shot.from_show(given.sources, given.sound, given.set, given.size, given.scripts == "allow")
+    if is_sheet:
+        newest = max(filter(handles.is_handle, scene.objects), key=lambda handle: handle.session_uid)
+        editing.save_sheet(newest, scene, output, given.overwrite)
+        return _written([output])
     policy = _set_up(scene, given, given.sources, output)
     if not shot.is_blend(output.name):
         return _written(render.render(scene, output, given.frames, policy))
@@ -180,10 +187,10 @@ def parser() -> argparse.ArgumentParser:
     )
     sub = command("show", _show, "lay out a firework show, and render or save it", *of_render)
     sub.add_argument(
-        "sources", nargs="*", metavar="FOLDER|PICTURE|PRESET|FILE.blend", help="default: the six classic shells"
+        "sources", nargs="*", metavar="SOURCE", help="a cue sheet, or descriptions, presets and pictures; a .blend"
     )
-    sub.add_argument("--sound", metavar="FILE", help="burst on this sound's beats")
-    sub.add_argument("-o", "--output", required=True, metavar="OUT", help="as for render, or a .blend")
+    sub.add_argument("--sound", metavar="FILE", help="build on this sound's beats")
+    sub.add_argument("-o", "--output", required=True, metavar="OUT", help="as for render, a .blend or a .csv")
     for name, action, summary, output in (
         ("bake", _bake, "bake every effect, so that the file needs no add-on", "OUT.blend"),
         ("export", _export, "export the effects to USD or Alembic", "OUT.usdc|OUT.abc"),

@@ -13,9 +13,9 @@ RATE = 22_050  # mono samples a second
 WINDOW, HOP = 1024, 128
 
 
-def spectra(samples: Array) -> Iterator[Array]:
-    """Blocks of power spectra, one every HOP samples, each centred on its own instant."""
-    windows = sliding_window_view(np.pad(samples, WINDOW // 2), WINDOW)[::HOP]
+def spectra(samples: Array, hop: int = HOP) -> Iterator[Array]:
+    """Blocks of power spectra, one every `hop` samples, each centred on its own instant."""
+    windows = sliding_window_view(np.pad(samples, WINDOW // 2), WINDOW)[::hop]
     taper = np.hanning(WINDOW).astype(np.float32)
     for part in chunks(len(windows), 512):
         yield (np.abs(np.fft.rfft(windows[part] * taper)) ** 2).astype(np.float32)

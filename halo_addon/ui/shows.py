@@ -20,7 +20,7 @@ def _firework_presets(_operator: object, _context: object) -> list[tuple[str, st
 
 
 class HALO_FX_OT_show(HaloOperator):
-    """Lay out fireworks across the sky, to burst at an interval, on the markers, or on the beats of a sound"""
+    """Lay out a firework show that builds on music, follows a cue sheet, or bursts at an interval or on the markers"""
 
     bl_idname = "halo_fx.show"
     bl_label = "Firework Show"
@@ -29,36 +29,59 @@ class HALO_FX_OT_show(HaloOperator):
         "presets": bpy.props.EnumProperty(
             name="Shells", description="Presets to use in turn", items=_firework_presets, options={"ENUM_FLAG"}
         ),
+        "descriptions": bpy.props.StringProperty(
+            name="Described", description="Shells in the trade's words, with ; between them: 4\" Red Peony; Gold Mine"
+        ),
         "folder": bpy.props.StringProperty(
             name="Pictures", description="A folder of pictures, each to become a shell", subtype="DIR_PATH"
+        ),
+        "sheet": bpy.props.StringProperty(
+            name="Cue Sheet", description="A CSV file of times, effects, positions and angles", subtype="FILE_PATH"
         ),
         "sound": bpy.props.StringProperty(
             name="Sound", description="A sound file to cut the show to", subtype="FILE_PATH"
         ),
         **{option.name: properties.make_property(option, notify=False) for option in shows.OPTIONS},
+        "logo": bpy.props.StringProperty(name="Logo", description=shows.LOGO.tip, subtype="FILE_PATH"),
     }
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        return context.window_manager.invoke_props_dialog(self, width=420)
+        return context.window_manager.invoke_props_dialog(self, width=440)
 
     def draw(self, context: Context) -> None:
         layout: Any = self.layout
-        layout.label(text="Choose shells or pictures. With neither, the six classics are used.")
-        layout.grid_flow(columns=3, align=True).prop(self, "presets", expand=True)
         layout.use_property_split, layout.use_property_decorate = True, False
-        for name in ("folder", "sound", *(option.name for option in shows.OPTIONS)):
+        for name in ("sound", "sheet", *["encoding"] * bool(getattr(self, "sheet"))):  # noqa: B009
             layout.prop(self, name)
+        for label, options in (("Sky", shows.SKY), ("Timing", shows.TIMING), ("Highlights", shows.HIGHLIGHTS)):
+            if body := _section(layout, label, is_open=options is shows.SKY):
+                for option in options:
+                    body.prop(self, option.name)
+        if body := _section(layout, "Your Own Shells", is_open=False):
+            presets = body.grid_flow(columns=3, align=True)
+            presets.use_property_split = False
+            presets.prop(self, "presets", expand=True)
+            for name in ("descriptions", "folder"):
+                body.prop(self, name)
 
     def run(self, context: Context) -> None:
         from ..blender.authoring import show
 
         given: Any = self
-        sources = [*sorted(given.presets), *([given.folder] if given.folder else [])]
+        sources = [*sorted(given.presets), *given.descriptions.split(";"), given.folder, given.sheet]
         options = {option.name: getattr(self, option.name) for option in shows.OPTIONS}
-        select_only(context, shells := show.lay_out(sources, given.sound, options, {}))
+        shells = show.lay_out([source for source in sources if source.strip()], given.sound, options, {})
+        select_only(context, [shells[0].parent])
         self.prepare_scene(context)
         if (last := show.last_frame(context.scene, shells)) > context.scene.frame_end:
             self.report({"WARNING"}, f"The show runs until frame {last}, past the end of the scene")
+
+
+def _section(layout: Any, label: str, is_open: bool) -> Any:
+    """None while it is closed."""
+    header, body = layout.panel(f"HALO_FX_show_{label}", default_closed=not is_open)
+    header.label(text=label)
+    return body and body.column()
 
 
 class HALO_FX_OT_open_picture(EffectOperator):
@@ -69,7 +92,7 @@ class HALO_FX_OT_open_picture(EffectOperator):
     needs, needs_what = features.PICTURE, "a picture firework"
 
     filepath: bpy.props.StringProperty(subtype="FILE_PATH")
-    filter_glob: bpy.props.StringProperty(default="*.svg", options={"HIDDEN"})
+    filter_glob: bpy.props.StringProperty(default="*.svg;*.svgz;*.gif;*.avif;*.ico;*.jfif", options={"HIDDEN"})
     filter_image: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
     filter_folder: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
 

@@ -1,12 +1,13 @@
 """Keys a setting from a sound's loudness."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any
 
 import numpy as np
 from bpy.types import Object
 
+from ...arrays import Array
 from ...core.errors import HaloError
 from ...core.settings import Integer, Number, Switch, check_all, defaults, find
 from ...effects import following
@@ -31,8 +32,7 @@ def follow(
         level = analysis.loudness(sound.samples(path), plan["lowest"], plan["highest"], plan["release"], fps)
     except analysis.EmptyBand as error:
         raise HaloError(f"{path}: {error}") from None
-    playing_from = sound.strip_start(scene, path)
-    frames = (scene.frame_start if playing_from is None else playing_from) + np.arange(len(level))
+    frames, level = _as_played(level, sound.spans(scene, path))
     is_switch = isinstance(setting, Switch)
     values = low + (high - low) * (level > 0.5 if is_switch else level)
     points = list(zip(frames.tolist(), values.tolist(), strict=True))
@@ -40,6 +40,16 @@ def follow(
     keys.write(
         obj, properties.data_path(effect, name), points, "CONSTANT" if is_switch else "LINEAR", until=float(frames[-1])
     )
-    if playing_from is None:
-        sound.play_in_scene(scene, path, scene.frame_start)
+    sound.play_in_scene(scene, path)
     return len(points)
+
+
+def _as_played(level: Array, spans: Sequence[sound.Span]) -> tuple[Array, Array]:
+    """The frames, and the level in each. It is 0 between strips, and just outside an end that is trimmed."""
+    first = min(span.first - (span.first > span.zero + 0.5) for span in spans)
+    frames = np.arange(first, max(first + 1, *(min(span.stop + 1, span.zero + len(level)) for span in spans)))
+    played = np.zeros(len(frames))
+    for span in spans:
+        own = np.interp(frames - span.zero, np.arange(len(level)), level, right=0)
+        played = np.maximum(played, own * span.holds(frames))
+    return frames, played

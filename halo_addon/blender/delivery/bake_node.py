@@ -48,6 +48,7 @@ def load(modifier: NodesModifier, frames: range, home: Path, pack: bool) -> None
     modifiers.update(modifier, ends)
     _point(modifier, home, frames)
     if pack:
+        (home / "blobs").mkdir(exist_ok=True)  # frames with no points have none, and Blender insists on the folder
         _call(bpy.ops.object.geometry_node_bake_pack_single, obj, modifier)
         modifier.bakes[0].bake_target, modifier.bakes[0].directory = "PACKED", ""
     elif bpy.data.filepath and home.is_relative_to(Path(bpy.data.filepath).parent):

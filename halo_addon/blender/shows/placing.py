@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from bpy.types import Collection, Object
+from mathutils import Vector
 
 from ...core.effect import Effect, Values
 from ...core.settings import Number, find
 from ...effects import features
 from ...effects.directing.cues import SMALL_SKY, TRUE_SKY, Cue, Figures, Sky
 from ...effects.pyro.design import described
+from ...effects.pyro.plan import is_real, plan_of
 from .. import properties, runtime
 from ..authoring import create
 from ..particles import idle, own_material
@@ -38,6 +40,12 @@ def _natural(effect: Effect, values: Values) -> _Natural:
     return _Natural(design.size * metre, design.height * metre, metre, design.from_the_ground)
 
 
+def seconds_burning(effect: Effect, values: Values) -> float:
+    """From the cue to the last spark. The smoke hangs for longer."""
+    assert effect.lifespan
+    return plan_of(values).burning[1] if is_real(values) else effect.lifespan(values)[1]
+
+
 class _Known(NamedTuple):
     piece: Piece
     settings: dict[str, Any]
@@ -60,13 +68,12 @@ class Placer:
         if name not in self._known:
             piece, sky = self._shelf.piece(name), self._sky
             effect, settings = piece.preset.effect, pieces.settings_for(piece, self._settings)
-            values = effect.values(effect.complete({**piece.preset.settings, **settings}) | {"smoke": 0.0})
+            values = effect.values(effect.complete({**piece.preset.settings, **settings}))
             natural, suits = _natural(effect, values), TRUE_SKY if piece.is_described else SMALL_SKY
-            assert effect.lifespan
             figures = Figures(
                 natural.size * (1 if "size" in settings else sky.room / suits / natural.metre),
                 sky.height * (natural.height / natural.metre / suits or 1),
-                effect.lifespan(values)[1],
+                seconds_burning(effect, values),
                 natural.is_from_the_ground,
                 effect.can(features.PICTURE),
             )
@@ -89,13 +96,15 @@ class Placer:
             setting = find(effect.settings, name)
             assert isinstance(setting, Number)
             own[name] = settings.get(name, min(own[name], setting.high))
-        shell = self._new(piece, settings, own, collection)
-        shell.parent, shell.scale = handle, (scale,) * 3
+        shell = self._new(piece, settings, own, handle, collection)
+        shell.scale = (scale,) * 3
         shell.location = cue.position + lift * math.sin(angle), cue.depth, lift * math.cos(angle)
         shell.rotation_euler.y = 0 if figures.is_picture else angle
         return shell
 
-    def _new(self, piece: Piece, settings: dict[str, Any], own: dict[str, Any], collection: Collection) -> Object:
+    def _new(
+        self, piece: Piece, settings: dict[str, Any], own: dict[str, Any], handle: Object, collection: Collection
+    ) -> Object:
         """All but the first of a kind are copies, which is far quicker, and lets them share a material."""
         kind = piece.source, repr({name: value for name, value in settings.items() if name not in own})
         if original := self._originals.get(kind):
@@ -103,8 +112,9 @@ class Placer:
         else:
             shell = self._originals[kind] = create.add(piece.preset, settings | own, collection)
             live: Any = runtime.live_of(shell)
-            if piece.preset.effect.gradients:
-                own_material.share(shell)
+            shell.parent = handle
+            live.geometry.inspect(shell)  # it adds a modifier for the parent, which copies then have already
+            own_material.share(shell)
             idle.empty(live.points)
             if piece.source:
                 shell[pieces.SOURCE] = piece.source
@@ -126,3 +136,13 @@ def cue_of(shell: Object, scale: float = 1.0) -> Cue:
     degrees = math.degrees(math.remainder(angle, math.tau))
     seed = properties.settings_of(shell).seed
     return Cue(handles.frame_of(shell), pieces.effect_of(shell), x, degrees, depth, height, natural.size * scale, seed)
+
+
+def outline(shell: Object) -> list[Vector]:
+    """Points in the world around the burst, and at the mortar of a described shell."""
+    live = runtime.live_of(shell)
+    values = live.reader.read(shell)
+    size, height, metre, is_from_the_ground = _natural(live.effect, values)
+    height, radius = (values.burst_height * metre or height) if height else 0, size / (4 if is_from_the_ground else 2)
+    around = [(radius * x, 0, height + radius * z) for x, z in ((1, 0), (-1, 0), (0, 1), (0, -1))]
+    return [shell.matrix_world @ Vector(point) for point in (*around, (0, 0, 0))]

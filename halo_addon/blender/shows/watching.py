@@ -16,9 +16,9 @@ _OF_CUES = ("ACTION", "OBJECT", "COLLECTION")
 def _before_frame(scene: Scene, *_: object) -> None:
     """Edits are taken up before Blender evaluates them, so that what follows from them shows at once."""
     layer = current_context().view_layer
-    if is_paused() or not (layer and layer.depsgraph and timeline.any_in_file()):
+    if is_paused() or not (layer and timeline.any_in_file()):
         return
-    are_cues_edited = any(map(layer.depsgraph.id_type_updated, _OF_CUES))
+    are_cues_edited = not layer.depsgraph or any(map(layer.depsgraph.id_type_updated, _OF_CUES))
     if are_cues_edited or layer.depsgraph.id_type_updated("SCENE"):
         for handle in [obj for obj in scene.objects if handles.is_handle(obj) and not obj.library]:
             _keep_in_step(handle, scene, are_cues_edited)

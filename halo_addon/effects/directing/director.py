@@ -11,6 +11,7 @@ from .pacing import Volley
 from .repertoire import Role
 
 GOLDEN = 0.618034  # steps of this length put each burst well away from the few before it
+HEADROOM = 0.8  # the largest shells are about as high as the sky, and so the usual ones are lower and smaller
 ROW = 7  # shells side by side, beyond which a volley gets more rows
 FAN, GROUND_FAN = 14.0, 26.0  # degrees by which the outermost mortars lean
 
@@ -49,10 +50,11 @@ class Director:
         """With no `effects` they come from the repertoire. A `total` thins or thickens the volleys to that number."""
         chosen = [(volley, effect) for volley in volleys if (effect := self._choose(volley, effects, clear))]
         sums = list(accumulate((volley.count for volley, _ in chosen), initial=0))
+        crowding = min(sums[-1] / total, 1) ** 0.35 if total else 1.0  # more shells are smaller ones
         sums = [total * each // sums[-1] for each in sums] if total and chosen else sums
         cues: list[Cue] = []
         for (volley, effect), before, after in zip(chosen, sums, sums[1:], strict=False):
-            scale = repertoire.SIZES[volley.role] if effects else 1.0
+            scale = repertoire.SIZES[volley.role] * crowding if effects else crowding
             cues += self._formation(volley._replace(count=after - before), effect, scale)
         return cues
 
@@ -70,13 +72,16 @@ class Director:
     def _formation(self, volley: Volley, effect: str, scale: float) -> Iterator[Cue]:
         """The left of a volley mirrors its right."""
         figures, random, count = self._measure(effect), self._random, volley.count
-        size, half = figures.size * scale, self._sky.width / 2
-        reach = max(half - 0.3 * size, 0.3 * half)
+        size, half = figures.size * scale * HEADROOM, self._sky.width / 2
+        reach = max(half - 0.2 * size, 0.3 * half)
         arch, rows = random.choice((-0.14, 0.0, 0.18, 0.25)), math.ceil(count / ROW)
         for row in range(rows):
             across = count // rows + (row < count % rows)
-            spread = min(random.uniform(0.3, 0.75) + 0.09 * across, 1) if across > 1 else 0.0
-            height, depth = figures.height * scale**0.6 * random.uniform(0.9, 1.1) * 0.8 ** (row % 4), self._depth()
+            spread = min(random.uniform(0.3, 0.6) + 0.14 * across, 1) if across > 1 else 0.0
+            height, depth = (
+                figures.height * scale**0.4 * HEADROOM * random.uniform(0.9, 1.1) * 0.8 ** (row % 4),
+                self._depth(),
+            )
             for side in (2 * at / max(across - 1, 1) - 1 for at in range(across)):
                 if count == 1:
                     side, spread = (0.0 if volley.role is Role.ACCENT else self._next_place()), 0.8

@@ -9,6 +9,7 @@ from .repertoire import Role
 
 PHRASE = 4.0  # about how many seconds share their shells and colours
 LOUD = 0.5  # the level from which music can carry an accent or a finale
+ACCENT_GAP = 1.5  # seconds
 DARK = 0.3  # seconds of empty sky before the finale
 SHORT_SHOW = 16  # seconds, below which the pause is a second without bursts, and the sky does not empty
 
@@ -49,17 +50,21 @@ def pace(beats: Sequence[Beat], fps: float, finale_seconds: float) -> Pacing:
     start = next(at for at in range(end + 1) if beats[at].frame >= beats[end].frame - finale_seconds * fps)
     start = next(at for at in range(start, end + 1) if levels[at] >= LOUD)
     opening, volleys, due = beats[start].frame, list[Volley](), first
+    accented = saluted = -math.inf  # the frames of the last accent, and of the last salvo
     for at, beat in enumerate(beats):
         phrase = int((beat.frame - first) / fps / PHRASE)
         if start <= at <= end:
             if beat.frame >= due or at in (start, end):
                 volleys += _finale(beat.frame, (at - start) / (end - start) if end > start else 1, volleys, phrase)
-                due = beat.frame + (3 if at == end else 0.3) * fps
+                due = beat.frame + (3 if at == end else 0.45) * fps
         elif at < start and beat.frame > opening - fps:
             continue
-        elif levels[at] >= LOUD and _is_accent(beats, levels, at):
-            volleys += salvo(beat.frame, phrase)[: 1 + 2 * (levels[at] * at > 0.4 * start)]
-            due = beat.frame + 0.9 * fps
+        elif levels[at] >= LOUD and beat.frame > accented + ACCENT_GAP * fps and _is_accent(beats, levels, at):
+            if levels[at] * at > 0.4 * start and beat.frame > saluted + 2 * PHRASE * fps:
+                volleys, saluted = volleys + salvo(beat.frame, phrase), beat.frame
+            else:
+                volleys.append(Volley(beat.frame, 1 + phrase % 2, Role.ACCENT, phrase))
+            due, accented = beat.frame + 0.9 * fps, beat.frame
         elif beat.frame >= due:
             # Music that is loud throughout still has to leave room to build.
             energy = levels[at] * (0.6 + 0.4 * min(at / max(start, 1), 1))
@@ -104,7 +109,7 @@ def _body(energy: float, phrase: int) -> tuple[Role, int, float]:
 def _finale(frame: float, progress: float, before: Sequence[Volley], phrase: int) -> Iterator[Volley]:
     """It fills the sky in layers, and ever more thickly."""
     if progress == 1:
-        layers = [(5, Role.LAST), (4, Role.LOUD), (7, Role.GROUND)]
+        layers = [(4, Role.LAST), (5, Role.MIDDLE), (7, Role.GROUND)]
     elif progress == 0:
         layers = [(3, Role.ACCENT), (4, Role.MIDDLE), (7, Role.GROUND)]
     elif before[-1].role is Role.LOUD:

@@ -106,9 +106,12 @@ def _rows(text: str) -> tuple[str, list[_Row]]:
         return sum(len(row) > 1 and any(cells.is_numeric(cell.strip('" ')) for cell in row) for row in lines)
 
     delimiter, rows, line = max("\t;|,", key=lambda each: (numbers_apart(each), each in text)), list[_Row](), 1
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    # Only a cell that is never closed can swallow this last row.
+    reader = csv.reader(io.StringIO(f"{text}\n#", newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
+            if row and row[-1].endswith("\n#"):
+                raise csv.Error
             row = [cell.strip() for cell in row]
             while row and not row[-1]:
                 row.pop()
