@@ -1,18 +1,34 @@
 """Font files, opened for HarfBuzz and resvg, which read neither WOFF nor WOFF2."""
 
+import ctypes
 import io
+import os
+import sys
 from collections.abc import Iterable
 from functools import cache, cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import uharfbuzz
 from fontTools.ttLib import TTFont
 from fontTools.ttLib.sfnt import SFNTWriter
 
 from ..core.errors import HaloError
 
-hb: Any = uharfbuzz  # it is compiled, and declares no types
+
+def _harfbuzz() -> Any:
+    """A Linux distribution's Blender has loaded an older HarfBuzz. Ours would call into that one, and crash."""
+    if sys.platform != "linux" or not hasattr(ctypes.CDLL(None), "hb_version"):
+        return import_module("uharfbuzz")
+    flags = sys.getdlopenflags()
+    sys.setdlopenflags(flags | os.RTLD_DEEPBIND)
+    try:
+        return import_module("uharfbuzz")
+    finally:
+        sys.setdlopenflags(flags)
+
+
+hb = _harfbuzz()
 MAX_BYTES = 100_000_000
 SIGNATURES = (b"\0\1\0\0", b"OTTO", b"true", b"ttcf", b"wOFF", b"wOF2")
 # Of Blender's fonts, the first leads. The others come after those for one script, since they overlap with them.

@@ -17,8 +17,13 @@ api = import_module("bl_ext.user_default.halo_fx.halo_addon.api")
 bpy.ops.wm.read_homefile(use_empty=True)
 with tempfile.TemporaryDirectory() as folder:
     Path(folder, "a.svg").write_text(SVG, encoding="utf-8")
-    import_module("PIL.Image").new("RGB", (2, 2), "red").save(Path(folder, "a.gif"))
-    for given in ({"picture": Path(folder, "a.svg")}, {"picture": Path(folder, "a.gif")}, {"text": "سلام दिल"}):
+    pillow, colors = import_module("PIL.Image"), import_module("PIL.ImageCms")
+    profile = colors.ImageCmsProfile(colors.createProfile("sRGB")).tobytes()
+    # Each has a library of its own inside Pillow, which could clash with Blender's copy.
+    for suffix in ("gif", "png", "jpg", "webp", "avif", "tif", "jp2"):
+        options = {"compression": "tiff_lzw"} if suffix == "tif" else {}
+        pillow.new("RGB", (64, 64), "red").save(Path(folder, f"a.{suffix}"), icc_profile=profile, **options)
+    for given in ({"text": "سلام दिल"}, *({"picture": path} for path in Path(folder).iterdir())):
         assert len(api.add("firework/picture", **given).data.polygons) > 200, given
 for name in LIBRARIES:
     assert Path(sys.modules[name].__file__).is_relative_to(extensions), name
