@@ -28,7 +28,7 @@ def looped(folder: str, seconds: float) -> Path:
     """Stereo Vorbis at 44.1 kHz, as music usually comes."""
     path = Path(folder, "music.ogg")
     options = ["-t", str(seconds), "-ac", "2", "-ar", "44100"]
-    subprocess.run(["ffmpeg", "-v", "error", "-stream_loop", "-1", "-i", SAMPLE, *options, path], check=True)
+    subprocess.run(["ffmpeg", "-y", "-v", "error", "-stream_loop", "-1", "-i", SAMPLE, *options, path], check=True)
     return path
 
 
