@@ -149,10 +149,13 @@ def _from_document(document: Any, path: Path) -> Preset:
     return Preset(path.stem, effect, _DESCRIPTION.check(document.get("description", "")), settings, stage, keys)
 
 
+def keyable(effect: Effect) -> list[Number]:
+    """The settings that a preset may hold keys for."""
+    return [each for each in effect.plain if isinstance(each, Number) and each.use.keyable]
+
+
 def _keys(effect: Effect, name: str, given: Any) -> Keys:
-    setting = find(
-        (each for each in effect.plain if isinstance(each, Number) and each.use.keyable), name, "keyable number"
-    )
+    setting = find(keyable(effect), name, "keyable number")
     if not (isinstance(given, list) and given and all(isinstance(key, list) and len(key) == 2 for key in given)):
         raise HaloError(f"The keys of '{name}' must be a list of [seconds, value] pairs, not {brief(given)}.")
     return sorted({_SECONDS.check(seconds): setting.check(value) for seconds, value in given}.items())

@@ -59,7 +59,8 @@ TARGET_OPTIONS = (
 MORPH = Feature(
     "morph",
     (
-        Shapes("morph_to", [], "The shapes that it can become, in order", options=TARGET_OPTIONS, use=Use.FIXED, **_MORPHING),
+        Shapes("morph_to", [], "The shapes that it can become, in order",
+               options=TARGET_OPTIONS, use=Use.FIXED, **_MORPHING),
         Number("morph", 0.0, "0 is the effect itself, 1 the first shape, 2 the second, and so on",
                0, MAX_SHAPES, (0, 4), use=Use.TRACED, **_MORPHING),
         Number("morph_stagger", 0.4, "How much later the last particle sets off than the first", 0, 0.95,
@@ -79,12 +80,12 @@ MORPH = Feature(
 
 # For an effect whose particles have a size of their own, which may be far too large for a thin logo.
 SHAPE_LIGHT = Number(
-    "shape_light", 1.2, "The most light that a shape gets: its particles shrink to keep to it. 1 gives true colours",
+    "shape_light", 1.2, "Most light that a shape gets: particles shrink to keep to it. 1 gives true colours",
     0, 10_000, (0, 5), **_MORPHING,
 )  # fmt: skip
 
 _DISSOLVING: dict[str, Any] = {"section": Section.DISSOLVE}
-_FIXED = _DISSOLVING | {"use": Use.FIXED}
+_FIXED: dict[str, Any] = _DISSOLVING | {"use": Use.FIXED}
 _FRONTS = (
     ("DIRECTION", "A front sweeps across in one direction"),
     ("POINT", "A front spreads from a point"),

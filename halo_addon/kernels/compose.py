@@ -1,4 +1,4 @@
-"""Puts an effect's own kernel inside the ones for its features: turbulence, loop, morph, dissolve, fields and then trails."""
+"""Wraps an effect's own kernel in those for its features: turbulence, loop, morph, dissolve, fields and trails."""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -25,7 +25,7 @@ _recent: dict[tuple[int, int, int], Array] = {}
 
 def match(first: Array, second: Array, progress: Progress = lambda share: None) -> Array:
     """For each point of `first`, its partner's index in `second`. Moving or resizing either changes nothing."""
-    key = len(first), zlib.crc32(np.ascontiguousarray(first)), zlib.crc32(np.ascontiguousarray(second))
+    key = len(first), zlib.crc32(first.tobytes()), zlib.crc32(second.tobytes())
     partners = _recent.pop(key, None)
     _recent[key] = _matched(first, second, progress) if partners is None else partners
     if len(_recent) > KEPT:

@@ -12,7 +12,7 @@ from halo_addon import api
 from . import timing
 from .nodes import warm_up
 
-SUITES = ("engine", "halos", "sea", "fireworks", "ripples", "delivery", "interaction", "scaling", "presets")
+SUITES = ("engine", "halos", "sea", "fireworks", "ripples", "delivery", "interaction", "scaling", "presets", "forms")
 SUMMARISED = SUITES[:6]
 
 

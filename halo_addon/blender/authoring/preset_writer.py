@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Image, Object, VectorFont
 
+from ...core.effect import Effect
 from ...core.errors import HaloError
 from ...core.files import refuse_existing, replacing
 from ...core.settings import Link
@@ -39,7 +40,7 @@ def write(obj: Object, path: Path, overwrite: bool) -> None:
     for link in (link for link in effect.links if link.portable):
         if value := link.with_files(store_of(link).read(properties.settings_of(obj)), as_file):
             settings[link.name] = _tidy(value)
-    text, written = presets.dumps(effect, settings, _story(obj, live.reader.now())), []
+    text, written = presets.dumps(effect, settings, _story(obj, effect, live.reader.now())), []
     try:
         for file, content in copies.items():
             with replacing(file, overwrite=False) as partial:
@@ -53,15 +54,16 @@ def write(obj: Object, path: Path, overwrite: bool) -> None:
         raise
 
 
-def _story(obj: Object, moment: Moment) -> dict[str, presets.Keys]:
-    """The keys of a morph, a dissolve or a write-on, in seconds from the start."""
-    found, data = {}, obj.animation_data
-    for curve in compat.curves(data.action, data) or () if data else ():
-        owner, _, name = curve.data_path.rpartition(".")
-        if name in shapes.TIMED and owner == properties.settings_of(obj).path_from_id() and not curve.mute:
-            keys = [((key.co.x - moment.start) / moment.fps, key.co.y) for key in curve.keyframe_points]
-            found |= {name: [_tidy(key) for key in keys]} if keys else {}
-    return found
+def _story(obj: Object, effect: Effect, moment: Moment) -> dict[str, presets.Keys]:
+    """In seconds from the start, the keys of an effect that morphs, dissolves or writes itself on."""
+    data = obj.animation_data
+    curves = {curve.data_path: curve for curve in (data and compat.curves(data.action, data)) or () if not curve.mute}
+    found = {
+        name: [_tidy(((key.co.x - moment.start) / moment.fps, key.co.y)) for key in curve.keyframe_points]
+        for name in (each.name for each in presets.keyable(effect))
+        if (curve := curves.get(properties.data_path(effect, name))) and curve.keyframe_points
+    }
+    return found if found.keys() & set(shapes.TIMED) else {}
 
 
 def _file_for(block: Image | VectorFont, role: str, preset: Path, copies: dict[Path, bytes]) -> Path:

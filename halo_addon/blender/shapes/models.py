@@ -75,7 +75,7 @@ class FollowedModel:
             self._is_touched = self._is_reshaped = False
         # A model whose vertices come and go is spread anew at each frame.
         is_kept = snapshot is not None and str(len(points)) in snapshot
-        rest = (snapshot.session_uid, len(points)) if snapshot and is_kept else zlib.crc32(np.ascontiguousarray(points))
+        rest = (snapshot.session_uid, len(points)) if snapshot and is_kept else zlib.crc32(points.tobytes())
         if (inputs := (rest, self._paintings, frame, lights_dark)) != self._inputs:
             found = meshes.read(self.model, depsgraph, frame)
             kept = snapshots.pose_in(snapshot, len(points))

@@ -79,7 +79,9 @@ def render_differences(parts: Iterable[Object]) -> list[tuple[Any, str, Any]]:
     """Each property that a render takes another value for, and that value."""
     found = []
     for part in parts:
-        pairs = [(each, *names) for each in part.modifiers for names in _FOR_RENDER if hasattr(each, names[1])]
+        pairs: list[Any] = [
+            (each, *names) for each in part.modifiers for names in _FOR_RENDER if hasattr(each, names[1])
+        ]
         if getattr(part.data, "render_resolution_u", 0):
             pairs.append((part.data, "resolution_u", "render_resolution_u"))
         found += [

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,14 +13,35 @@ from . import front
 from .placing import F32, Box
 
 _OPERATIONS = {"SINE": np.sin, "SQRT": np.sqrt, "ABSOLUTE": np.abs, "MAXIMUM": np.maximum, "MINIMUM": np.minimum}
-CURL, SCATTER = 0.2, 0.1  # how far the wind's curls and a particle's own luck take it, in widths, at a swirl of 1
+CURL = 0.2  # how far the wind's curls take a particle, in widths, at a swirl of 1
+SCATTER = 0.5  # how far its own luck does, beside that
+HASTE = 0.65  # the share of its way that it owes to picking up speed
+# The curls are sine waves: their radians for each width along X, Y and Z, and how much the one before bends each.
+WAVES = (((9.1, 6.4, -9.1), 4.0), ((0.0, 16.9, 16.9), 1.6), ((13.0, 0.0, 0.0), 1.3))
 MOTES = 7  # how much a rare particle swells in flight, so that dust has a few bright specks
 APPEAR = 40  # how quickly a particle that leaves a solid object grows, beside its whole flight
 
 
-def _math(operation: str, *operands: Any) -> Any:
+def on_arrays(operation: str, *operands: Any) -> Any:
     found = _OPERATIONS[operation](*operands)
     return found if isinstance(found, np.ndarray) else float(found)  # numpy's own scalars would widen the arrays
+
+
+class Luck(NamedTuple):
+    """Of each particle."""
+
+    front: Array  # its place within the front
+    pace: Array
+    haste: Array  # to die
+    swell: Array
+    stray: Array  # its own way, as rows of x, y and z
+
+
+def luck(count: int, seed: int) -> Luck:
+    random = np.random.default_rng([seed, 5])
+    place, pace, life, size = random.random((4, count), F32)
+    stray = random.standard_normal((3, count), F32) * (pace**2 + F32(0.15)) * F32(SCATTER)
+    return Luck(place, F32(0.45) + pace**2 * F32(1.5), 1 / (F32(0.35) + life * F32(0.65)), size**40 * F32(MOTES), stray)
 
 
 class Dissolving:
@@ -31,13 +52,8 @@ class Dissolving:
         self.kernel, self.count, self._box, self._is_solid, self._seed = kernel, kernel.count, box, is_solid, seed
 
     @cached_property
-    def _luck(self) -> tuple[Array, ...]:
-        """For each particle: its place in the front, its pace, how soon it dies, how much it swells, and its own way."""
-        random = np.random.default_rng([self._seed, 5])
-        front, pace, life, size = random.random((4, self.count), F32)
-        stray = random.standard_normal((3, self.count), F32) * (pace**2 + F32(0.15))
-        haste = 1 / (F32(0.35) + life * F32(0.65))
-        return front, F32(0.45) + pace**2 * F32(1.5), haste, size**40 * F32(MOTES), stray
+    def _luck(self) -> Luck:
+        return luck(self.count, self._seed)
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
         values, is_solid = moment.values, bool(self._is_solid and self._is_solid(moment))
@@ -57,9 +73,9 @@ class Dissolving:
         rest, sizes, order = whole["position"], whole["radius"], canvas.diverting("order")["order"]
         position, radius = canvas["position"], canvas["radius"]
         for part in chunks(self.count):
-            luck, pace, haste, swell, stray = (each[..., part] for each in self._luck)
+            place, pace, haste, swell, stray = (each[..., part] for each in self._luck)
             if is_reordered:
-                order[part] = front.order(_math, values, rest[part].T.copy(), middle, half, luck)
+                order[part] = front.order(on_arrays, values, list(rest[part].T.copy()), middle, half, place)
             gone = np.subtract(F32(front.reached(values)), order[part])
             gone *= F32(1 / values.dissolve_flight)
             np.clip(gone, F32(0), F32(1), out=gone)
@@ -76,24 +92,28 @@ class Dissolving:
 
 
 def _blow(rest: Array, gone: Array, pace: Array, stray: Array, box: Box, moment: Moment, out: Array) -> None:
-    """The particles pick up speed, through sine waves that are each bent by the one before."""
     values, width = moment.values, box.width
-    way = gone * F32(0.65 * width)
-    way += F32(0.35 * width)
+    way = gone * F32(HASTE * width)
+    way += F32((1 - HASTE) * width)
     way *= gone
-    blown, curl = way * pace, way * F32(values.dissolve_swirl * CURL)
-    x, y, z = rows = [
-        rest[:, axis] + blown * F32(wind) if wind else rest[:, axis].copy()
-        for axis, wind in enumerate(values.dissolve_wind)
-    ]
-    if values.dissolve_swirl:
-        per_width = F32(13 / width)
-        first = np.sin((x + y * F32(0.7) - z - F32(box.middle @ (1, 0.7, -1))) * per_width * F32(0.7) + gone * F32(4))
-        second = np.sin((y + z - F32(box.middle @ (0, 1, 1))) * per_width * F32(1.3) + first * F32(1.6))
-        third = np.sin((x - F32(box.middle[0])) * per_width + second * F32(1.3))
-        for row, wave, own in zip(rows, (second, first, third), stray, strict=True):
-            wave += own * F32(SCATTER / CURL)
-            wave *= curl
-            row += wave
-    for axis, row in enumerate(rows):
-        out[:, axis] = row
+    rows, blown, work = rest.T.copy(), way * pace, np.empty_like(way)
+    for row, wind in zip(rows, values.dissolve_wind, strict=True):
+        if wind:
+            row += np.multiply(blown, F32(wind), out=work)
+    if not values.dissolve_swirl:
+        out[:] = rows.T
+        return
+    waves = [gone]
+    for direction, bend in WAVES:
+        angle = waves[-1] * F32(bend)
+        for row, share in zip(rows, direction, strict=True):
+            if share:
+                angle += np.multiply(row, F32(share / width), out=work)
+        if shift := float(box.middle @ direction) / width:
+            angle -= F32(shift)
+        waves.append(np.sin(angle, out=angle))
+    way *= F32(values.dissolve_swirl * CURL)
+    for axis, wave in enumerate((waves[2], waves[1], waves[3])):
+        wave += stray[axis]
+        wave *= way
+        np.add(rows[axis], wave, out=out[:, axis])

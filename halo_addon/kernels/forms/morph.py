@@ -12,8 +12,9 @@ from ...shapes.chosen import Chosen, Target
 from ...timeline.moment import Moment
 from ..canvas import Canvas, Kernel
 from . import timing
-from .placing import F32, bounds
+from .placing import F32
 from .resting import Resting
+from .ways import Ways
 
 SWIRL = 0.4  # the widest curve at a swirl of 1, as a share of the shape's width
 # Each easing is a polynomial with these factors for t, t² and t³.
@@ -33,46 +34,9 @@ class Parts(NamedTuple):
 class Arrival:
     """A shape's particles, in the order of those that fly to it, and their ways there."""
 
-    def __init__(self, parts: Parts, target: Target, order: Array, start: Array, end: Array, seed: int) -> None:
-        self.resting = parts.resting(target, order)
+    def __init__(self, parts: Parts, target: Target, order: Array, ways: Ways) -> None:
+        self.resting, self.ways = parts.resting(target, order), ways
         self.kernel, self.canvas = parts.moving(lambda: self.resting), Canvas(len(order))
-        self._middles, self._seed = (_unit(start) + _unit(end)) / 2, seed
-        self.swirl = _swirls(self._middles, seed)
-        self._delays: dict[str, Array] = {}
-
-    def delays(self, order: str) -> Array:
-        """From 0 to 1."""
-        if order not in self._delays:
-            x, y, z = self._middles
-            luck = np.random.default_rng([self._seed, 4]).random(len(x), F32)
-            place = {
-                "NOISE": lambda: np.sin(7 * x + 2 * np.sin(5 * (y + z) + 1)) + np.sin(9 * (y - z) + 2 * np.sin(6 * x)),
-                "ACROSS": lambda: x,
-                "OUTWARD": lambda: np.sqrt(x * x + y * y + z * z),
-                "RANDOM": lambda: luck,
-            }[order]()
-            self._delays[order] = (place - place.min()) / max(np.ptp(place), F32(1e-9)) * F32(0.8) + luck * F32(0.2)
-        return self._delays[order]
-
-
-def _unit(points: Array) -> Array:
-    """As rows, 1 across, round the origin."""
-    rows = np.ascontiguousarray(points.T)
-    box = bounds(rows)
-    return (rows - box.middle[:, None]) / F32(box.width)
-
-
-def _swirls(middles: Array, seed: int) -> Array:
-    """A whirl round the shapes' thinnest axis, broken into streams."""
-    random = np.random.default_rng([seed, 3])
-    deep = 2 - int(np.argmin(np.ptp(middles, axis=1)[::-1]))
-    axes = [*(axis for axis in range(3) if axis != deep), deep]
-    (u, v, w), phases = middles[axes], random.uniform(0, 6.3, 3).astype(F32)
-    bend = np.sin(8 * (u + v) + 5 * w + phases[0])
-    streams = np.stack([np.sin(11 * v + 2 * bend + phases[1]), np.sin(9 * u - 2 * bend + phases[2]), bend]) / 3
-    swirls = np.empty((middles.shape[1], 3), F32)
-    swirls[:, axes] = (streams + 2 * np.stack([-v, u, 0 * w]) + random.standard_normal(middles.shape, F32) / 25).T
-    return swirls
 
 
 class Morphing:
@@ -106,14 +70,14 @@ class Morphing:
 
     def _arrival(self, number: int, moment: Moment) -> Arrival:
         pairings = [self._pairing(each + 1, moment) for each in range(number)]
-        inputs = [each[0] for each in pairings]
+        inputs: Hashable = tuple(each[0] for each in pairings)
         if number not in self._arrivals or self._arrivals[number][0] != inputs:
             before = order = np.arange(self.count)
             for _, partners, _, _ in pairings:
                 before, order = order, partners[order]
             start, end = pairings[-1][2][before], pairings[-1][3][order]
             near = {each: kept for each, kept in self._arrivals.items() if abs(each - number) <= 2}
-            arrival = Arrival(self._parts, self._chosen.targets[number - 1], order, start, end, self._seed)
+            arrival = Arrival(self._parts, self._chosen.targets[number - 1], order, Ways(start, end, self._seed))
             self._arrivals = near | {number: (inputs, arrival)}
         return self._arrivals[number][1]
 
@@ -154,7 +118,7 @@ class Morphing:
         names: list[str],
         leaves_home: bool,
     ) -> None:
-        values, delays = moment.values, arrival.delays(moment.values.morph_order)
+        values, delays = moment.values, arrival.ways.delays(moment.values.morph_order)
         stagger, (first, second, third) = values.morph_stagger, map(F32, EASINGS[values.morph_easing])
         width = arrival.resting.placing(moment).box(arrival.resting.shape).width
         curve = F32(4 * SWIRL * values.morph_swirl * width)
@@ -178,7 +142,7 @@ class Morphing:
                 step = np.subtract(end, start, out=work[: len(out)])
                 if curve and name == "position":
                     np.subtract(F32(1), ways, out=aside)
-                    aside *= arrival.swirl[part].ravel()
+                    aside *= arrival.ways.swirl[part].ravel()
                     aside *= curve
                     step += aside
                 step *= way if len(out) == length else ways
