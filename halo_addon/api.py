@@ -11,6 +11,7 @@ from .blender import paths, properties, runtime
 from .blender.authoring import library, scene_settings
 from .blender.context import current_context
 from .blender.nodes import shading
+from .blender.shows import handle as handles
 from .core.errors import HaloError as HaloError
 from .core.settings import find
 from .effects import shows
@@ -37,9 +38,9 @@ def add(preset: PathLike, /, **settings: Any) -> bpy.types.Object:
 def show(
     sources: PathLike | Sequence[PathLike] = (), /, sound: PathLike | None = None, **options: Any
 ) -> list[bpy.types.Object]:
-    """Lay out a firework show from pictures, folders of them and presets. Returns the shells, in order.
+    """Lay out a firework show from a cue sheet, or descriptions, presets and pictures. Returns the shells, in order.
 
-    `options` are the show's own, and any setting for all the shells.
+    `options` are the show's own, and any setting for all the shells. The shells' `parent` is the show's handle.
     """
     from .blender.authoring.show import lay_out
 
@@ -50,22 +51,43 @@ def show(
     return shells
 
 
+def swap(shells: bpy.types.Object | Iterable[bpy.types.Object], effect: PathLike) -> list[bpy.types.Object]:
+    """Replace shells of a show with another effect, at the same times and places. Returns the new ones."""
+    from .blender.shows import editing
+
+    return editing.swap(_objects(shells), effect)
+
+
+def save_cues(show: bpy.types.Object | Iterable[bpy.types.Object], path: PathLike, *, overwrite: bool = False) -> None:
+    """Write the cue sheet of the show that a handle or a shell belongs to."""
+    from .blender.shows import editing
+
+    handle = handles.of(next(iter(_objects(show)), None))
+    editing.save_sheet(handle, current_context().scene, paths.absolute(path), overwrite)
+
+
 def change(effect: bpy.types.Object, /, **settings: Any) -> None:
     """Change settings as `add` takes them, checked, with files and gradients too."""
     from .blender.authoring import create
 
-    create.change(effect, settings)
+    (handles.change if handles.is_handle(effect) else create.change)(effect, settings)
 
 
 def settings(effect: bpy.types.Object) -> Any:
-    """An effect's property group: set its settings, and key them."""
+    """An effect's property group: set its settings, and key them. Or that of a show's handle."""
+    if handles.is_handle(effect):
+        return handles.settings_of(effect)
     runtime.live_of(effect)
     return properties.settings_of(effect)
 
 
 def gradient(effect: bpy.types.Object, name: str = "gradient") -> bpy.types.ColorRamp:
     """One of an effect's colour ramps."""
-    node = shading.ramp_node(effect, find(runtime.live_of(effect).effect.gradients, name, "gradient").name)
+    from .blender.particles import own_material
+
+    name = find(runtime.live_of(effect).effect.gradients, name, "gradient").name
+    own_material.make_own(effect)
+    node = shading.ramp_node(effect, name)
     if node is None:
         raise HaloError(f"{effect.name!r} no longer has the material that holds its gradients.")
     return node.color_ramp
@@ -218,10 +240,10 @@ def _hits() -> Any:
 
 
 def remove(effect: bpy.types.Object | Iterable[bpy.types.Object]) -> None:
-    """Delete an effect and its data, or several. A ripple's target stays, as it was before."""
-    from .blender.authoring import create
+    """Delete an effect and its data, or several, or a show by its handle. A ripple's target stays, as it was before."""
+    from .blender.shows import editing
 
-    create.remove(_objects(effect))
+    editing.remove(_objects(effect))
 
 
 def save_preset(effect: bpy.types.Object, path: PathLike, *, overwrite: bool = False) -> None:
