@@ -20,6 +20,8 @@ from ..attributes import read_attribute
 from ..context import fps_of
 from ..nodes import glow
 from ..nodes.graph import Graph
+from ..shows import handle as handles
+from ..shows import placing
 from . import show
 
 Stage = Mapping[str, Any]  # the values of presets.STAGE
@@ -37,16 +39,18 @@ OWN_WORLD = "halo_fx_own_world"  # on a scene: the world that it had, which Blen
 
 def add(scene: Scene, effects: Sequence[Object]) -> Object:
     """Make a camera and a sky of ours the scene's active ones, and add glow. Returns the camera."""
+    effects = [each for obj in effects for each in (handles.shells_of(obj) if handles.is_handle(obj) else [obj])]
     if not effects:
         raise HaloError("There is no effect to stage.")
-    stages = [_stage_of(effect) for effect in effects]
+    played = [effect for effect in effects if not handles.find(effect)] or effects[:1]
+    stages, in_scene = [_stage_of(effect) for effect in played], set(scene.objects)
     for effect in effects:
-        if effect.name not in scene.objects:
+        if effect not in in_scene:
             raise HaloError(f"{effect.name!r} is not in the scene {scene.name!r}.")
     stage = stages[0]
     if len(effects) > 1 or runtime.live_of(effects[0]).effect.can(features.HITS):  # not what the zoom was chosen for
         stage = {**stage, "zoom": 1}
-    frames = [frame for pair in zip(effects, stages, strict=True) for frame in frames_to_fit(scene, *pair)]
+    frames = [frame for pair in zip(played, stages, strict=True) for frame in frames_to_fit(scene, *pair)]
     camera = aim_camera(scene, stage, effects, frames)
     _add_sky_and_glow(scene, stage)
     return camera
@@ -165,7 +169,13 @@ def _camera(scene: Scene) -> Object:
 
 
 def _visited(scene: Scene, subjects: Sequence[Object], frames: Sequence[float]) -> Array:
-    playhead, subframe, found = scene.frame_current, scene.frame_subframe, []
+    """A show's cues say where its shells will be, so it need not be played."""
+    playhead, subframe = scene.frame_current, scene.frame_subframe
+    bpy.context.evaluated_depsgraph_get()
+    runtime.raise_errors(scene)
+    found = [np.array(placing.outline(obj)) for obj in subjects if handles.find(obj)]
+    if not (subjects := [obj for obj in subjects if not handles.find(obj)]):
+        return np.concatenate(found)
     try:
         for frame in np.array(frames)[np.linspace(0, len(frames) - 1, min(len(frames), FIT_FRAMES), dtype=int)]:
             scene.frame_set(round(frame))
