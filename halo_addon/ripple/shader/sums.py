@@ -65,7 +65,11 @@ def of_waves(graph: Graph, reader: table_image.Reader, inputs: dict[str, Wire], 
 
 
 def _hit_group(
-    name: str, inputs: dict[str, str], reader: table_image.Reader, alike: bool, shape: Callable[[MeshNodes, Outputs, _Hit], Wire]
+    name: str,
+    inputs: dict[str, str],
+    reader: table_image.Reader,
+    alike: bool,
+    shape: Callable[[MeshNodes, Outputs, _Hit], Wire],
 ) -> Any:
     """Adds to a total what `shape` makes of one hit."""
     graph = MeshNodes(new_tree(f".Halo FX {name}", "Shader"))
