@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import shutil
 
 import bpy
 import pytest
@@ -34,6 +35,7 @@ def desk(scene, tmp_path, monkeypatch):
     (tmp_path / "logos").mkdir()
     for name in ("logo.png", "logos/a.png"):
         Image.new("RGB", (8, 8), "orange").save(name)
+    shutil.copy(ROOT / "presets" / "form" / "logo.svg", tmp_path)
     write_sound(tmp_path / "music.wav", drum_track(100, 5)[0])
     scene.frame_end = 30
     return tmp_path

@@ -30,7 +30,7 @@ bpy.context.preferences.view.show_splash, bpy.context.preferences.view.smooth_vi
 bpy.context.preferences.use_preferences_save = bpy.context.preferences.view.show_tooltips = False
 SKY = (30, 0, 0)
 DIALOGS = ("show", "follow_sound", "preset_save", "bake")
-BROWSERS = ("preset_import", "preset_export", "export", "open_picture")
+BROWSERS = ("preset_import", "preset_export", "export", "open_picture", "open_shape")
 
 
 def window():
@@ -515,9 +515,29 @@ def check_a_handle_resizes_and_undoes():
         yield from point_at((x, 0, 0))
     hand("mouseup", 1)
     yield 0.3
-    assert abs(api.settings(bpy.data.objects["Gather"]).outer_radius - 15) < 0.3
+    assert (bpy.data.objects["Gather"].scale - Vector((1.5, 1.5, 1.5))).length < 0.06
     hand("key", "ctrl+z")
-    yield from until(lambda: api.settings(bpy.data.objects["Gather"]).outer_radius == 10, 5)
+    yield from until(lambda: bpy.data.objects["Gather"].halo_fx_size == 20, 5)
+
+
+def check_a_logo_sting_from_the_menu():
+    yield from stage(12, tool=False)
+    scene, area().spaces[0].show_region_ui = bpy.context.scene, True
+    Path("client.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 3"><path d="M0 0H9V3H0Z" fill="#00FF00"/></svg>'
+    )
+    with in_view():
+        bpy.ops.halo_fx.add(preset="form/logo-reveal")
+        bpy.ops.halo_fx.stage()
+    region("UI").active_panel_category, region().data.view_camera_zoom = "Halo FX", 10
+    yield from screenshot("sting")
+    with in_view():
+        bpy.ops.halo_fx.open_shape(filepath=str(Path("client.svg").absolute()))
+    for frame, is_logo in ((97, True), (5, False), (97, True), (200, False)):
+        scene.frame_current = frame
+        yield from until(lambda is_logo=is_logo: is_green((0, 0, 0)) == is_logo, 15)
+    area().spaces[0].shading.use_compositor, area().spaces[0].show_region_ui = "DISABLED", False
+    scene.use_nodes, scene.world = False, scene.pop("halo_fx_own_world")
 
 
 def check_baking_from_the_panel_and_twenty_renders():
@@ -577,7 +597,7 @@ def check_every_panel_draws():
         members = {"bl_parent_id": "", "bl_category": cls.bl_label, "draw": draw, "bl_label": cls.bl_label}
         return type(f"{cls.__name__}_open", (panels.Sidebar,), members | {"section": getattr(cls, "section", None)})
 
-    for preset in ("ripple/shield", "firework/picture", "sea/classic", "shockwave/nova", "halo/gaussian"):
+    for preset in ("ripple/shield", "firework/picture", "emitter/classic", "form/logo-reveal", "halo/gaussian"):
         bpy.data.batch_remove(list(bpy.data.objects))
         with in_view():
             if preset.startswith("ripple"):
@@ -668,7 +688,7 @@ def check_every_dialog_and_menu_opens():
         yield from until(lambda: len(manager.windows) == 1, 10)
     modules = [
         import_module(f"{ROOT}.halo_addon.{name}")
-        for name in ("ui.adding", "ui.browser", "ui.delivery", "ripple.panel", "ui.keys", "ui.shows")
+        for name in ("ui.adding", "ui.browser", "ui.delivery", "ripple.panel", "ui.keys", "ui.shapes", "ui.shows")
     ]
     asking = {cls.bl_idname for module in modules for cls in module.classes if hasattr(cls, "invoke")}
     assert asking == {f"halo_fx.{name}" for name in (*DIALOGS, *BROWSERS)}
