@@ -25,7 +25,7 @@ NAME, MARK = "Firework Light", "halo_fx_lamps"
 OWN = "halo_fx_lamp"  # on the lamp of a baked firework
 MOST = 16
 # Watts for each unit of a glow's light. Stars are far brighter than any picture of them shows.
-WATTS = 130.0
+WATTS = 90.0
 
 
 class Pool:

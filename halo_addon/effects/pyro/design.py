@@ -80,7 +80,7 @@ def described(text: str, palette: str = "", height: float = 0.0) -> Design:
     said = description.parse(text)
     _recolor(said, description.palette(palette))
     main = KINDS[said.parts[0].kind]
-    usual = 30 if said.is_cake else 50 if main.pattern in FROM_THE_GROUND else 75
+    usual = 40 if said.is_cake else 50 if main.pattern in FROM_THE_GROUND else 75
     calibre = calibre_of(said.numbers.get("calibre", usual))
     own_height = calibre.height * {"MINE": 0.6, "GERB": 0.12, "WATERFALL": 0.3}.get(main.pattern, 1)
     height = height or said.numbers.get("height", own_height)
@@ -104,7 +104,7 @@ _BRANCHES = {"CROSSETTE": 3, "SHELLS": 20}  # about how many times as many stars
 
 def star_size(width: float) -> float:
     """A star is drawn as large as its glare, which grows more slowly than its shell does."""
-    return 0.075 * width**0.68
+    return 0.125 * width**0.55
 
 
 def rising_tail(width: float, part: Part | None = None) -> Layer:

@@ -58,7 +58,7 @@ KINDS = {
     "palm": Kind("PALM", "gold", 0.07, 1.1, 1.3, 2.0, 13, 1.7, trail=1.9, sparks=11, fray=2.4),
     "spider": Kind("BALL", "gold", 0.45, 1.25, 0.5, 1.5, 4, 0.6, trail=1.3, sparks=1.8, fray=0.5),
     "horsetail": Kind("TUFT", "gold", 0.3, 0.4, 2.0, 3.4, 17, 0.6, trail=2.2, sparks=3, fray=1.2),
-    "crossette": Kind("CROSSETTE", "silver", 0.12, 1.0, 1.1, 2.0, 8, 1.2, trail=0.6, sparks=2),
+    "crossette": Kind("CROSSETTE", "silver", 0.12, 1.0, 1.1, 2.0, 8, 1.2, sparks=1.5),
     "ring": Kind("RING", stars=0.3, burn=0.9, sink=4, head=1.15),
     "saturn": Kind("SATURN", stars=0.3, burn=0.9, sink=4, head=1.1),
     "heart": Kind("HEART", stars=0.35, burn=0.9, sink=3, head=1.15),

@@ -21,6 +21,11 @@ def _rgbp(flame: Flame) -> Array:
     return np.array([*flame.color, flame is PAINTED], float)
 
 
+def _strength(flame: Flame) -> float:
+    """The paler a flame, the sooner it burns out the picture."""
+    return 1.0 if flame is PAINTED else (0.7 if flame.is_metal else 1.15) / max(sum(flame.color), 1) ** 0.75
+
+
 def _rise(start: float, end: float, along: Array = AGE) -> Array:
     share = ((along - start) / (end - start)).clip(0, 1)
     return share * share * (3 - 2 * share)
@@ -81,7 +86,7 @@ def stars(
         flames = colors[number % len(colors)]
         stage = stage_at(AGE, len(flames))
         color = np.array([_rgbp(flame) for flame in flames])[stage]
-        strength = np.array([0.55 if flame.is_metal else 1 for flame in flames])[stage]
+        strength = np.array([_strength(flame) for flame in flames])[stage]
         for change in AGE[1:][np.diff(stage) > 0]:
             strength = strength * (1 - 0.85 * np.exp(-(((AGE - change) / 0.035) ** 2)))
         if tips:
@@ -97,7 +102,7 @@ def stars(
     if "strobe" in starts:
         random = np.random.default_rng(2)
         phase = STROBE_RATE * seconds * random.uniform(0.7, 1.3, (WAYS, 1)) * AGE + random.random((WAYS, 1))
-        flicker = np.where(max(starts["strobe"], 0.12) < AGE, np.where(phase % 1 < 0.3, 3.0, 0.01), flicker)
+        flicker = np.where(max(starts["strobe"], 0.12) < AGE, np.where(phase % 1 < 0.3, 2.4, 0.01), flicker)
     return _burn(rows, strengths, flicker, 1 - 0.45 * AGE**3, picked)
 
 

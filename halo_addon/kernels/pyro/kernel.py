@@ -1,4 +1,4 @@
-"""Draws a real firework. Its smoke is stored first, and is all that is left once the fire is out."""
+"""Draws a real firework. Its smoke is stored first and then its climb, as only these need points outside the burst."""
 
 import math
 from functools import lru_cache
@@ -25,10 +25,11 @@ DAYLIGHT, OPACITY = 0.55, 0.2  # where particles cover: the light on smoke, and 
 
 
 class Stage(NamedTuple):
-    """What a kernel is to hold."""
+    """What a kernel is to hold besides the smoke."""
 
     plan: Plan
-    has_fire: bool = True
+    climb: bool = True
+    burst: bool = True
 
 
 class Fire:
@@ -40,7 +41,7 @@ class Fire:
         swarms += [swarm for each in fired.stars for swarm in sparks.shed(each, random)]
         sprays = [layer for layer in plan.design.layers if layer.pattern in SPRAY_LIFE]
         swarms += [swarm for layer in sprays for swarm in sparks.spray(plan.design, layer, random)]
-        self.plan, self.banks = plan, [Bank(swarm) for swarm in swarms]
+        self.plan, self.banks = plan, [Bank(swarm) for swarm in sorted(swarms, key=lambda swarm: not swarm.is_climb)]
 
     def glow(self, moment: Moment, gradient: Array) -> Glow | None:
         """In the object's space."""
@@ -87,11 +88,12 @@ def _into_object(to_world: tuple[tuple[float, ...], ...], angle: float) -> list[
 
 class Real:
     def __init__(self, values: Values, share: float = 1.0, source: Stage | None = None) -> None:
-        self.plan, has_fire = source or Stage(plan_of(values))
-        plan, self._fire = self.plan, fire_of(self.plan) if has_fire else None
+        self.plan, has_climb, has_burst = source or Stage(plan_of(values))
+        plan, self._fire = self.plan, fire_of(self.plan) if has_climb or has_burst else None
         random = np.random.default_rng([plan.seed, 2])
         puffs = smoke.puffs(plan.design, _fired(plan), plan.smoke_time, random) if plan.smoke_time else []
-        self._banks, self._smoky = [*map(Bank, puffs), *(self._fire.banks if self._fire else ())], len(puffs)
+        burning = [bank for bank in (self._fire.banks if self._fire else ()) if has_burst or bank.swarm.is_climb]
+        self._banks, self._smoky = [*map(Bank, puffs), *burning], len(puffs)
         if share < 1:
             self._banks = [Bank(bank.swarm[even_sample(len(bank.swarm), share)]) for bank in self._banks]
         self._starts = [0, *accumulate(bank.count for bank in self._banks)]

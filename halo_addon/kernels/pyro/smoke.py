@@ -15,14 +15,14 @@ from . import burning, sparks
 from .stars import Fired, Stars
 from .swarm import BLOWN, F32, Sites, Swarm, thrown
 
-TRACKS, WISPS = 34, 56  # stars of a shell that smoke, and puffs along each
+TRACKS, WISPS = 30, 84  # stars of a shell that smoke, and puffs along each
 MOST_TRACKS = 240  # of a cake
-BILLOWS = 8  # wisps to each billow
-WISP_SIZE, DENSITY = 0.034, 0.2  # as a share of the burst's width, and its brightness in full light
+BILLOWS = 22  # wisps to each billow
+WISP_SIZE, DENSITY = 0.027, 0.15  # as a share of the burst's width, and its brightness in full light
 CURL_DRAG = 0.16
 NIGHT = np.array([0.024, 0.024, 0.032], F32)  # the light of the sky and the town
-SCATTERING = 0.45
-BRIGHTEST = 0.55  # light that smoke comes close to, however near a burst is
+SCATTERING = 0.36
+BRIGHTEST = 0.65  # light that smoke comes close to, however near a burst is
 
 
 class Glow(NamedTuple):
@@ -54,20 +54,20 @@ def puffs(design: Design, fired: Fired, seconds: float, random: Generator) -> li
         found.append((heart, np.full(len(heart.time), 2.5 if design.layers[0].pattern == "FLASH" else 0.8)))
     sites = Sites(*(np.concatenate(each, axis=-1) for each in zip(*(sites for sites, _ in found), strict=True)))
     count, curl = len(sites.time), _swirls(sites.place[:3] / width, random)
-    kick = width * (0.1 * curl + random.normal(0, 0.017, (3, count)))
+    kick = width * (0.1 * curl + random.normal(0, 0.014, (3, count)))
     patches = np.exp(0.6 * _swirls(sites.place[:3] * (1.6 / width), random)[0].clip(-3, 1.5))
     swarm = thrown(
-        sites, kick, burning.smoke(3.0, 0.3), CURL_DRAG,
-        life=seconds * random.uniform(0.25, 0.7, count), sink=-0.4, size=size * random.uniform(0.65, 1.35, count),
-        glow=DENSITY * np.concatenate([amount for _, amount in found]) * patches * random.uniform(0.5, 1.5, count),
+        sites, kick, burning.smoke(2.5, 0.25), CURL_DRAG,
+        life=seconds * random.uniform(0.35, 0.85, count), sink=-0.4, size=size * random.lognormal(0, 0.3, count),
+        glow=DENSITY * np.concatenate([amount for _, amount in found]) * patches * random.uniform(0.7, 1.3, count),
     )  # fmt: skip
     swarm.velocity[BLOWN] = 1 + 0.15 * curl[2]  # the wind comes in gusts
     some = swarm[random.permutation(count)[: math.ceil(count / BILLOWS)]]
     billows = replace(
         some,
         life=(seconds * random.uniform(0.7, 1, len(some))).astype(F32),
-        size=2.6 * some.size,
-        glow=0.8 * some.glow,
+        size=(4.6 * size * random.uniform(0.7, 1.3, len(some))).astype(F32),
+        glow=0.45 * np.sqrt(some.glow * F32(DENSITY)),
         burn=burning.smoke(2.6, 0.45),
     )
     return [replace(each, softness=0.55) for each in (swarm, billows)]
@@ -90,7 +90,7 @@ def _along(stars: Stars, shots: int, size: float, random: Generator) -> tuple[Si
 
 def _swirls(places: Array, random: Generator) -> Array:
     """A smooth field of three rows, with large swirls and weaker small ones."""
-    rates = np.array([5, 7, 10, 15, 22, 34])[:, None]
+    rates = np.array([4, 6, 10, 17, 28, 45])[:, None]
     waves = np.sin(random.normal(0, 0.8, (6, 3)) * rates @ places + random.uniform(0, math.tau, (6, 1)))
     return random.normal(0, 1, (3, 6)) @ (waves * (2.2 / rates) ** 0.5)
 

@@ -14,6 +14,7 @@ from .stars import Stars
 from .swarm import F32, Sites, Swarm, thrown
 
 SPARK_GLOW, SPARK_DRAG = 6.0, 3.5
+PLAIN_TRAILS = 25_000  # sparks of a shell, beyond which each is fainter
 POPS, POP_SPARKS = 4, 9  # of a star that crackles
 SPRAY_RATE = {"GERB": 1100, "WATERFALL": 1300}  # sparks a second
 STREAK_DOTS, STREAK_TIME = 9, {"GERB": 0.045, "WATERFALL": 0.16}  # that follow each of those, within so many seconds
@@ -69,7 +70,8 @@ def _trail(stars: Stars, random: Generator) -> Swarm:
     life = np.where(is_spark, layer.trail * (0.4 + 0.75 * luck**1.2), min(layer.trail, STREAK) * (0.6 + 0.4 * luck))
     # Most stay close to the track, and a few fly wide.
     kick = random.standard_normal((3, count), F32) * (layer.fray * (0.3 + 2.2 * weight**6) * (0.1 + 0.9 * is_spark))
-    glow = np.where(is_spark, random.lognormal(-0.15, 0.5, count), 1.1) * (swarm.glow / swarm.glow.mean()).repeat(each)
+    glow = np.where(is_spark, random.lognormal(-0.15, 0.5, count), 1.9) * (swarm.glow / swarm.glow.mean()).repeat(each)
+    glow *= min((PLAIN_TRAILS / (layer.count * each)) ** 0.4, 1)
     # Tracks crowd together near the burst, and a dying star sheds less.
     glow *= ((0.04 + (share * layer.bunching * 1.5) ** 1.5).clip(0, 1) * (1.12 - share**4)).ravel()
     if "strobe" in (starts := dict(layer.finishes)):
