@@ -19,7 +19,7 @@ from ...kernels.pyro.kernel import Fire, fire_of
 from ...kernels.pyro.smoke import Air, Glow
 from ...looks.shading import Uniforms
 from ...timeline.moment import Moment
-from .. import compat, properties
+from .. import properties
 from ..context import exists
 from ..delivery.bake_record import Inputs
 from ..moments import MomentReader
@@ -208,8 +208,7 @@ class LiveFirework(LiveParticles, sky.Firework):
         return inputs._replace(source=neighbours)
 
     def draw(self, moment: Moment, in_viewport: bool) -> display.State:
-        delivery = self.delivery
-        self._keep_every_point(bool(delivery and (delivery.attributes or not compat.READS_PACKED_BAKES)))
+        self._keep_every_point(bool(self.delivery and self.delivery.attributes))
         self._is_reshaped &= not is_real(moment.values)  # whose settings are checked without throwing its sparks
         return super().draw(moment, in_viewport)
 

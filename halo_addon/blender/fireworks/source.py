@@ -13,7 +13,7 @@ from ..sources.source import Source
 
 
 class RealSource(Source):
-    keeps_every_point = False  # for an export, and a bake that cannot change its count
+    keeps_every_point = False  # as for an export
 
     def stamp(self, obj: Object, moment: Moment) -> Hashable:
         if not is_real(moment.values):

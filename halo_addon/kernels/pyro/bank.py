@@ -68,8 +68,8 @@ class Bank:
                 continue
             chosen = slice(start, start + points.stop - points.start)
             place, steps, entries = self._at(seconds, axes, chosen)
-            for axis, row in enumerate(place):
-                canvas["position"][points, axis] = row
+            position = canvas["position"][points]
+            position[:, 0], position[:, 1], position[:, 2] = place
             colors.own.take(entries, axis=0, mode="clip", out=canvas["tint"][points])
             np.multiply(burn.strength.take(entries), swarm.glow[chosen] * F32(brightness), canvas["strength"][points])
             np.multiply(burn.size.take(entries), swarm.size[chosen] * F32(axes.scale / 2), canvas["radius"][points])

@@ -140,4 +140,5 @@ def flash(is_white: bool) -> Burn:
 def smoke(growth: float, gathers: float) -> Burn:
     """It thins as it spreads to `growth` times its size, and takes a share of its life to gather."""
     size = 1 + (growth - 1) * AGE**0.7
-    return _burn([np.tile([1.0, 1, 1, 0], (STEPS, 1))], [_rise(0, gathers) * (1 - _rise(0.25, 1)) / size], 1.0, size)
+    thickness = np.maximum(_rise(0, gathers) * (1 - _rise(0.25, 1)) - 0.03, 0) / size  # the faintest only cost time
+    return _burn([np.tile([1.0, 1, 1, 0], (STEPS, 1))], [thickness], 1.0, size)
