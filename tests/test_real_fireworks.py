@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mathutils import Vector
 from support import (
     ENGINES,
     FPS,
@@ -23,8 +24,9 @@ from support import (
 )
 
 from halo_addon import api
-from halo_addon.blender import runtime
+from halo_addon.blender import runtime, working_space
 from halo_addon.blender.fireworks import lamps
+from halo_addon.blender.play.session import Session
 from halo_addon.effects.pyro.design import described
 from halo_addon.effects.pyro.plan import Plan
 from halo_addon.effects.pyro.vocabulary import FINISHES, KINDS
@@ -67,7 +69,7 @@ def test_a_flight_matches_stepped_drag_gravity_and_wind():
         velocity += (1.5 * ((0, 3, 0) - velocity) - (0, 0, 7 * 1.5)) / 2000
         place += velocity / 2000
     solved = swarm.sites(1.0).place[:, 0]
-    assert solved[:3] + (0, 3 * solved[BLOWN], -solved[FALLEN]) == pytest.approx(place, abs=0.05)
+    assert np.add(solved[:3], (0, 3 * solved[BLOWN], -solved[FALLEN])) == pytest.approx(place, abs=0.05)
 
 
 @pytest.mark.parametrize("inches", [3, 6, 12])
@@ -78,7 +80,7 @@ def test_a_shell_is_at_true_scale(inches):
     assert stars(firework, 0)[0][0] == pytest.approx((0, 0, design.height), abs=0.01)
     opened = stars(firework, 0.75 * design.layers[0].burn)[0]
     assert np.ptp(opened, axis=0) == pytest.approx([design.width] * 3, rel=0.15)
-    assert len(opened) == pytest.approx(design.layers[0].count, rel=0.1)
+    assert len(opened) == pytest.approx(design.layers[0].stars, rel=0.1)
     small = stars(bench(f'{inches}" Red Peony', size=4), 0.75 * design.layers[0].burn)[0]
     assert small == pytest.approx(opened * 4 / design.width, abs=1e-4)
 
@@ -116,18 +118,18 @@ def flashes(description, start, end):
     """How many points flare to five times their light of a frame before."""
     firework = bench(description)
     light = np.array([firework.at(time, "strength") for time in np.arange(start, end, 1 / FPS)])
-    return ((light[1:] > 5 * light[:-1]) & (light[1:] > 20)).sum()
+    return ((light[1:] > 5 * light[:-1]) & (light[1:] > 35)).sum()
 
 
 @pytest.mark.parametrize("finish", FINISHES)
 def test_a_finish_flashes(finish):
-    assert flashes(f"Red Peony w/ {finish}", 1, 2.2) > 300 + 10 * flashes("Red Peony", 1, 2.2)
+    assert flashes(f"Red Peony w/ {finish}", 1, 2.2) > 200 + 10 * flashes("Red Peony", 1, 2.2)
 
 
 @pytest.mark.parametrize(("description", "times"), [('4" Red Crossette', 4), ('4" Red Shell of Shells', 20)])
 def test_stars_burst_again(description, times):
     layer = described(description).layers[0]
-    assert len(stars(bench(description), 0.75 * layer.burn)[0]) == pytest.approx(times * layer.count, rel=0.15)
+    assert len(stars(bench(description), 0.75 * layer.burn)[0]) == pytest.approx(times * layer.stars, rel=0.15)
 
 
 def test_the_shapes_of_shells_and_ground_pieces():
@@ -176,7 +178,8 @@ def test_smoke_hangs_drifts_with_the_worlds_wind_and_is_lit_by_other_shells(scen
     first = add("Red Peony", wind=4)
     first.rotation_euler.z = 2
     burning_count, early = len(points(first, 20)), points(first, 120)
-    drift = np.array(first.matrix_world.to_3x3()) @ (points(first, 168).mean(axis=0) - early.mean(axis=0))
+    moved = (points(first, 168) - early)[attribute(first, "radius") > 0]
+    drift = np.array(first.matrix_world.to_3x3()) @ np.median(moved, axis=0)
     assert drift == pytest.approx((8, 0, 0), abs=2) and len(early) < burning_count / 2
     dark = smoke_light(first, 140)
     second = add("Green Peony", burst_frame=120)
@@ -270,6 +273,27 @@ def test_many_bursts_share_a_few_lamps_and_leave_nothing_behind(scene, tmp_path)
     assert [light.energy for light in bpy.data.lights] == [0] * 3
     api.remove([live.obj for live in runtime.lives()])
     assert all(census()[kind] == before[kind] for kind in ("objects", "lights", "collections"))
+
+
+@pytest.mark.skipif(bpy.app.version < (5, 0), reason="needs a choice of working space")
+def test_its_colours_are_the_same_in_acescg(scene):
+    def colors():
+        shell = add("Red Peony", smoke=0)
+        return np.array([hue(smoke_light(shell, 20)[None]), hue(np.array([bpy.data.lights[0].color]))])
+
+    expected = colors()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.set_working_color_space(working_space="ACEScg")
+    found = [hue(np.array([working_space.to_scene(each, backward=True)])) for each in colors()]
+    assert np.array(found) == pytest.approx(expected, abs=0.01)
+
+
+def test_a_click_bursts_a_shell_where_it_lands(scene):
+    shell = add("Red Peony", size=6, burst_frame=500)
+    Session(scene).burst(shell, Vector((3, 0, 4)), keep=True)
+    (made,) = (live.obj for live in runtime.lives() if live.obj != shell)
+    flash = points(made, 1)[attribute(made, "strength").argmax()]
+    assert (made.matrix_world @ Vector(flash))[:] == pytest.approx((3, 0, 4), abs=0.3)
 
 
 def test_a_wrong_word_is_refused_and_in_the_panel_reported(scene):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ..core.effect import Feature, Part, ParticleEffect, Values, with_defaults
+from ..core.errors import HaloError
 from ..core.settings import Choice, Integer, Link, Number, Setting, Switch, Text, Use
 from . import common, features
 from .common import FAR, LOOK, MOTION, factor, length, seconds
@@ -26,6 +27,7 @@ BACKGROUNDS = (
     ("KEEP", "Use the picture as it is"),
 )
 
+MOST_REAL_SPARKS = 5_000_000
 LIVE = "blender.fireworks.live.LiveFirework"
 REAL_SOURCE = "blender.fireworks.source.RealSource"
 LIGHT = Number(
@@ -93,6 +95,14 @@ def _check_words(values: Values) -> None:
     plan.plan_of(values)
 
 
+def _shell_limit(values: Values) -> None:
+    common.limit_with_trails(values)
+    if values.realistic and (sparks := values.count * (values.trail_steps + 1)) > MOST_REAL_SPARKS:
+        raise HaloError(
+            f"'count' and 'trail_steps' come to {sparks:,} sparks; with 'realistic' the limit is {MOST_REAL_SPARKS:,}."
+        )
+
+
 def _picture_limit(values: Values) -> None:
     common.limit_points(4 * values.columns**2 * (values.trail_steps + 1), "'columns' and 'trail_steps'")
 
@@ -119,7 +129,7 @@ def _firework(
         limit=limit,
         lifespan=_lifespan,
         builds_up=lambda values: True,
-        handles=(("size", 0.5),),
+        width=lambda values: values.size,
     )
 
 
@@ -183,6 +193,7 @@ _SHELL = _firework(
         *WEATHER,
     ),
     source=REAL_SOURCE,
+    limit=_shell_limit,
 )  # fmt: skip
 SHELL = replace(_SHELL, kernel="kernels.pyro.kernel.classic", look="looks.firework.ShellLook", rule=_check_words)
 
@@ -215,6 +226,7 @@ DESCRIBED = ParticleEffect(
     cue="burst_frame",
     rule=_check_words,
     lifespan=plan.lifespan,
+    width=plan.width,
     builds_up=lambda values: True,
 )  # fmt: skip
 

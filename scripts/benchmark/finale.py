@@ -26,9 +26,10 @@ def _finale() -> Any:
         description = f'{random.integers(3, 7)}" {SHELLS[number % len(SHELLS)]}'
         shell = api.add("firework/described", description=description, seed=number, burst_frame=FRAME - round(24 * ago))
         shell.location = random.uniform(-190, 190), random.uniform(-30, 30), 0
-    camera = scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    lens = bpy.data.cameras.new("Camera")
+    camera = scene.camera = bpy.data.objects.new("Camera", lens)
     camera.location, camera.rotation_euler = (0, -800, 150), (np.pi / 2, 0, 0)
-    scene.camera.data.clip_end = 2000
+    lens.clip_end = 2000
     scene.collection.objects.link(camera)
     scene.render.resolution_x, scene.render.resolution_y = (192, 108) if OPTIONS.quick else (1920, 1080)
     scene.render.use_persistent_data, scene.view_settings.view_transform = True, "Standard"
@@ -44,17 +45,19 @@ def _render(scene: Any, engine: str, percentage: int = 100) -> float:
     return taken
 
 
-def summary() -> None:
+def run() -> None:
     scene = _finale()
     go_to(FRAME)
     points = sum(len(obj.data.points) for obj in scene.objects if obj.type == "POINTCLOUD")
     _render(scene, "HALO_FX", 5)  # compiles the shaders
     ours = np.median([_render(scene, "HALO_FX") for _ in range(ROUNDS)]).item()
-    # Sixteen samples would take Cycles many minutes. Its time is that of setting up, and then the same for each sample.
+    # Cycles would take half an hour. Its time is that of setting up, and then the same for each sample of each pixel.
     setting_up = _render(scene, "CYCLES", 2)
-    cycles = setting_up + SAMPLES * (_render(scene, "CYCLES") - setting_up)
-    faster(f"Render a finale with smoke, {points:,} points, beside Cycles scaled from 1 sample", ours, cycles, 100)
+    cycles = setting_up + SAMPLES * 9 * (_render(scene, "CYCLES", 33) - setting_up)
+    faster(
+        f"Render a finale with smoke, {points:,} points, beside Cycles scaled up from 1 sample at 33%",
+        ours,
+        cycles,
+        100,
+    )
     report("Play that finale", ms(playback(range(FRAME, FRAME + 12))))
-
-
-run = summary

@@ -12,6 +12,7 @@ import numpy as np
 from bpy.types import Object
 
 from halo_addon import api
+from halo_addon.blender import runtime
 from halo_addon.blender.nodes.graph import Wire
 from halo_addon.blender.particles.canvas import AttributeCanvas
 from halo_addon.command.terminal import hushed
@@ -95,7 +96,8 @@ def _twin(firework: Object, frames: range, holds: bool) -> Object:
 
 def _beside_peer(preset: str, frames: range, **settings: object) -> Played:
     fresh_scene()
-    obj = api.add(preset, burst_frame=1, launch_height=0, **settings)
+    clean = {"realistic": False} if preset == "firework/willow" else {}  # the flight that the peer has
+    obj = api.add(preset, burst_frame=1, launch_height=0, light=0, **clean, **settings)
     ours, with_bounds, expected = playback(frames), playback_with_bounds(obj, frames), snapshot(obj, frames[-1])
     same_as(expected, frames[-1], lambda: _twin(obj, frames, holds=preset != "firework/willow"), 0.02)
     return Played(ours, with_bounds, playback(frames))
@@ -136,7 +138,10 @@ def _build_picture(folder: str, size: int) -> float:
 
 def _willow(points: int) -> None:
     times = _beside_peer("firework/willow", SINKING, count=points // 100, trail_steps=99)
-    played(f"Play firework/willow, {points:,} points", times, 1)
+    played(f"Play firework/willow, {points:,} points, realistic off", times, 1)
+    fresh_scene()
+    api.add("firework/willow", burst_frame=1, launch_height=0, count=points // 100, trail_steps=99)
+    within(f"Play firework/willow, {points:,} points, beside realistic off", playback(SINKING), times.ours)
 
 
 def _model(points: int) -> None:
@@ -151,7 +156,7 @@ def _show(name: str, sources: tuple[str, ...], interval: float) -> None:
     frames = range(4 * count, 4 * count + 9)
     whole = playback(frames)
     api.remove([each for each in shells if not any(len(snapshot(each, frame)) for frame in (frames[0], frames[-1]))])
-    within(f"Play a show of {count} {name}, beside the {len(bpy.data.objects)} in the air", whole, playback(frames), 2)
+    within(f"Play a show of {count} {name}, beside the {len(runtime.lives())} in the air", whole, playback(frames), 2)
 
 
 _PEONIES = """
@@ -199,7 +204,7 @@ def run() -> None:
         _floors(case, "firework/picture", picture=photo(folder, small), columns=small)
         _peonies(folder)
     _floors(f"Play firework/model, {sized(100_000):,} points", "firework/model", count=sized(100_000))
-    played("Play firework/willow, preset size", _beside_peer("firework/willow", SINKING))
+    played("Play firework/willow, preset size, realistic off", _beside_peer("firework/willow", SINKING))
     for points in (sized(100_000), sized(MILLION)):
         _willow(points)
         _model(points)

@@ -19,7 +19,6 @@ from ..nodes.graph import Graph, Outputs, Wire
 from ..particles.canvas import TYPES
 from . import bake_modifier
 
-
 START, COUNT = "halo_fx_start", "halo_fx_count"  # on the first vertices, one for each frame: where its rows are
 
 

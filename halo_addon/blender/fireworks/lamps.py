@@ -92,7 +92,7 @@ def _fit(scene: Scene) -> None:
 def _shared_out(bursts: Sequence[Burst], count: int) -> list[tuple[Vector, float, Vector]]:
     """A place, a radius and a light for each lamp. With too few lamps, the weakest bursts join their nearest."""
     lights = [(Vector(glow.place), glow.radius, Vector(glow.light) * lamp) for glow, lamp in bursts if lamp]
-    lights.sort(key=lambda each: -sum(each[2]))
+    lights.sort(key=lambda each: -sum(each[2][:]))
     kept = lights[:count]
     for place, _, light in lights[count:] if kept else ():
         nearest = min(kept, key=lambda each: (each[0] - place).length)[2]

@@ -1,54 +1,29 @@
 """A firework in an object. Besides its own points, it has a share in the sky's light."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.types import ID, Depsgraph, Object, Scene
-from mathutils import Matrix, Vector
 
-from ...arrays import Array
-from ...core.effect import ParticleEffect, load
+from ...core.effect import ParticleEffect
 from ...core.errors import HaloError
 from ...effects import presets
-from ...effects.pyro.plan import is_real, plan_of
-from ...kernels.fireworks.glow import glow_of
-from ...kernels.pyro.kernel import Fire, fire_of
-from ...kernels.pyro.smoke import Air, Glow
+from ...effects.pyro.plan import is_real
 from ...looks.shading import Uniforms
 from ...timeline.moment import Moment
 from .. import properties
 from ..context import exists
 from ..delivery.bake_record import Inputs
-from ..moments import MomentReader
+from ..guards.housekeeping import TRIAL
 from ..nodes import display, shading
-from ..particles import extras
 from ..particles.live import LiveParticles
 from . import lamps, own_lamp, sky
+from .light import Light, in_world
 from .neighbours import Neighbour, Neighbours
+from .reader import FireworkReader
 from .sky import Burst, Sky
 from .source import RealSource
-
-WHITE = np.ones((3, 2), np.float32)
-
-
-class _Reader(MomentReader):
-    """Adds what a real firework needs for the wind and for its smoke."""
-
-    def at(self, evaluated: Object, depsgraph: Depsgraph, frame: float, fps: float, is_edited: bool) -> Moment:
-        moment = self.unlit_at(evaluated, depsgraph, frame, fps, is_edited)
-        if isinstance(moment.air, Air) and moment.values.smoke:
-            sky.look(depsgraph)
-            moment = self.last = moment._replace(air=moment.air._replace(glows=Sky.glows))
-        return moment
-
-    def unlit_at(self, evaluated: Object, depsgraph: Depsgraph, frame: float, fps: float, is_edited: bool) -> Moment:
-        moment = super().at(evaluated, depsgraph, frame, fps, is_edited)
-        if is_real(moment.values):
-            moment = self.last = moment._replace(air=Air(tuple(row[:] for row in evaluated.matrix_world)))
-        return moment
 
 
 class LiveFirework(LiveParticles, sky.Firework):
@@ -56,13 +31,8 @@ class LiveFirework(LiveParticles, sky.Firework):
 
     def __init__(self, obj: Object, effect: ParticleEffect) -> None:
         super().__init__(obj, effect)
-        self.reader = self._reader = _Reader(obj, effect)
-        self._burning: tuple[float, float] | None = None  # frames; None after an edit
-        self._fire: Fire | None = None  # held while it burns
-        self._tint: tuple[object, Array] | None = None  # a picture's or a model's mean colour, with its source
-        self._gradient: Array | None = None
-        self._glow: tuple[Moment, Glow | None] | None = None
-        self._edits_seen, self._had_bake = Sky.edits, False
+        self.reader = self._reader = FireworkReader(obj, effect)
+        self._light, self._edits_seen = Light(obj, effect, self.source, self.reader.read), Sky.edits
         Sky.fireworks[obj.session_uid] = self
         Sky.edits += 1
 
@@ -75,13 +45,13 @@ class LiveFirework(LiveParticles, sky.Firework):
 
     def mark_edited(self) -> None:
         super().mark_edited()
-        self._burning = self._gradient = self._glow = None
+        self._light.forget()
         Sky.edits += 1
 
     def on_blocks_changed(self, changed: Mapping[int, Any]) -> None:
         super().on_blocks_changed(changed)
-        if self._gradient is not None and (own := shading.material_of(self.obj)) and own.session_uid in changed:
-            self._gradient = self._glow = None
+        if self._due_during is None and (own := shading.material_of(self.obj)) and own.session_uid in changed:
+            self._light.forget()
 
     def detach(self) -> list[ID]:
         blocks = [*lamps.blocks_of(own_lamp.of(self.obj)), *super().detach()]
@@ -101,69 +71,32 @@ class LiveFirework(LiveParticles, sky.Firework):
     # Its light.
 
     def needs_lamp(self) -> bool:
-        return exists(self.obj) and bool(properties.settings_of(self.obj).light) and not self.is_baked
-
-    def _frames_burning(self, fps: float) -> tuple[float, float]:
-        if self._burning is None:
-            values, lifespan = self.reader.read(self.obj), self.effect.lifespan
-            try:
-                first, last = plan_of(values).burning if is_real(values) else lifespan(values)  # pyright: ignore
-            except HaloError:  # its own update reports this
-                first = last = -math.inf
-            self._burning = values.burst_frame + first * fps - 1, values.burst_frame + last * fps
-        return self._burning
+        """A shell that is only being tried out with the pointer borrows that of its original."""
+        obj = self.obj
+        return exists(obj) and bool(properties.settings_of(obj).light) and not (self.is_baked or TRIAL in obj)
 
     def burst(self, depsgraph: Depsgraph, frame: float, fps: float) -> Burst | None:
-        first, last = self._burning or (self._frames_burning(fps) if exists(self.obj) else (0, 0))
-        if not (first < frame < last and exists(self.obj)):
-            self._fire = None
-            return None
-        evaluated = self.obj.evaluated_get(depsgraph)
-        if self.error or not evaluated.is_evaluated or evaluated.hide_render:
+        obj, light = self.obj, self._light
+        first, last = light.frames or (light.burning(fps) if exists(obj) else (0, 0))
+        preview = self.preview if self.preview and depsgraph.mode == "VIEWPORT" and not self.is_baked else None
+        if not (first < frame + (preview.lead if preview else 0) < last and exists(obj)):
+            return light.rest()
+        evaluated = obj.evaluated_get(depsgraph)
+        if not evaluated.is_evaluated or (evaluated.hide_render and not preview):
             return None
         try:
             moment = self._reader.unlit_at(evaluated, depsgraph, frame, fps, self._is_edited)
-            glow = self._glow_at(moment)
-        except HaloError:
+            glow = light.at(preview.alter(moment) if preview else moment)
+        except HaloError:  # which its own update reports
             return None
-        if glow is None:
-            return None
-        to_world: Matrix = evaluated.matrix_world
-        scale = abs(to_world.to_3x3().determinant()) ** (1 / 3)
-        light = (Vector(glow.light) * scale**2)[:]
-        in_world = Glow((to_world @ Vector(glow.place))[:], glow.radius * scale, light)  # pyright: ignore
-        is_shown = depsgraph.mode == "RENDER" or self.obj.visible_get(view_layer=depsgraph.view_layer)
-        return Burst(in_world, 0.0 if self.is_baked or not is_shown else moment.values.light)
-
-    def _glow_at(self, moment: Moment) -> Glow | None:
-        """In the object's space."""
-        values, (first, last) = moment.values, self._frames_burning(moment.fps)
-        if not (first < moment.frame < last and (values.light or is_real(values))):
-            return None
-        if isinstance(moment.air, Air):
-            moment = moment._replace(air=Air(moment.air.to_world))
-        if self._glow is None or self._glow[0] != moment:
-            if self._gradient is None:
-                node = shading.ramp_node(self.obj, "gradient")
-                self._gradient = extras.ramp_table(node.color_ramp) if node else WHITE
-            if is_real(values):
-                self._fire = fire_of(plan_of(values))
-                self._glow = moment, self._fire.glow(moment, self._gradient)
-            else:
-                self._glow = moment, glow_of(values, moment.seconds, self._gradient, self._mean_tint(moment))
-        return self._glow[1]
-
-    def _mean_tint(self, moment: Moment) -> Array:
-        source = self.source.read(self.obj, moment) if self.source else None
-        if self._tint is None or self._tint[0] is not source:
-            effect: Any = self.effect
-            tints = load(effect.kernel)(moment.values._replace(trail_steps=0), 1.0, source).tints
-            self._tint = source, np.ones(3) if tints is None or not len(tints) else tints.mean(axis=0)
-        return self._tint[1]
+        has_lamp = not self.is_baked and (
+            depsgraph.mode == "RENDER" or obj.visible_get(view_layer=depsgraph.view_layer)
+        )
+        return glow and Burst(in_world(glow, evaluated.matrix_world), moment.values.light * has_lamp)
 
     def uniforms(self, moment: Moment) -> Uniforms:
         light = moment.values.light
-        return super().uniforms(moment) | (own_lamp.uniforms(self._glow_at(moment), light) if light else {})
+        return super().uniforms(moment) | (own_lamp.uniforms(self._light.at(moment), light) if light else {})
 
     def _keep_own_lamp(self, is_wanted: bool) -> None:
         obj = self.obj
@@ -199,9 +132,7 @@ class LiveFirework(LiveParticles, sky.Firework):
             return inputs
         if LiveFirework._neighbours is None or LiveFirework._neighbours[0] != Sky.edits:
             others: list[Any] = [each for each in Sky.fireworks.values() if exists(each.obj)]  # pyright: ignore
-            rows = (
-                Neighbour(each.obj, each.reader.read(each.obj), each._frames_burning(moment.fps)) for each in others
-            )
+            rows = (Neighbour(each.obj, each.reader.read(each.obj), each._light.burning(moment.fps)) for each in others)
             LiveFirework._neighbours = Sky.edits, Neighbours(rows)
         neighbours = LiveFirework._neighbours[1]
         neighbours.during = self.frames_alive(moment) or (0, 0)

@@ -22,7 +22,7 @@ class Layer(NamedTuple):
     """Stars of one sort."""
 
     pattern: str
-    count: int
+    stars: int
     reach: float  # how far they fly
     burn: float  # seconds
     drag: float  # 1/s
@@ -87,8 +87,8 @@ def described(text: str, palette: str = "", height: float = 0.0) -> Design:
     shots = _shots(said, main.pattern)
     burn = said.numbers.get("duration") if len(shots) == 1 else None
     layers = [each for part in said.parts for each in _layers(part, calibre, height, burn, part is said.parts[0])]
-    sparks = len(shots) * sum(layer.count * (layer.sparks + 1) * _BRANCHES.get(layer.pattern, 1) for layer in layers)
-    if len(shots) * sum(layer.count for layer in layers) > MOST_SPARKS / 10 and main.pattern not in SPRAY_LIFE:
+    sparks = len(shots) * sum(layer.stars * (layer.sparks + 1) * _BRANCHES.get(layer.pattern, 1) for layer in layers)
+    if len(shots) * sum(layer.stars for layer in layers) > MOST_SPARKS / 10 and main.pattern not in SPRAY_LIFE:
         raise HaloError(f"{len(shots)} shots of that size have too many stars. Use fewer shots or a smaller calibre.")
     layers = [layer._replace(sparks=int(layer.sparks * min(MOST_SPARKS / sparks, 1))) for layer in layers]
     if main.pattern in FROM_THE_GROUND:
@@ -189,7 +189,7 @@ def _layers(part: Part, calibre: Calibre, height: float, burn: float | None, is_
     if shape.pattern == "COMET" and stars.pattern == "CROSSETTE":
         return [layer._replace(finishes=(*finishes, ("split", 0.0)))]
     if shape.pattern == "SATURN":
-        planet = layer._replace(pattern="BALL", count=round(1.5 * count), reach=0.45 * reach, colors=colors[:1])
+        planet = layer._replace(pattern="BALL", stars=round(1.5 * count), reach=0.45 * reach, colors=colors[:1])
         return [layer._replace(pattern="RING", colors=colors[1:] or colors), planet]
     return [layer]
 

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...core.effect import Values
+from ...core.errors import HaloError
 from .description import palette
 from .design import STREAK, Design, Layer, described, rising_tail
 
@@ -43,6 +44,22 @@ def scale_of(plan: Plan, values: Values) -> float:
     return values.size / plan.design.size if values.size or plan.design.is_centred else 1.0
 
 
+def width(values: Values) -> float:
+    try:
+        plan = plan_of(values)
+    except HaloError:  # which the effect's update reports
+        return 1.0
+    return plan.design.width * scale_of(plan, values)
+
+
+def burst_height(values: Values) -> float:
+    """Of any firework, above its object's origin."""
+    if not hasattr(values, "description"):
+        return 0.0
+    plan = plan_of(values)
+    return 0.0 if plan.design.from_the_ground else plan.design.height * scale_of(plan, values)
+
+
 def lifespan(values: Values) -> tuple[float, float]:
     plan = plan_of(values)
     last_puff = plan.design.shots[-1][0] + max(layer.burn for layer in plan.design.layers)
@@ -58,7 +75,7 @@ def _classic(values: Values) -> Design:
     flames = palette(values.palette)[:2]
     layer = Layer(
         pattern,
-        count=count,
+        stars=count,
         reach=CLASSIC_WIDTH / 2,
         burn=burn,
         drag=values.drag / values.spread_time,

@@ -77,14 +77,13 @@ class Bank:
                 canvas["painted"][points] = colors.painted.take(entries)
                 canvas["shade"][points] = swarm.shade[chosen] + steps * F32(swarm.shading / STEPS)
 
-    def sample(self, seconds: float, axes: Axes, gradient: Array) -> tuple[Array, Array]:
-        """The places of a few particles, and colours that add up to the light of all. Both have three rows."""
+    def sample(self, seconds: float, axes: Axes, gradient: Array) -> tuple[Array, Array, Array]:
+        """A few particles that give the light of all: their places, their own light and the gradient's."""
         swarm, burn, first, stride = self.swarm, self.swarm.burn, self._first(seconds), self.count // SAMPLES | 1
         chosen = slice(first + -first % stride, first + self.count, stride)
         place, steps, entries = self._at(seconds, axes, chosen)
         shade = (swarm.shade[chosen] + steps * (swarm.shading / STEPS)).clip(0, 1)
         painted = gradient[:, (shade * (gradient.shape[1] - 1)).astype(int)] * burn.light.painted[entries]
         radius = burn.size[entries] * swarm.size[chosen] * (axes.scale / 2)
-        return place, (burn.light.own[entries].T + painted) * (
-            burn.steady[entries] * swarm.glow[chosen] * radius**2 * stride
-        )
+        amount = burn.steady[entries] * swarm.glow[chosen] * radius**2 * stride
+        return place, burn.light.own[entries].T * amount, painted * amount

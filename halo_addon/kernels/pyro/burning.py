@@ -62,8 +62,8 @@ def _burn(
     strength = np.broadcast_to(np.array(strengths)[:, None] * flicker * seen, shape)
     steady = np.broadcast_to(strength.mean(axis=1, keepdims=True), shape)
     columns = (strength, (strength > 1e-3) * size, steady)
-    tables = (Colors(each[:, :3].copy(), each[:, 3].copy()) for each in (light, paint))
-    return Burn(*tables, *(np.array(each, F32).ravel() for each in columns))
+    lit, painted = (Colors(each[:, :3].copy(), each[:, 3].copy()) for each in (light, paint))
+    return Burn(lit, painted, *(np.array(each, F32).ravel() for each in columns))
 
 
 def stage_at(share: Array, stages: Array | int) -> Array:

@@ -19,7 +19,7 @@ from ..canvas import Canvas, Kernel
 from ..fireworks.shell import Shell
 from . import smoke, sparks, stars
 from .bank import Axes, Bank
-from .smoke import Glow
+from .smoke import Air, Glow
 
 DAYLIGHT, OPACITY = 0.55, 0.2  # where particles cover: the light on smoke, and the opacity for each unit of light
 
@@ -44,12 +44,14 @@ class Fire:
         self.plan, self.banks = plan, [Bank(swarm) for swarm in sorted(swarms, key=lambda swarm: not swarm.is_climb)]
 
     def glow(self, moment: Moment, gradient: Array) -> Glow | None:
-        """In the object's space."""
+        """In the object's space. Its light, like `gradient`, is in the scene's colour space."""
         seconds, axes = moment.seconds, _axes(self.plan, moment)
+        to_scene = (air := air_of(moment)) and air.to_scene
         burning = [bank.sample(seconds, axes, gradient) for bank in self.banks if bank.span[0] < seconds < bank.span[1]]
         if not burning:
             return None
-        place, light = (np.concatenate(each, axis=1) for each in zip(*burning, strict=True))
+        place, own, painted = (np.concatenate(each, axis=1) for each in zip(*burning, strict=True))
+        light = painted + (np.array(to_scene) @ own if to_scene else own)
         weight = light.sum(axis=0)
         if not (total := weight.sum()) > 0:
             return None
@@ -71,11 +73,15 @@ def _fired(plan: Plan) -> stars.Fired:
     return stars.fire(plan.design, np.random.default_rng([plan.seed, 0]))
 
 
+def air_of(moment: Moment) -> Air | None:
+    return moment.air if isinstance(moment.air, Air) else None
+
+
 def _axes(plan: Plan, moment: Moment) -> Axes:
-    values, air = moment.values, moment.air
+    values, air = moment.values, air_of(moment)
     angle = math.radians(values.wind_direction)
     way = [math.cos(angle), math.sin(angle), 0.0]
-    if values.world_gravity and isinstance(air, smoke.Air):
+    if values.world_gravity and air:
         way = _into_object(air.to_world, angle)
     return Axes(scale_of(plan, values), moment.down or flight.DOWN, tuple(values.wind * part for part in way))
 
@@ -101,17 +107,19 @@ class Real:
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
         values, axes, is_painted = moment.values, _axes(self.plan, moment), self.plan.design.is_centred
-        covers = features.covers(values.blend)
+        covers, air = features.covers(values.blend), air_of(moment)
         brightness = OPACITY * min(2 * values.brightness, 1) if covers else values.brightness * self.plan.exposure
         for number, bank in enumerate(self._banks):
             part, is_smoke = canvas.part(*self._starts[number : number + 2]), number < self._smoky
             seconds = min(max(moment.seconds, bank.span[0]), bank.span[1])
             strength = values.smoke if is_smoke else brightness
-            if part.stale("flight", (seconds, axes, strength, covers, is_smoke and moment.air)):
+            if part.stale("flight", (seconds, axes, strength, covers, air if is_smoke else air and air.to_scene)):
                 bank.draw(seconds, axes, strength, covers, is_painted, part)
                 if is_smoke:
-                    light = smoke.light_on(part["position"], moment.air)
+                    light = smoke.light_on(part["position"], air)
                     part["tint"][:] = np.minimum(light + DAYLIGHT, 1) if covers else light
+                elif air and air.to_scene:
+                    part["tint"][:] = part["tint"] @ np.array(air.to_scene, np.float32).T
             if part.stale("softness", values.softness):
                 part["softness"][:] = values.softness if bank.swarm.softness is None else bank.swarm.softness
                 part["born"][:] = -1 if is_smoke or bank.swarm.is_climb else 0  # a stage frames only the rest

@@ -35,6 +35,7 @@ class Glow(NamedTuple):
 
 class Air(NamedTuple):
     to_world: tuple[tuple[float, ...], ...]
+    to_scene: tuple[tuple[float, ...], ...] | None  # from Rec.709, where the scene works in another space
     glows: tuple[Glow, ...] = ()  # in the world
 
 
@@ -76,7 +77,7 @@ def puffs(design: Design, fired: Fired, seconds: float, random: Generator) -> li
 def _along(stars: Stars, shots: int, size: float, random: Generator) -> tuple[Sites, Array]:
     """Puffs along the tracks of some stars, and the smoke in each: less where they lie close together."""
     layer, is_alone = stars.layer, stars.layer.pattern == "COMET"
-    tracks = math.ceil(min(TRACKS * shots, MOST_TRACKS) * min(layer.count / 150 + 0.3, 1))
+    tracks = math.ceil(min(TRACKS * shots, MOST_TRACKS) * min(layer.stars / 150 + 0.3, 1))
     some = Stars(layer, stars.swarm[random.permutation(len(stars.swarm))[:tracks]])
     each = max(3 * WISPS // shots, WISPS) if is_alone else WISPS
     share = sparks.along(some, each, random)

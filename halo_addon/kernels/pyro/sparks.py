@@ -71,7 +71,7 @@ def _trail(stars: Stars, random: Generator) -> Swarm:
     # Most stay close to the track, and a few fly wide.
     kick = random.standard_normal((3, count), F32) * (layer.fray * (0.3 + 2.2 * weight**6) * (0.1 + 0.9 * is_spark))
     glow = np.where(is_spark, random.lognormal(-0.15, 0.5, count), 1.9) * (swarm.glow / swarm.glow.mean()).repeat(each)
-    glow *= min((PLAIN_TRAILS / (layer.count * each)) ** 0.4, 1)
+    glow *= min((PLAIN_TRAILS / (layer.stars * each)) ** 0.4, 1)
     # Tracks crowd together near the burst, and a dying star sheds less.
     glow *= ((0.04 + (share * layer.bunching * 1.5) ** 1.5).clip(0, 1) * (1.12 - share**4)).ravel()
     if "strobe" in (starts := dict(layer.finishes)):

@@ -76,9 +76,9 @@ def _climb(design: Design, tail: Layer, mortars: Sites, rise: Array, random: Gen
 def _throw(
     fired: Fired, layer: Layer, sites: Sites, tilts: Array, strength: Array, pace: Array, random: Generator
 ) -> None:
-    alike = len(sites.time) * layer.count
-    x, y, z = np.concatenate([PATTERNS[layer.pattern](layer.count, random) for _ in sites.time], axis=1)
-    sine, cosine = np.sin(tilts).repeat(layer.count), np.cos(tilts).repeat(layer.count)
+    alike = len(sites.time) * layer.stars
+    x, y, z = np.concatenate([PATTERNS[layer.pattern](layer.stars, random) for _ in sites.time], axis=1)
+    sine, cosine = np.sin(tilts).repeat(layer.stars), np.cos(tilts).repeat(layer.stars)
     splits = layer.pattern in ("CROSSETTE", "SHELLS") or "split" in dict(layer.finishes)
     burn, reach = layer.burn * (SPLIT_AT if splits else 1), layer.reach
     flown = -math.expm1(-layer.drag * burn)
@@ -86,39 +86,42 @@ def _throw(
         reach += 0.75 * layer.sink * (burn - flown / layer.drag)
     else:
         reach *= 0.68 if splits else 1
-    kick = np.stack([x * cosine + z * sine, y, z * cosine - x * sine]) * strength.repeat(layer.count) * (reach / flown)
-    life = burn * pace.repeat(layer.count) * random.normal(1, layer.burn_spread, alike).clip(0.75, 1.12)
-    if not splits:
-        fired.stars.append(Stars(layer, _stars(layer, sites.repeat(layer.count), kick, life, random)))
-        return
+    kick = np.stack([x * cosine + z * sine, y, z * cosine - x * sine]) * strength.repeat(layer.stars) * (reach / flown)
+    life = burn * pace.repeat(layer.stars) * random.normal(1, layer.burn_spread, alike).clip(0.75, 1.12)
+    if splits:
+        _split(fired, layer, sites.repeat(layer.stars), kick, life, random)
+    else:
+        fired.stars.append(Stars(layer, _stars(layer, sites.repeat(layer.stars), kick, life, random)))
+
+
+def _split(fired: Fired, layer: Layer, sites: Sites, kick: Array, life: Array, random: Generator) -> None:
+    """Stars that end by throwing others: a crossette's four, or a small shell's."""
+    burn, count = SPLIT_AT * layer.burn, len(sites.time)
     first = layer._replace(burn=burn, tips=(), finishes=(), fade=0.02, colors=tuple(each[:1] for each in layer.colors))
     then = layer._replace(burn=layer.burn - burn, colors=tuple(each[1:] or each for each in layer.colors))
-    if layer.pattern == "SHELLS":  # the small shells fly dark
-        first, life = first._replace(size=0.0, sparks=0), life * random.uniform(0.75, 1, alike)
-    parents = _stars(first, sites.repeat(layer.count), kick, life, random)
-    if layer.pattern == "SHELLS":
-        kicks = [PATTERNS["BALL"](SMALL_SHELL, random) * (0.24 * layer.reach) for _ in range(alike)]
-        then = then._replace(size=0.75 * layer.size, sparks=layer.sparks // 4)
+    if layer.pattern == "SHELLS":  # which fly dark
+        first, life = first._replace(size=0.0, sparks=0), life * random.uniform(0.75, 1, count)
+        then = then._replace(size=0.75 * layer.size, sparks=layer.sparks // 4, drag=3 / then.burn)
+        kicks = np.hstack([PATTERNS["BALL"](SMALL_SHELL, random) for _ in range(count)]) * (0.2 * layer.reach)
     else:
-        kicks = [_cross(way, random) * 0.42 * min(layer.reach, 40 * layer.size) for way in kick.T]
-        then = then._replace(size=0.8 * layer.size, sparks=layer.sparks // 2)
-    each, ends = kicks[0].shape[1], parents.sites(1.0)
-    then = then._replace(drag=(3 if layer.pattern == "SHELLS" else 1.4) / then.burn)
-    life = then.burn * random.uniform(0.85, 1.1, alike * each)
-    children = _stars(then, ends.repeat(each), np.concatenate(kicks, axis=1), life, random, carried=0.5)
-    rows = (parents.row // WAYS * WAYS).repeat(each) + children.row % WAYS
-    parents, children = replace(parents, shading=parents.shading * SPLIT_AT), replace(children, row=rows)
-    children = replace(children, shade=parents.shade.repeat(each) + parents.shading, shading=parents.shading)
-    fired.stars.extend([Stars(first, parents), Stars(then, children)])
+        then = then._replace(size=0.8 * layer.size, sparks=layer.sparks // 2, drag=1.4 / then.burn)
+        kicks = _crosses(kick, random) * (0.42 * layer.reach * (0.6 if layer.pattern == "COMET" else 1))
+    parents = _stars(first, sites, kick, life, random)
+    each, ends, shading = kicks.shape[1] // count, parents.sites(1.0), parents.shading * SPLIT_AT
+    life = then.burn * random.uniform(0.85, 1.1, count * each)
+    children = _stars(then, ends.repeat(each), kicks, life, random, carried=0.5)
+    rows = (parents.row // WAYS * WAYS).repeat(each) + children.row % WAYS  # of their parents' colours
+    children = replace(children, row=rows, shade=parents.shade.repeat(each) + shading, shading=shading)
+    fired.stars.extend([Stars(first, replace(parents, shading=shading)), Stars(then, children)])
     fired.flashes.append(_flash(ends, 2.5 * layer.size, 20, 0.1))
 
 
-def _cross(way: Array, random: Generator) -> Array:
-    """Four directions at right angles, roughly across the way of flight."""
-    axis = way / (np.linalg.norm(way) or 1) + random.normal(0, 0.6, 3)
-    one = np.cross(axis, random.normal(0, 1, 3))
-    one, other = (each / np.linalg.norm(each) for each in (one, np.cross(axis, one)))
-    return np.stack([one, other, -one, -other], axis=1) * random.uniform(0.85, 1.1, 4)
+def _crosses(ways: Array, random: Generator) -> Array:
+    """For each way of flight, four directions at right angles that lie roughly across it."""
+    axes = ways.T / np.linalg.norm(ways, axis=0).clip(1e-9)[:, None] + random.normal(0, 0.6, ways.T.shape)
+    one = np.cross(axes, random.normal(0, 1, axes.shape))
+    one, other = (each / np.linalg.norm(each, axis=1, keepdims=True) for each in (one, np.cross(axes, one)))
+    return np.stack([one, other, -one, -other], axis=1).reshape(-1, 3).T * random.uniform(0.85, 1.1, 4 * len(axes))
 
 
 def _stars(
