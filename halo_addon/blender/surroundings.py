@@ -44,8 +44,7 @@ class Surroundings:
         self.blocks, lap = set(), values.loop * fps_of(scene) if self._effect.can(features.LOOP) else 0
 
         def path_of(obj: Object) -> Path:
-            found = paths.of(obj, scene, self.blocks)
-            return found.looped(getattr(values, self._effect.cue), lap) if lap else found
+            return paths.of(obj, fps_of(scene), self.blocks).looped(getattr(values, self._effect.cue), lap)
 
         fields = {obj.session_uid: self._field(obj, path_of) for obj in self._listed(scene)}
         path, was = None, self.world.path
@@ -54,7 +53,7 @@ class Surroundings:
                 path = path_of(self._obj)
             except animation.Unfollowable as reason:
                 if self.leaves_particles(values):
-                    raise _lost(str(reason)) from None
+                    raise lost(str(reason)) from None
         path = was if path and was and path.stamp == was.stamp else path
         self.world, self._fields = World(path, tuple(fields.values())), fields
 
@@ -88,8 +87,8 @@ class Surroundings:
         if path and path.moves and is_sampled:
             ours = path.at(moment.frame)
             if not np.allclose(ours, moment.matrix, rtol=TOLERANCE, atol=TOLERANCE * np.abs(ours[:3, :3]).max()):
-                raise _lost("Halo FX cannot follow the way in which it is moved. Use Object > Animation > Bake Action")
+                raise lost("Halo FX cannot follow the way in which it is moved. Use Object > Animation > Bake Action")
 
 
-def _lost(reason: str) -> HaloError:
+def lost(reason: str) -> HaloError:
     return HaloError(f"Its place must be known at every frame, but {reason}, or turn off 'stay_behind'.")

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..core.effect import Feature, ParticleEffect, Values
+from ..core.effect import Feature, ParticleEffect, Values, with_defaults
 from ..core.settings import Choice, Integer, Number, Section, Switch, Use
-from . import common, features
+from . import common, features, shapes
 from .common import FAR, LOOK, MOTION, factor, length, seconds
 
 # Its particles are born one after another. Its kernel knows for how many seconds each has `flown`.
@@ -38,15 +38,22 @@ def limit(values: Values, alive: float | None = None) -> None:
     common.limit_points(points, "'rate', 'life', 'sparks' and 'trail_steps'")
 
 
+def _width(values: Values) -> float:
+    return max(abs(values.velocity) * values.life / (1 + values.drag * values.life), values.shape_size)
+
+
 EMITTER = ParticleEffect(
     "emitter",
     "Emitter",
     (
+        *with_defaults(shapes.SHAPE.settings, shape="point", shape_size=2.0, upright=False),
+        seconds("trace_time", 0.0, "Time in which the stream runs once along the shape's lines. 0 emits from all of it",
+                10, section=Section.SHAPE),
         Number("rate", 500.0, "Particles born in a second", 0, 1e9, (0, 20_000), use=Use.SUMMED),
         seconds("life", 2.0, "Time for which a particle lives", 10, 0.001, section=Section.SHAPE, use=Use.TRACED),
         factor("life_spread", 0.0, "How much lives vary about that time", use=Use.FIXED),
         common.SEED,
-        length("scatter", 0.0, "How far from the emitter a particle may be born", 2, use=Use.TRACED),
+        length("scatter", 0.0, "How far from the shape a particle may be born", 2, use=Use.TRACED),
         length("particle_size", 0.06, "Diameter of a particle", 0.3),
         factor("size_spread", 0.5, "How much sizes vary about that diameter", use=Use.TRACED),
         Number("end_size", 0.4, "Size at the end of its life, as a share of that at its birth", 0, 100, (0, 3)),
@@ -60,7 +67,9 @@ EMITTER = ParticleEffect(
         common.START_FRAME,
         Switch("prewarm", False, "The stream is already in full flow at the start", section=MOTION, use=Use.FIXED),
         common.SPEED,
-        _speed("velocity", 3.0, "Speed at which a particle sets off, along the object's Z axis", -FAR),
+        _speed("velocity", 3.0, "Speed at which a particle sets off", -FAR),
+        Switch("along_normal", True, "Set off straight out of the shape, and not along the object's Z axis",
+               section=MOTION, use=Use.FIXED),
         factor("velocity_spread", 0.2, "How much speeds vary about that one", **_KEPT),
         Number("cone", 20.0, "Degrees by which a particle may stray from that direction. 180 is any way", 0, 180,
                **_KEPT),
@@ -91,12 +100,13 @@ EMITTER = ParticleEffect(
         common.SOFTNESS,
         *common.twinkle(0.0),
     ),
-    features=(features.PARTICLES, EMITS, features.TRAILS, features.LOOP),
+    features=(features.PARTICLES, EMITS, shapes.SHAPE, features.TRAILS, features.LOOP),
     kernel="kernels.emitter.stream.Stream",
     look="looks.emitter.EmitterLook",
     source="blender.sources.emitter.EmitterSource",
     loop="kernels.emitter.stream.looped",
     limit=limit,
+    width=_width,
     builds_up=lambda values: not (values.prewarm or values.loop),
 )  # fmt: skip
 

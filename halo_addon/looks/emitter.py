@@ -19,4 +19,5 @@ class EmitterLook(particle.Look):
         per_life, by_life, by_chance, _ = shading.uniform("life")
         age = shading.attribute("age")
         color = shading.ramp("gradient", age * by_life + shading.attribute("random") * by_chance)
-        return color, particle.clamped(shading, (1 - age) * per_life) * particle.along_trail(shading)
+        left = particle.clamped(shading, (1 - age) * per_life) * particle.along_trail(shading)
+        return particle.in_shape_colors(shading, color), left

@@ -12,7 +12,7 @@ CUT = 20  # a step that is this many times as long as those beside it is a jump,
 CLOSED = 1e-3  # by how much the ends of a loop may differ
 NO_CHANGE = np.zeros((3, 4, 1), np.float32)
 
-# From some frames to the object's matrix at each, as 3 rows of 4.
+# From some frames to 3 rows for each: those of an object's matrix, or a model's x, y and z.
 Sampler = Callable[[Array], Array]
 
 
@@ -28,13 +28,8 @@ class Path:
         return cls(lambda frames: np.tile(matrix[:3], (len(frames), 1, 1)), matrix.tobytes(), moves=False)
 
     def looped(self, start: float, length: float) -> "Path":
-        """If it ends a loop where it began, then what came before the loop is the loop's own end."""
-
-        def sample(frames: Array) -> Array:
-            is_closed = frames.min() < start and np.allclose(*self._sample(np.array([0, length]) + start), atol=CLOSED)
-            return self._sample(recalled(frames, start, length) if is_closed else frames)
-
-        return Path(sample, (self.stamp, start, length)) if self.moves else self
+        is_changed = length and self.moves
+        return Path(looping(self._sample, start, length), (self.stamp, start, length)) if is_changed else self
 
     def at(self, frame: float) -> Array:
         """Its 4 by 4 matrix."""
@@ -70,6 +65,16 @@ class Path:
             is_smooth = length[1:-1] <= CUT * np.maximum(length[:-2], length[2:])
             both = np.stack([matrices[1:-2], change[1:-1] * is_smooth[:, None, None]])
             self._blocks[number] = np.moveaxis(both, 1, -1).copy()
+
+
+def looping(sample: Sampler, start: float, length: float) -> Sampler:
+    """If a motion ends a loop where it began, then what came before the loop is the loop's own end."""
+
+    def looped(frames: Array) -> Array:
+        is_closed = frames.min() < start and np.allclose(*sample(np.array([0, length]) + start), atol=CLOSED)
+        return sample(recalled(frames, start, length) if is_closed else frames)
+
+    return looped if length else sample
 
 
 def recalled(frames: Array, start: float, length: float) -> Array:

@@ -1,12 +1,14 @@
 """Describes all that can move an object: its keys, parents, constraints, bones and paths, and theirs in turn."""
 
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ...timeline.expression import is_pure
+from .. import compat
 from . import stillness
 from .upstream import TRANSFORM, Upstream, channels
 
@@ -26,10 +28,14 @@ _SIMULATED = ("CLOTH", "SOFT_BODY", "DYNAMIC_PAINT", "FLUID", "EXPLODE", "PARTIC
 
 
 class Movers(Upstream):
-    def __init__(self, obj: bpy.types.Object) -> None:
+    def __init__(self, placed: Sequence[bpy.types.Object] = (), shaped: Sequence[bpy.types.Object] = ()) -> None:
+        """Of those that are `shaped`, all that can deform them too."""
         super().__init__()
         self.obstacle = ""  # why Blender could not tell where it was, other than by playing the scene
-        self._block(obj)
+        for obj in (*placed, *shaped):
+            self._block(obj)
+        for obj in shaped:
+            self._shape(obj)
 
     def _block(self, block: Any) -> set[tuple[str, int]]:
         if isinstance(block, bpy.types.Scene):
@@ -67,8 +73,12 @@ class Movers(Upstream):
         data, animated = obj.data, self._animation(obj, ("modifiers",))
         for modifier in obj.modifiers:
             self._struct(modifier, None, animated)
+            for other in stillness.shapers(modifier):
+                self._shape(other if isinstance(other, bpy.types.Object) else None)
+            if tree := getattr(modifier, "node_group", None):
+                self._nodes(modifier, tree, animated)
             if modifier.type in _SIMULATED or _has_simulation(getattr(modifier, "node_group", None)):
-                self.obstacle = f"it rides on {obj.name!r}, which is simulated. Use Object > Animation > Bake Action"
+                self.obstacle = f"{obj.name!r} is simulated. Cache it to Alembic, and use that"
         animated = self._animation(data, ("",))
         if obj.type == "ARMATURE":
             self.facts.append(data.pose_position)
@@ -85,15 +95,30 @@ class Movers(Upstream):
                         self._numbers((*point.co[:], point.tilt, point.radius, *sum(handles, ())))
         elif obj.type == "MESH":
             self._places(data.vertices)
+        elif obj.type == "LATTICE":
+            self._places(data.points, "co_deform")
         if keys := getattr(data, "shape_keys", None):
             animated = self._animation(keys, ("",))
             for key in keys.key_blocks:
                 self._struct(key, ("value", "mute"), animated)
                 self._places(key.data)
 
-    def _places(self, points: Any) -> None:
+    def _nodes(self, modifier: Any, tree: Any, animated: set[tuple[str, int]]) -> None:
+        """Its inputs and its keys, but not how it is wired."""
+        self._animation(tree, ("",))
+        keyed = {path for path, _ in animated}
+        for item in tree.interface.items_tree:
+            if getattr(item, "in_out", "") == "INPUT" and hasattr(item, "default_value"):
+                value = compat.modifier_input(modifier, item.identifier)
+                if isinstance(value, bpy.types.Object):
+                    self._block(value)
+                    self._shape(value)
+                elif compat.modifier_input_path(modifier, item.identifier) not in keyed and not isinstance(value, bpy.types.ID):
+                    self.facts.append(tuple(value) if hasattr(value, "__len__") else value)
+
+    def _places(self, points: Any, name: str = "co") -> None:
         places = np.empty(3 * len(points), np.float32)
-        points.foreach_get("co", places)
+        points.foreach_get(name, places)
         self.facts.append(zlib.crc32(places.tobytes()))
 
     def _driver(self, curve: bpy.types.FCurve) -> None:

@@ -58,16 +58,16 @@ def is_still(block: Any, follow: Follow, seen: tuple[ID, ...] = ()) -> bool:
         return False
     seen = (*seen, block)
     if not isinstance(block, Object):
-        return not _is_keyed(block, follow) and all(is_still(each, follow, seen) for each in _shapers(block))
+        return not _is_keyed(block, follow) and all(is_still(each, follow, seen) for each in shapers(block))
     if any(map(is_constrained, block.pose.bones if block.pose else ())) or block.type in ("META", "GREASEPENCIL"):
         return False
     if any(modifier.type not in _TIMELESS for modifier in block.modifiers) or _is_keyed(block, follow, _SHAPE):
         return False
-    parts = (block.data, *(each for modifier in block.modifiers for each in _shapers(modifier)))
+    parts = (block.data, *(each for modifier in block.modifiers for each in shapers(modifier)))
     return stays_put(block, follow, "", seen) and all(is_still(each, follow, seen) for each in parts)
 
 
-def _shapers(struct: bpy_struct) -> Iterator[ID]:
+def shapers(struct: bpy_struct) -> Iterator[ID]:
     """The objects, collections and shape keys that it points at."""
     for definition in struct.bl_rna.properties:
         is_link = definition.type == "POINTER" and (not definition.is_readonly or definition.identifier == "shape_keys")

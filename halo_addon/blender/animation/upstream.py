@@ -18,7 +18,7 @@ _TURNING = (
     *("delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"),
 )
 TRANSFORM = (*_TURNING, "location", "delta_location", "parent_type", "parent_bone", "parent_vertices")
-_ONLY_SHOWN = {"name", "active", "select", "show_expanded", "is_valid", "strip_time"}
+_ONLY_SHOWN = {"name", "active", "is_active", "select", "show_expanded", "is_valid", "strip_time"}
 # Worked out by Blender, and so different at each frame.
 _DERIVED = re.compile(r"frame_current|frame_float|frame_subframe|matrix|dimensions|bound_box|\.(head|tail|center)")
 

@@ -47,8 +47,9 @@ class Inputs(NamedTuple):
             found.add_turning(self.obj)
         path, fields = self.moment.world
         found.facts += [field.stamp for field in fields]
-        if fields or (path and path.moves) or (self.effect.can(EMITS) and values.floor):
-            movers = Movers(self.obj)
+        models = self.source.upstream(self.obj) if self.source else []
+        if fields or models or (path and path.moves) or (self.effect.can(EMITS) and values.floor):
+            movers = Movers([self.obj], models)
             found.facts += movers.facts
             found.blocks |= movers.blocks
         return found

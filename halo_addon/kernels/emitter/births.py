@@ -10,6 +10,7 @@ from ...timeline.moment import Moment
 from ...timeline.path import Path, scale_of
 from ..spaces import turned
 from .flight import Flight, Particles
+from .outlet import SPOTS, Outlet
 from .schedule import Plan, Schedule
 
 F32, U64 = np.float32, np.uint64
@@ -43,11 +44,19 @@ def _directions(height: Array, turn: Array, cone: Array | float = 180.0) -> Arra
     return np.array([aside * np.cos(angle), aside * np.sin(angle), 1 - drop])
 
 
+def _along(normal: Array, vectors: Array) -> Array:
+    """Turned by the least that takes the Z axis to the normal, or its opposite if that is nearer."""
+    side = np.copysign(F32(1), normal[2])
+    x, y, z = vectors
+    lean = (normal[0] * x + normal[1] * y) / (1 + np.abs(normal[2]))
+    return np.array([x + normal[0] * (z - lean), y + normal[1] * (z - lean), normal[2] * (z - lean) - side * lean])
+
+
 class Births:
     """Holds for as long as the settings, the keys and the path do."""
 
-    def __init__(self, moment: Moment, path: Path, plan: Plan) -> None:
-        self._moment, self._path, self._per_lap = moment, path, plan.per_lap
+    def __init__(self, moment: Moment, path: Path, plan: Plan, outlet: Outlet | None) -> None:
+        self._moment, self._path, self._per_lap, self._outlet = moment, path, plan.per_lap, outlet
         self.anchor = path.at(moment.start)[:3, 3].copy()
         self.schedule = Schedule(moment, plan)
         self.flight = Flight(moment, self.schedule.clock, self.anchor, plan.longest)
@@ -81,22 +90,40 @@ class Births:
         spread = self._setting(name, frames)
         return chance * (2 * spread) + (1 - spread)
 
+    def _spots(self, chance: Array, born: Array) -> Array:
+        """Which of the outlet's. They are in the order in which a pen would draw the shape."""
+        if seconds := self._moment.values.trace_time:
+            lap = self.schedule.clock.at(self._moment.start + self._moment.loop * self._moment.fps)
+            chance = born / (lap / max(round(lap / seconds), 1) if lap else seconds) % 1
+        return (chance * SPOTS).astype(np.intp).clip(max=SPOTS - 1)
+
     def _launched(self, numbers: Array, born: Array, frames: Array) -> Particles:
-        seed, (matrices, change), start = self._moment.values.seed, self._path.along(frames), ORIGIN
-        height, turn, pace, size = luck(numbers, seed, 4)
-        span, *scatter = luck(numbers, seed, 5) if self._is_used("scatter") or self._is_used("life_spread") else [NONE]
+        values, (matrices, change), tint = self._moment.values, self._path.along(frames), None
+        height, turn, pace, size = luck(numbers, values.seed, 4)
+        needs_more = self._outlet or self._is_used("scatter") or self._is_used("life_spread")
+        span, spot, *scatter = luck(numbers, values.seed, 5) if needs_more else (NONE, NONE)
+        scale, start, spots = np.maximum(scale_of(matrices), F32(1e-9)), ORIGIN, None
         if self._is_used("scatter"):
             start = _directions(*scatter[:2]) * (np.cbrt(scatter[2]) * self._setting("scatter", frames))
         heading = _directions(height, turn, self._setting("cone", frames))
         heading *= self._setting("velocity", frames) * self._varied("velocity_spread", pace, frames)
-        velocity = turned(matrices, heading)
+        if self._outlet:
+            picked = self._spots(spot, born)
+            spots, tint = self._outlet.at(picked, self._moment, frames), self._outlet.colors(picked)
+            heading = _along(spots.normal, heading) if values.along_normal else heading
+        if spots and spots.change is not None:  # on a model in the world
+            origin, moving = spots.place + start * scale, spots.change
+            velocity = heading * scale if values.along_normal else turned(matrices, heading)
+        else:
+            start = start + spots.place if spots else start
+            origin, velocity = turned(matrices, start) + matrices[:, 3], turned(matrices, heading)
+            moving = turned(change, start) + change[:, 3] if self._is_used("inherit") else ORIGIN
         if self._is_used("inherit"):
-            velocity += (turned(change, start) + change[:, 3]) * (self._setting("inherit", frames) * self._moment.fps)
-        scale = np.maximum(scale_of(matrices), F32(1e-9))
+            velocity += moving * (self._setting("inherit", frames) * self._moment.fps)
         life = self._setting("life", frames) * self._varied("life_spread", span, frames)
         particles = {
             "born": born,
-            "origin": turned(matrices, start) + (matrices[:, 3] - self.anchor.astype(F32)[:, None]),
+            "origin": origin - self.anchor.astype(F32)[:, None],
             "velocity": velocity,
             "life": life,
             "scale": scale,
@@ -104,6 +131,8 @@ class Births:
             "curl": scale * self._setting("curl", frames) / life if self._is_used("curl") else NONE,  # in a second
             "head_start": NONE,
         }
+        if tint is not None and values.shape_colors:
+            particles["tint"] = tint
         self.flight.land(particles, frames)
         return particles
 

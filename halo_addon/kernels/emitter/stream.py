@@ -15,13 +15,16 @@ import numpy as np
 from ...arrays import CHUNK, Array, buffers
 from ...core.effect import Values
 from ...effects.emitter import AT_BIRTH
+from ...shapes.shape import Shape
 from ...timeline.history import History
 from ...timeline.moment import Moment
 from ...timeline.path import Path, inverse, scale_of
+from ...timeline.poses import Poses
 from ..canvas import Canvas, Kernel
 from ..spaces import Transform
 from .births import Births, luck
 from .flight import Particles
+from .outlet import Outlet
 from .schedule import Plan, plan
 
 F32 = np.float32
@@ -31,6 +34,8 @@ class Supply(NamedTuple):
     """The source of a stream."""
 
     plan: Plan
+    shape: Shape | None = None  # None is a point
+    past: Poses | None = None  # of a model
 
 
 class Stream:
@@ -42,13 +47,14 @@ class Stream:
         self.count = self._slots * self._each
         self.flown = np.zeros(self.count, F32)  # seconds, while there are fields
         self._since, *_ = buffers(1, CHUNK)
+        self._outlet = Outlet(values, self._supply.shape, self._supply.past) if self._supply.shape else None
         self._inputs: Hashable = None
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
         values, path = moment.values, moment.world.path
         path = path if path and values.stay_behind else Path.still(moment.matrix)
-        if (inputs := _inputs(moment, path)) != self._inputs:
-            self._births, self._inputs = Births(moment, path, self._supply.plan), inputs
+        if (inputs := (_inputs(moment, path), self._outlet and self._outlet.shape.poses)) != self._inputs:
+            self._births, self._inputs = Births(moment, path, self._supply.plan, self._outlet), inputs
             self._held, self._kept, self._shared = range(0), {}, {}
         schedule, flight = self._births.schedule, self._births.flight
         first, after = (math.ceil(each * self._share) for each in schedule.present(moment.frame))
@@ -67,13 +73,24 @@ class Stream:
             to_object(flight.at(particles, age, seconds), position[part].T)
             size = _size(values, np.divide(age, particles["life"], out=ages[part]), radius)
             np.multiply(size if age is since else size * (age == since), particles["size"], out=radii[part])
+            if "tint" in particles:
+                canvas["tint"][part] = particles["tint"].T
             if moment.world.fields:
                 np.add(age, particles["head_start"], out=self.flown[part])
         for _, part in self._pieces(range(after, present.start + self._slots), self.count):
             position[part] = radii[part] = ages[part] = self.flown[part] = 0
+            if self._is_tinted(values):
+                canvas["tint"][part] = 0
+        if self._outlet and canvas.stale("tinted", is_tinted := self._is_tinted(values)):
+            canvas["tinted"][:] = is_tinted
+            if not is_tinted:
+                canvas["tint"][:] = 0
         if canvas.stale("random"):  # a slot's, so that it need not be written on every frame
             period = self._each * self._supply.plan.per_lap or self.count
             canvas["random"][:] = luck(np.arange(self.count) % period, values.seed, 1)[0]
+
+    def _is_tinted(self, values: Values) -> bool:
+        return bool(self._outlet and self._outlet.has_colors and values.shape_colors)
 
     def _hold(self, wanted: range) -> None:
         """Have these particles in their slots. What all particles have in common is kept once."""
