@@ -7,17 +7,19 @@ from typing import Any
 from bpy.types import Mesh, PointCloud
 
 from ...core.errors import HaloError
+from ...kernels.trails import LEFT
 
 PIECE = 128_000_000  # bytes that Blender is given to hold at a time
 _BYTES = {"FLOAT": 4, "INT": 4, "FLOAT2": 8, "INT32_2D": 8, "FLOAT_VECTOR": 12, "FLOAT_COLOR": 16}
-_MOVING = ("position", "velocity", "color")
+_MOVING = ("position", "velocity", "color", *LEFT)
+_EMITTED = ("age", "radius", "tint")  # of an emitter, these change too
 
 
 def of_data(data: Mesh | PointCloud) -> tuple[int, int]:
     """Bytes that are stored once, and bytes that are stored for each frame."""
     attributes: Any = data.attributes
     sizes = {each.name: _BYTES.get(each.data_type, 1) * len(each.data) for each in attributes}
-    moving = sum(sizes.get(name, 0) for name in _MOVING)
+    moving = sum(sizes.get(name, 0) for name in (*_MOVING, *(_EMITTED if "age" in sizes else ())))
     return sum(sizes.values()) - moving, moving + 1000
 
 

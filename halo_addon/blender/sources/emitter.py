@@ -45,14 +45,14 @@ class EmitterSource(ShapeSource):
         self._edits += is_edited
         return is_edited or bool(self._movers and not self._movers.blocks.isdisjoint(changed))
 
-    def read(self, obj: Object, moment: Moment) -> Any:
-        shape, past = super().read(obj, moment).own, None
+    def read(self, obj: Object, moment: Moment) -> Supply:
+        shape, past = self.chosen(obj, moment).own, None
         if shape and shape.is_model and moment.values.stay_behind:
             shape, past = self._in_the_world(obj, shape, moment)
         elif shape and not shape.is_model and shape.rest.shape[1] == 1:
             shape = None
-        if (supply := Supply(self._plan(moment), shape, past)) != self._supply:
-            self._supply = supply
+        supply = Supply(self._plan(moment), shape, past)
+        self._supply = self._supply if self._supply and self._supply == supply else supply
         return self._supply
 
     def _plan(self, moment: Moment) -> schedule.Plan:

@@ -74,18 +74,18 @@ class Flight:
             place[2] = level + (place[2] - level) * np.minimum(np.abs(level - self._floor) / (2 * amount + 1e-12), 1)
 
     def land(self, particles: Particles, frames: Array) -> None:
-        """Note when each first meets the floor, and how it leaves it. One that is born beneath it never does."""
+        """Note when each first comes down on the floor, and how it leaves it."""
         if not self._values.floor:
             return
 
         def height(age: Array) -> Array:
             return self._through_the_air(particles, age)[2] - self._floor
 
-        step, below = np.broadcast_to(particles["life"] / F32(LOOKS), len(frames)), np.full(len(frames), np.inf, F32)
-        for look in range(LOOKS, 0, -1):
-            np.copyto(below, step * F32(look), where=height(step * F32(look)) < 0)
-        does = (below < np.inf) & (particles["origin"][2] - self._floor > -ON_THE_FLOOR * particles["scale"])
-        above = np.where(does, below - step, F32(0))
+        step = np.broadcast_to(particles["life"] / F32(LOOKS), len(frames))
+        heights = np.array([height(step * F32(look)) for look in range(LOOKS + 1)])
+        heights[0] += ON_THE_FLOOR * particles["scale"]
+        crosses = (heights[:-1] >= 0) & (heights[1:] < 0)
+        does, above = crosses.any(axis=0), step * crosses.argmax(axis=0).astype(F32)
         for _ in range(HALVINGS):
             step = step * F32(0.5)
             above += step * (height(above + step) >= 0)

@@ -1,11 +1,13 @@
 """Where on its shape each particle is born."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Array
 from ...core.effect import Values
+from ...core.errors import HaloError
 from ...shapes.shape import Shape
 from ...shapes.spread import Anchors
 from ...timeline import poses
@@ -30,6 +32,9 @@ class Outlet:
     def __init__(self, values: Values, shape: Shape, past: Poses | None) -> None:
         """With a `past`, the shape is a model in the world. Otherwise it lies in the effect's space."""
         self.shape, self._past, self._part = shape, past, shape.part_for(values.spread_on)
+        if values.trace_time and values.spread_on == "AUTO":
+            with suppress(HaloError):  # with no outline, it sweeps from left to right
+                self._part = shape.part_for("OUTLINE")
         spread = shape.spread(SPOTS, self._part, values.seed)
         self._spread = spread.in_order(np.argsort(spread.along, kind="stable"))
         self.has_colors = spread.color is not None
