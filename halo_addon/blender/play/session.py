@@ -8,6 +8,7 @@ from bpy.types import Depsgraph, Object, Scene
 from mathutils import Vector
 
 from ...effects import features
+from ...effects.pyro.plan import burst_height
 from .. import properties, runtime
 from ..authoring import create, keys
 from ..context import exists, fps_of
@@ -70,7 +71,8 @@ class Session:
         shell = create.duplicate(firework, changes, collection)
         shell.animation_data_clear()
         placed = firework.matrix_world.copy()
-        placed.translation = point
+        rise = Vector((0, 0, burst_height(runtime.live_of(firework).reader.read(firework))))
+        placed.translation = point - placed.to_3x3() @ rise
         shell.parent, shell.matrix_world = None, placed
         live: Any = runtime.live_of(shell)
         self._preview(shell, live.effect.lifespan(live.reader.read(shell))[1])
