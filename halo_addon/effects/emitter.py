@@ -47,7 +47,7 @@ EMITTER = ParticleEffect(
     "Emitter",
     (
         *with_defaults(shapes.SHAPE.settings, shape="point", shape_size=2.0, upright=False),
-        seconds("trace_time", 0.0, "Time in which the stream runs once round the shape's outline. 0 emits from all of it",
+        seconds("trace_time", 0.0, "Time that the stream takes round the shape's outline. 0 emits from all of it",
                 10, section=Section.SHAPE, use=Use.LAYOUT),
         Number("rate", 500.0, "Particles born in a second", 0, 1e9, (0, 20_000), use=Use.SUMMED),
         seconds("life", 2.0, "Time for which a particle lives", 10, 0.001, section=Section.SHAPE, use=Use.TRACED),

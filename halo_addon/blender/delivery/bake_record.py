@@ -20,6 +20,7 @@ from .. import animation, properties
 from ..animation.movers import Movers
 from ..animation.upstream import Upstream
 from ..nodes import shading
+from ..sources.source import Source
 
 RECORD = "halo_fx_bake"
 VERSION = 2
@@ -47,7 +48,7 @@ class Inputs(NamedTuple):
             found.add_turning(self.obj)
         path, fields = self.moment.world
         found.facts += [field.stamp for field in fields]
-        models = self.source.upstream(self.obj) if self.source else []
+        models = self.source.upstream(self.obj) if isinstance(self.source, Source) else []
         if fields or models or (path and path.moves) or (self.effect.can(EMITS) and values.floor):
             movers = Movers([self.obj], models)
             found.facts += movers.facts
