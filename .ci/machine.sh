@@ -7,7 +7,7 @@ WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
 
 install_system_packages() {
-    local packages=(debootstrap git fonts-wqy-microhei libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libsm6
+    local packages=(binutils debootstrap git fonts-wqy-microhei libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libsm6
         libxext6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxt6 libxxf86vm1 mesa-vulkan-drivers)
     if ! dpkg -s "${packages[@]}" ffmpeg wine wine64 >/dev/null 2>&1; then
         apt-get update -qq
@@ -76,6 +76,9 @@ install_windows_bpy() {
         WINEPREFIX="$WINDOWS/prefix" /usr/lib/wine/wineserver64 --wait  # until it has saved that
         touch "$WINDOWS/complete"
     fi
+    # Libraries in Rust need this part of Windows 10, which Wine 8 lacks. An older function does the same job.
+    printf 'LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$WORK/random.def"
+    ld -m i386pep --shared -e 0 -o "$WINDOWS/python/bcryptprimitives.dll" "$WORK/random.def"
     # pip reads the markers of this system, and so would miss colorama, which pytest needs on Windows.
     { libraries && printf '%s\n' pytest colorama hypothesis; } >"$WORK/windows.txt"
     if ! cmp -s "$WORK/windows.txt" "$WINDOWS/installed.txt"; then

@@ -1,4 +1,7 @@
-"""Writes a looping GIF with Pillow, a frame at a time, in one palette and a dithering that holds still."""
+"""Writes a looping GIF with Pillow, a frame at a time, in one palette and a dithering that holds still.
+
+Pillow's own palettes suit sparks on black less well, and its dithering crawls from frame to frame.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
@@ -23,15 +26,21 @@ def timing(count: int, fps: float) -> dict[int, int]:
 
 
 def palette_of(pictures: Iterable[Array]) -> Array:
-    """One for all frames, so that nothing flickers."""
-    from PIL import Image
-
+    """One for all frames, so that nothing flickers. The most varied group of colours is split, again and again."""
     packed, counts = np.unique(np.concatenate([_packed(picture).ravel() for picture in pictures]), return_counts=True)
-    colors = _unpacked(packed)
     # Weighed by their full counts, the dim colours of a wide glow would leave none for the sparks.
-    sample = Image.fromarray(colors.astype(np.uint8).repeat(np.sqrt(counts).astype(int), axis=0)[None])
-    chosen = sample.quantize(COLORS, Image.Quantize.MAXCOVERAGE, kmeans=max(sample.width // 200, 1)).getpalette()
-    palette = np.array(chosen, np.float32).reshape(-1, 3)
+    colors, weights = _unpacked(packed), np.sqrt(counts)
+
+    def measured(members: Array) -> tuple[Array, Array, Array]:
+        mean = np.average(colors[members], axis=0, weights=weights[members])
+        return members, mean, weights[members] @ (colors[members] - mean) ** 2
+
+    groups = [measured(np.arange(len(colors)))]
+    while len(groups) < min(COLORS, len(colors)):
+        members, mean, spread = groups.pop(int(np.argmax([group[2].max() for group in groups])))
+        is_low = colors[members, spread.argmax()] <= mean[spread.argmax()]
+        groups += [measured(members[is_low]), measured(members[~is_low])]
+    palette = np.array([mean for _, mean, _ in groups], np.float32).round()
     background = colors[[counts.argmax()]]  # kept exactly, so that it needs no dithering
     palette[_nearest(background, palette)] = background
     return np.resize(palette, (COLORS, 3))
