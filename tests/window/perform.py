@@ -529,6 +529,7 @@ def check_a_logo_sting_from_the_menu():
     with in_view():
         bpy.ops.halo_fx.add(preset="form/logo-reveal")
         bpy.ops.halo_fx.stage()
+    yield 0.5
     region("UI").active_panel_category, region().data.view_camera_zoom = "Halo FX", 10
     yield from screenshot("sting")
     with in_view():
