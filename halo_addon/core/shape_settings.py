@@ -20,6 +20,7 @@ BUILT_IN = (
     ("LINE", "A straight line"),
     ("HEART", "A filled heart"),
     ("STAR", "A filled star"),
+    ("POINT", "A single point"),
 )
 # A shape comes from exactly one of these. Blender saves their places in this list, so only ever append.
 SOURCES: tuple[Setting, ...] = (

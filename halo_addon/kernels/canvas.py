@@ -51,7 +51,7 @@ class Canvas:
         """For a kernel that wraps another only at times. If the state has changed, all must be written anew."""
         if name in self._switches and self._switches[name] == state:
             return False
-        self._switches[name], self._marks, self._diverted = state, {}, {}
+        self._switches[name], self._marks, self._diverted, self._parts = state, {}, {}, {}
         return True
 
     def diverting(self, name: str) -> "Diverted":

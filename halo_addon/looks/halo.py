@@ -32,7 +32,7 @@ class HaloLook(particle.Look):
         return color * opacity * (particle.strength(shading) * particle.along_trail(shading))
 
     def _ramps(self, shading: Shading) -> tuple[Any, Any]:
-        x, y, _ = shading.position()
+        x, y = particle.place(shading, 2)
         radius = shading.math("SQRT", x * x + y * y)
         turn = shading.math("FRACT", shading.math("ARCTAN2", y, x) / math.tau)
         by_radius, shift, by_angle, by_chance = shading.uniform("tint")

@@ -6,6 +6,7 @@ from typing import Any
 from ..core.effect import Values
 from ..effects import features
 from ..kernels.loop import cycles
+from ..kernels.trails import LEFT
 from ..timeline.moment import Moment
 from .shading import Shading, SpotShading, Uniforms, Value
 
@@ -84,6 +85,11 @@ def mix(one: Any, other: Any, share: Value) -> Any:
 def in_shape_colors(shading: Shading, own: Value) -> Any:
     """`tint` is the colour that a particle takes from a shape, times `tinted`, the share of it that it takes."""
     return own * (1 - shading.attribute("tinted")) + shading.tint()
+
+
+def place(shading: Shading, axes: int) -> list[Any]:
+    """Along the first axes. For a trail that has been left behind, it is where the particle was at the time."""
+    return [along - shading.attribute(name) for along, name in zip(shading.position(), LEFT[:axes], strict=False)]
 
 
 def along_trail(shading: Shading) -> Any:

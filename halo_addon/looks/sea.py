@@ -17,7 +17,7 @@ class SeaLook(particle.Look):
 
     def paint(self, shading: Shading) -> tuple[Any, Any]:
         math = shading.math
-        x, y, z = shading.position()
+        x, y, z = particle.place(shading, 3)
         per_height, across, deep, edge_fade = shading.uniform("sea")
         x, y = x * across, y * deep
         inside = particle.clamped(shading, (1 - math("SQRT", x * x + y * y)) / (edge_fade + 1e-6))

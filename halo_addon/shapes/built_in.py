@@ -13,7 +13,7 @@ Parts = tuple[Array, Array, Array]  # points, triangles and edges
 
 def fitted(name: str, points: Array, triangles: Array, edges: Array) -> Shape:
     low, high = points.min(axis=0), points.max(axis=0)
-    return Shape(f"The {name.lower()}", (points - (low + high) / 2) / (high - low).max(), triangles, edges)
+    return Shape(f"The {name.lower()}", (points - (low + high) / 2) / ((high - low).max() or 1), triangles, edges)
 
 
 def _loop(x: Array, y: Array, is_filled: bool = True) -> Parts:
@@ -69,4 +69,5 @@ MAKERS: dict[str, Callable[[], Parts]] = {
     "SPHERE": lambda: _lathed(np.sin(_POLE_TO_POLE), -np.cos(_POLE_TO_POLE), 48),
     "TORUS": lambda: _lathed(1 + 0.35 * np.cos(_ROUND_A_TUBE), 0.35 * np.sin(_ROUND_A_TUBE), 64),
     "CUBE": _cube,
+    "POINT": lambda: (np.zeros((1, 3)), NO_TRIANGLES, np.zeros((0, 2), np.int32)),
 }

@@ -196,6 +196,8 @@ def _some_points(evaluated: Object) -> Array:
     points = read_attribute(position) if position else np.zeros((0, 3))
     if "born" in data.attributes:  # a rocket may come from outside the picture
         points = points[read_attribute(data.attributes["born"]) >= 0]
+    elif "age" in data.attributes and "radius" in data.attributes:  # an emitter's spare points wait at its origin
+        points = points[read_attribute(data.attributes["radius"]) > 0]
     elif "gone" in data.attributes:  # and what has dissolved may blow out of it
         points = points[read_attribute(data.attributes["gone"]) == 0]
     matrix = np.array(evaluated.matrix_world)

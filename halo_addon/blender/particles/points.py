@@ -7,6 +7,7 @@ from bpy.types import Mesh, Object, PointCloud
 from ...core.effect import ParticleEffect, Values
 from ...kernels import compose
 from ...kernels.canvas import Kernel
+from ...kernels.trails import LEFT
 from ...looks.particle import Look
 from ...timeline.moment import Moment
 from ..sources.source import Source
@@ -14,7 +15,7 @@ from . import extras, sample
 from .canvas import AttributeCanvas
 from .geometry import Geometry
 
-OPTIONAL = ("shaped", "tint", "tinted")  # attributes that an earlier kernel may have left, and a look would read
+OPTIONAL = ("shaped", "tint", "tinted", *LEFT)  # attributes that an earlier kernel may have left for a look to read
 
 
 class Target:

@@ -113,7 +113,10 @@ class ShapeSource(Source):
             self.prepare(obj)
         return self._stamps, [each.shape for each in self._models.values()], [each[0] for each in self._options]
 
-    def read(self, obj: Object, moment: Moment) -> Chosen:
+    def read(self, obj: Object, moment: Moment) -> Any:
+        return self.chosen(obj, moment)
+
+    def chosen(self, obj: Object, moment: Moment) -> Chosen:
         chosen: Chosen = super().read(obj, moment)
         for target, options in zip(chosen.targets, self._options, strict=True):
             target.scale, target.thickness, target.spin = options[1:]
@@ -137,7 +140,7 @@ class ShapeSource(Source):
         return Chosen(own, tuple(targets), _show_progress)
 
     def digest(self, obj: Object, moment: Moment) -> list[float]:
-        chosen, numbers = self.read(obj, moment), []
+        chosen, numbers = self.chosen(obj, moment), []
         for shape in filter(None, (chosen.own, *(target.shape for target in chosen.targets))):
             numbers += [] if shape.is_model else weighed(getattr(shape, "cells", shape.rest))
         numbers += [number for followed in self._models.values() for number in followed.digest]
