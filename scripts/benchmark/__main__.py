@@ -12,8 +12,8 @@ from halo_addon import api
 from . import timing
 from .nodes import warm_up
 
-SUITES = ("engine", "halos", "sea", "fireworks", "ripples", "delivery", "interaction", "scaling", "presets", "forms")
-SUMMARISED = SUITES[:6]
+SUMMARISED = ("engine", "halos", "sea", "fireworks", "ripples", "delivery")
+SUITES = (*SUMMARISED, "presets", "forms", "finale", "interaction", "scaling")
 
 
 def main() -> None:

@@ -143,9 +143,15 @@ def screenshot(name):
     bpy.data.images.remove(image)
 
 
+UNLIT = {"realistic": False, "light": 0}  # a firework with no lamp and no smoke, for checks that count objects
+
+
 def check_the_viewport_shows_each_frame():
     yield from stage(12, tool=False)
-    for preset, own in (("firework/peony", {"particle_size": 0.2}), ("firework/picture", {"scatter": 0})):
+    for preset, own in (
+        ("firework/peony", {"particle_size": 0.2, "realistic": False}),
+        ("firework/picture", {"scatter": 0}),
+    ):
         obj = api.add(preset, burst_frame=1, launch_height=0, gradient="#00FF00", size=6, **own)
         obj.rotation_euler.x = -np.pi / 2
 
@@ -381,7 +387,9 @@ def check_clicks_and_drags_make_hits():
 
 def check_a_click_on_the_sky_bursts_a_copy():
     yield from stage(30)
-    bpy.context.view_layer.objects.active = api.add("firework/ring", spread_time=0.5, fade_time=0.2, trail_steps=0)
+    bpy.context.view_layer.objects.active = api.add(
+        "firework/ring", spread_time=0.5, fade_time=0.2, trail_steps=0, **UNLIT
+    )
     yield from click((5, 2, 0))
     trial = bpy.data.objects[1]
     assert (trial.location - Vector((5, 2, 0))).length < 0.1 and trial.hide_render
@@ -396,7 +404,7 @@ def check_a_click_on_the_sky_bursts_a_copy():
 def check_undo_while_something_is_being_tried_out():
     yield from stage(12)
     api.change(rippling_plane(), life=60)
-    bpy.context.view_layer.objects.active = api.add("firework/ring", hold_time=60, trail_steps=0)
+    bpy.context.view_layer.objects.active = api.add("firework/ring", hold_time=60, trail_steps=0, **UNLIT)
     for spot in ((2, 1, 0), (-3, 1, 0)):
         with in_view():
             for number in range(2):
