@@ -58,7 +58,6 @@ class Effect:
     builds_up: Callable[[Values], bool] = lambda values: False  # whether it has yet to appear at its cue
     hover_radius: Callable[[Values], float] = lambda values: 1.0  # of its hover zone, where `zone_size` is 1
     width: Callable[[Values], float] = lambda values: 1.0  # roughly, in its own space; its size handle is at the edge
-    handles: tuple[tuple[str, float], ...] = ()  # settings to drag in the viewport, and how far along X each unit is
 
     @cached_property
     def settings(self) -> tuple[Setting, ...]:

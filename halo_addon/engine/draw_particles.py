@@ -51,6 +51,7 @@ class _Drawer:
     ) -> None:
         self._code, self._output = look_code.of(particles.look, view.view_transform, particles.covers), output
         self._are_quads, self._is_occluded = "across" in particles.shape, occluders is not None
+        self._given = tuple(particles.attributes)
         self._textures = {"ramps": shaders.texture(particles.ramps)} | ({"occluders": occluders} if occluders else {})
         self.scale = (particles.to_world.to_3x3() @ Vector((3**-0.5,) * 3)).length or 1.0
         numbers = np.zeros((particle_shaders.MAX_UNIFORMS, 4))
@@ -70,7 +71,9 @@ class _Drawer:
             arrays = {name: values[indices] for name, values in arrays.items()}
         if not (count := len(arrays["position"])):
             return
-        shader = particle_shaders.shader(way, self._code, self._are_quads, self._is_occluded, self._output.kind)
+        shader = particle_shaders.shader(
+            way, self._code, self._given, self._are_quads, self._is_occluded, self._output.kind
+        )
         if way == "POINT":
             batch = shaders.batch("POINTS", arrays)
         else:

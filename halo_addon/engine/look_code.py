@@ -1,11 +1,13 @@
 """A look as two GLSL functions of a particle."""
 
+from collections.abc import Container
 from functools import cache
 from typing import NamedTuple
 
 from mathutils import Matrix
 
 from ..blender import working_space
+from ..kernels.canvas import WIDTHS
 from ..looks import glsl, view
 from ..looks.particle import Look
 
@@ -19,10 +21,9 @@ class LookCode(NamedTuple):
     common: str  # what both need
     covers: bool  # if so, `light` is the colour as it was picked, and `coverage` the opacity
 
-    @property
-    def fields(self) -> dict[str, int]:
-        """How many numbers each attribute has."""
-        return {name: 3 if name == "tint" else 1 for name in self.attributes}
+    def widths(self, names: Container[str]) -> dict[str, int]:
+        """How many numbers each of these attributes has, of those that the look reads."""
+        return {name: WIDTHS.get(name, 1) for name in self.attributes if name in names}
 
 
 _READ_RAMP = """
@@ -59,5 +60,7 @@ def _written(look: type[Look], bleaches: bool, is_filmic: bool, space: Matrix | 
     code = LookCode(
         tuple(writer.attributes), tuple(writer.uniforms), tuple(writer.ramps), _READ_RAMP + light, coverage, "", covers
     )
-    fields = "".join(f" {'vec3' if width > 1 else 'float'} {name};" for name, width in code.fields.items())
+    fields = "".join(
+        f" {'vec3' if width > 1 else 'float'} {name};" for name, width in code.widths(code.attributes).items()
+    )
     return code._replace(common=f"{glsl.LIBRARY}struct Particle {{ vec3 position;{fields} }};\n")

@@ -193,34 +193,35 @@ _OUTPUTS = {
 _PAINT = "  paint = vec4(light(particle), coverage(particle, 0.0, vec2(1.0, 0.0), DEPTH));\n"
 
 
-def _main(code: LookCode, prefix: str, body: str, position: str = "position") -> str:
-    """A `main` that first gathers the particle from the inputs whose names start so."""
-    fields = "".join(f" particle.{name} = {prefix}{name};" for name in code.attributes)
+def _main(code: LookCode, given: tuple[str, ...], prefix: str, body: str, position: str = "position") -> str:
+    """A `main` that first gathers the particle from the inputs whose names start so. What is not given is 0."""
+    zeros = {name: "vec3(0.0)" if width > 1 else "0.0" for name, width in code.widths(code.attributes).items()}
+    fields = "".join(f" particle.{name} = {prefix + name if name in given else zero};" for name, zero in zeros.items())
     return f"void main() {{\n  Particle particle; particle.position = {position};{fields}\n{body}}}\n"
 
 
 @cache
-def shader(way: str, code: LookCode, are_quads: bool, is_occluded: bool, output: str) -> Any:
-    """`way` is "POINT", "SPLAT" or "WHOLE". An attribute's input is its name after `own_`."""
+def shader(way: str, code: LookCode, given: tuple[str, ...], are_quads: bool, is_occluded: bool, output: str) -> Any:
+    """`way` is "POINT", "SPLAT" or "WHOLE". The input of each `given` attribute is its name after `own_`."""
     inputs = {"position": 3} | ({"across": 3, "up": 3} if are_quads else {"radius": 1})
-    inputs |= {f"own_{name}": width for name, width in code.fields.items()}
+    inputs |= {f"own_{name}": width for name, width in code.widths(given).items()}
     samplers = ("ramps", "occluders") if is_occluded else ("ramps",)
     unhidden = occluders.UNHIDDEN if is_occluded else occluders.NEVER_HIDDEN
     blending = _COVERING.replace("OUTPUT", _OUTPUTS[output]) if code.covers else _ADDING
     look, paint = code.common + code.light + code.coverage + blending, {"paint": 4} if code.covers else {}
     painting = _PAINT.replace("DEPTH", "0.0" if way == "WHOLE" else "bump.depth") if code.covers else ""
     if way == "WHOLE":
-        passed = {f"passed_{name}": width for name, width in code.fields.items()}
-        passing = "".join(f"  passed_{name} = own_{name};\n" for name in code.attributes)
-        vertex = look + _main(code, "own_", _WHOLE + painting + passing + "  middle = position;\n")
-        fragment = look + unhidden + _main(code, "passed_", _WHOLE_FRAGMENT, "middle")
+        passed = {f"passed_{name}": width for name, width in code.widths(given).items()}
+        passing = "".join(f"  passed_{name} = own_{name};\n" for name in given)
+        vertex = look + _main(code, given, "own_", _WHOLE + painting + passing + "  middle = position;\n")
+        fragment = look + unhidden + _main(code, given, "passed_", _WHOLE_FRAGMENT, "middle")
         return shaders.build(
             PARAMS, inputs, {"peak": 3, "middle": 3} | paint | passed, {"spot": 3}, samplers, vertex, fragment
         )
     sides = "0.0, (params.to_view[0] * vec4(across, 0.0)).xyz, (params.to_view[0] * vec4(up, 0.0)).xyz"
     shape = sides if are_quads else "radius * params.lens.w, vec3(0.0), vec3(0.0)"
     vertex = _QUADRATURE + look + _BUMP
-    vertex += _main(code, "own_", (_POINT if way == "POINT" else _SPLAT).replace("SHAPE", shape) + painting)
+    vertex += _main(code, given, "own_", (_POINT if way == "POINT" else _SPLAT).replace("SHAPE", shape) + painting)
     if way == "POINT":
         flat = {"peak": 4, "place": 3, "to_disc": 3} | paint
         return shaders.build(PARAMS, inputs, flat, {}, samplers, vertex, blending + unhidden + _POINT_FRAGMENT)

@@ -28,7 +28,7 @@ class Particles(NamedTuple):
     to_world: Matrix
     position: Array
     shape: dict[str, Array]  # a `radius` for points, or for quads `across` and `up`: from the middle to two sides
-    attributes: dict[str, Array]  # those that the look reads
+    attributes: dict[str, Array]  # those that the look reads, and that it has
     numbers: list[tuple[float, ...]]  # its uniforms
     ramps: Array  # a row of colours for each
     trail: tuple[Array, Array] | None  # how far each particle's piece of its trail reaches back, and forward
@@ -69,7 +69,7 @@ def read(obj: Any, look: type[Look], to_world: Matrix) -> Particles | None:
         return None
     covers = shading.COVERS in material if material else features.covers(properties.settings_of(obj).blend)
     code = look_code.of(look, covers=covers)
-    attributes = {name: reader.attribute(name) for name in code.attributes}
+    attributes = {name: reader.attribute(name) for name in code.attributes if reader.has(name)}
     numbers: list[tuple[float, ...]] = [tuple(obj.get(shading.PREFIX + name) or (0, 0, 0, 0)) for name in code.uniforms]
     ramps = np.ones((max(len(code.ramps), 1), extras.RAMP_SAMPLES, 4), np.float32)
     for row, name in enumerate(code.ramps):
@@ -89,6 +89,9 @@ class _Points:
         self._data, count = data, len(data.points)
         self.position = read_attribute(data.attributes["position"]) if count else np.zeros((0, 3), np.float32)
         self.shape = {"radius": self.attribute("radius") * np.float32(DOT)}
+
+    def has(self, name: str) -> bool:
+        return name in self._data.attributes
 
     def attribute(self, name: str) -> Array:
         found, shape = (
@@ -118,6 +121,9 @@ class _Quads:
         if found := self._data.attributes.get(name):
             found.data.foreach_get("vector", uvs.ravel())
         return uvs
+
+    def has(self, name: str) -> bool:
+        return name == "tint" or name in self._data.attributes
 
     def attribute(self, name: str) -> Array:
         if name == "tint":
