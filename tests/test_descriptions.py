@@ -44,6 +44,8 @@ def test_other_ways_to_say_it(plain, others):
         ("Red & Blue to Silver Peony", ["red to silver & blue to silver"]),
         ("Red to Green & Blue to White", ["red to green & blue to white"]),
         ("Brocade to Red & Green", ["gold to red & gold to green"]),
+        ("Color Changing Peony", ["red to green"]),
+        ("Lemon Dahlia w/ White Glitter", ["lemon"]),
         ("Blue & Red Saturn", ["red", "blue"]),
         ("Palm w/ Green Mine & Silver Tail", ["gold", "green"]),
     ],

@@ -114,6 +114,12 @@ def test_a_change_of_colour_a_pistil_and_tips():
     assert hue(stars(tipped, 0.8)[1])[0] > 0.5 and hue(stars(tipped, 1.6)[1])[1] > 0.7
 
 
+def test_a_comets_tail_follows_its_head():
+    place, light, _ = seen(bench("Green Comet w/ Silver Tail"), 1)
+    head = place[light[:, 1] > 5 * light[:, 0]]
+    assert len(head) == 1 and np.sort(np.linalg.norm(place - head, axis=1))[10] < 1 and hue(light)[2] > 0.25
+
+
 def flashes(description, start, end):
     """How many points flare to five times their light of a frame before."""
     firework = bench(description)

@@ -47,6 +47,7 @@ class Part:
     colors: list[list[Flame]] = field(default_factory=list)  # for each share of the stars, their colours in turn
     finishes: dict[str, bool] = field(default_factory=dict)  # and whether each waits for the change of colour
     tips: list[Flame] = field(default_factory=list)
+    tail: Flame | None = None  # of the stars themselves
 
 
 @dataclass
@@ -74,6 +75,10 @@ def parse(text: str) -> Description:
     reader.finish()
     if not found.parts:
         raise HaloError(f"{brief(text)} names no firework. Give a colour or a type, as in {EXAMPLE}.")
+    first = found.parts[0]
+    if "changing" in meant and all(len(each) == 1 for each in first.colors):  # to a colour that it does not name
+        before = first.colors or [[FLAMES["red"]]]
+        first.colors = [[*each, FLAMES["red" if each == [FLAMES["green"]] else "green"]] for each in before]
     if len(found.parts) > MOST_PARTS:
         raise HaloError(f"A firework may have at most {MOST_PARTS} parts, and {brief(text)} has {len(found.parts)}.")
     return found
@@ -147,7 +152,7 @@ class _Reader:
         return not self._found.parts and self._waiting == Part()
 
     def read(self, word: str) -> None:
-        if word in ("shell", "cake"):
+        if word in ("shell", "cake", "changing"):
             return
         if word in SWEEPS:
             self._found.sweep, self._found.is_cake = word, True
@@ -210,6 +215,9 @@ class _Reader:
         waiting, parts = self._waiting, self._found.parts
         if self._last or (parts and not waiting.colors):
             self._give(self._main())
+        elif parts and "glitter" in waiting.finishes:  # as in "w/ white glitter"
+            parts[0].tail = waiting.colors[0][0]
+            parts[0].finishes |= waiting.finishes
         elif waiting != Part():
             waiting.kind = "pistil" if parts else "peony"
             parts.append(waiting)

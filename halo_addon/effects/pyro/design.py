@@ -32,6 +32,7 @@ class Layer(NamedTuple):
     tips: tuple[Flame, ...] = ()
     finishes: tuple[tuple[str, float], ...] = ()  # with the share of the burn at which each starts
     is_trailed: bool = False  # they shed sparks whatever their colour
+    tail: Flame | None = None  # the colour of those sparks, where it is not the usual one
     trail: float = 0.0  # seconds for which a spark glows
     sparks: int = 0  # that each star sheds
     spark_size: float = 0.0
@@ -86,6 +87,9 @@ def described(text: str, palette: str = "", height: float = 0.0) -> Design:
     height = height or said.numbers.get("height", own_height)
     shots = _shots(said, main.pattern)
     burn = said.numbers.get("duration") if len(shots) == 1 else None
+    if said.tail and main.pattern in FROM_THE_GROUND:  # as in "Red Comet w/ Silver Tail"
+        said.parts[0].tail = said.tail.colors[0][0] if said.tail.colors else FLAMES["gold"]
+        said.parts[0].finishes |= said.tail.finishes
     layers = [each for part in said.parts for each in _layers(part, calibre, height, burn, part is said.parts[0])]
     sparks = len(shots) * sum(layer.stars * (layer.sparks + 1) * _BRANCHES.get(layer.pattern, 1) for layer in layers)
     if len(shots) * sum(layer.stars for layer in layers) > MOST_SPARKS / 10 and main.pattern not in SPRAY_LIFE:
@@ -93,7 +97,7 @@ def described(text: str, palette: str = "", height: float = 0.0) -> Design:
     layers = [layer._replace(sparks=int(layer.sparks * min(MOST_SPARKS / sparks, 1))) for layer in layers]
     if main.pattern in FROM_THE_GROUND:
         width = {"WATERFALL": 2 * height, "GERB": 0.4 * height}.get(main.pattern, calibre.width * main.width)
-        return Design(tuple(_with_tail(layers, said.tail)), height, width, 0.0, None, shots)
+        return Design(tuple(layers), height, width, 0.0, None, shots)
     climb = calibre.climb * math.sqrt(height / calibre.height)
     tail = rising_tail(calibre.width, said.tail)
     return Design(tuple(layers), height, calibre.width * main.width, climb, tail, shots)
@@ -120,19 +124,6 @@ def rising_tail(width: float, part: Part | None = None) -> Layer:
         size=1.2 * size, colors=tuple(map(tuple, part.colors)) or fuse.colors, finishes=_finishes(part, ""),
         trail=1.2, sparks=2200, spark_size=0.36 * size, fray=0.8 * size,
     )  # fmt: skip
-
-
-def _with_tail(layers: list[Layer], tail: Part | None) -> list[Layer]:
-    """The tail of a comet or a mine is that of its own stars, as in "Red Comet w/ Silver Tail"."""
-    if tail is None:
-        return layers
-    first = layers[0]
-    flame = tail.colors[0][0] if tail.colors else FLAMES["gold"]
-    trailed = first._replace(
-        size=0.0, colors=((flame._replace(is_metal=True),),), tips=(), finishes=_finishes(tail, ""),
-        is_trailed=True, trail=max(first.trail, METAL_TRAIL),
-    )  # fmt: skip
-    return [first._replace(sparks=0), trailed, *layers[1:]]
 
 
 def _recolor(said: Description, palette: tuple[Flame, ...]) -> None:
@@ -169,7 +160,7 @@ def _layers(part: Part, calibre: Calibre, height: float, burn: float | None, is_
     flies = shape if shape.pattern in ("COMET", "CROSSETTE") or is_ball else stars
     size, colors = star_size(calibre.width), tuple(map(tuple, part.colors))
     finishes = _finishes(part, stars.finish)
-    is_trailed = bool(shape.trail or stars.trail) or "glitter" in part.finishes
+    is_trailed = bool(shape.trail or stars.trail or part.tail) or "glitter" in part.finishes
     is_metal = any(flame.is_metal for each in colors for flame in each) and "strobe" not in part.finishes
     trail = max(shape.trail, stars.trail) or (METAL_TRAIL if is_trailed or is_metal else STREAK)
     usual_burn = calibre.burn * flies.burn
@@ -178,12 +169,12 @@ def _layers(part: Part, calibre: Calibre, height: float, burn: float | None, is_
         reach = height if is_main else 0.5 * height
     count = max(round(calibre.stars * shape.stars), 1 if shape.pattern == "COMET" else 6)
     if shape.pattern in SPRAY_LIFE:
-        usual_burn, size, trail = 10.0, 0.022 * height**0.75, 0.0
+        usual_burn, size, trail = 10.0, 0.018 * height**0.75, 0.0
     burn = burn or usual_burn
     sparks = 190 * max(shape.sparks, stars.sparks) * (calibre.width / 90) ** 0.35 if trail > STREAK else 70
     layer = Layer(
         shape.pattern, count, reach, burn, flies.drag / min(burn, usual_burn), flies.sink * (calibre.width / 90) ** 0.4,
-        size * flies.head, colors, tuple(part.tips), finishes, is_trailed, trail, round(sparks),
+        size * flies.head, colors, tuple(part.tips), finishes, is_trailed, part.tail, trail, round(sparks),
         0.3 * size, 0.2 * size * max(shape.fray, stars.fray), bunching=flies.drag,
     )  # fmt: skip
     if shape.pattern == "COMET" and stars.pattern == "CROSSETTE":

@@ -62,7 +62,7 @@ KINDS = {
     "ring": Kind("RING", stars=0.3, burn=0.9, sink=4, head=1.15),
     "saturn": Kind("SATURN", stars=0.3, burn=0.9, sink=4, head=1.1),
     "heart": Kind("HEART", stars=0.35, burn=0.9, sink=3, head=1.15),
-    "falling leaves": Kind("CLOUD", stars=0.55, width=0.55, burn=3.0, drag=10, sink=5, head=0.85, finish="flutter"),
+    "falling leaves": Kind("CLOUD", stars=0.55, width=0.55, burn=3.0, drag=10, sink=5, head=0.65, finish="flutter"),
     "time rain": Kind("BALL", "gold", 0.3, 1.0, 1.9, 3.4, 9, 0.9, trail=2.4, sparks=2, fray=3, finish="glitter"),
     "salute": Kind("FLASH", "silver", 1.6, 0.45, 0.28, 4.5, 3, 0.35, trail=0.4, sparks=0.25),
     "shell of shells": Kind("SHELLS", stars=0.09, width=1.5, burn=1.15),
@@ -77,7 +77,7 @@ FINISHES = ("strobe", "glitter", "crackle")
 SWEEPS = ("straight", "fan", "z", "v", "w")  # of a cake's tubes
 
 _OTHER_WORDS = {
-    "chrysanthemum": "chrys, chry, chrysanth, mum, kiku",
+    "chrysanthemum": "chrys, chry, chrysanth, mum, kiku, wave",
     "peony": "peonies, pny, botan",
     "brocade": "broc, brc",
     "kamuro": "kam, crown, nishiki, nishiki kamuro",
@@ -111,14 +111,15 @@ _OTHER_WORDS = {
     "white": "wht",
     "gold": "golden, gld",
     "silver": "silv, slv, slvr, ti, titanium",
-    "multicolor": "multicolour, multi color, multi colour, multi, rainbow, assorted, variegated",
+    "multicolor": "multicolour, multi color, multi colour, multi, rainbow, assorted, mixed, variegated",
     "fan": "fanned",
     "z": "zigzag, zipper",
     "cake": "barrage",
     "with": "w/",
     "and": "&, +, /",
     "to": ">, ->, →, changing to",
-    "shell": "aerial, star, shape, shaped, color, colour, color changing, colour changing, effect",  # these add nothing
+    "changing": "color change, colour change",
+    "shell": "aerial, star, shape, shaped, color, colour, effect, ball, burst, bright",  # these add nothing
 }
 _OWN_WORDS = (*FLAMES, *KINDS, *FINISHES, *SWEEPS, *_OTHER_WORDS)
 WORDS = {word: word for word in _OWN_WORDS} | {

@@ -44,7 +44,8 @@ def _flames(stars: Stars, share: Array) -> tuple[tuple[Flame, ...], Array]:
     layer, colors = stars.layer, stars.layer.colors or ((PAINTED,),)
     shed_by = [
         [
-            flame if flame.is_metal or flame is PAINTED or not layer.is_trailed else _metal_of(each, flame)
+            layer.tail
+            or (flame if flame.is_metal or flame is PAINTED or not layer.is_trailed else _metal_of(each, flame))
             for flame in each
         ]
         for each in colors
@@ -157,7 +158,7 @@ def spray(design: Design, layer: Layer, random: Generator) -> list[Swarm]:
         swarms.append(replace(some, burn=burning.glitter(flames), glow=8 * some.glow, size=1.4 * some.size))
     streaks, behind = (
         swarm[np.arange(count).repeat(STREAK_DOTS)],
-        np.tile(np.linspace(0, 1, STREAK_DOTS, dtype=F32), count),
+        ((np.arange(STREAK_DOTS) + random.random((count, STREAK_DOTS))) / STREAK_DOTS).astype(F32).ravel(),
     )
     born = streaks.born + behind * F32(STREAK_TIME[layer.pattern])
     return [replace(streaks, born=born, glow=streaks.glow * (1 - 0.8 * behind)), *swarms]
