@@ -91,7 +91,7 @@ def test_every_opaque_movie_is_its_stills(rendered, tmp_path):
 @pytest.mark.parametrize("name", ["a.mov", "a.webm"])
 def test_a_movie_has_sound(scene, run, tmp_path, name):
     studio(4, 16, samples=1).render.ffmpeg.audio_mixrate = 44_100
-    sound.play_in_scene(scene, write_sound(tmp_path / "a.wav", drum_track(120, seconds=2, noise=0.2)[0]), 1)
+    sound.play_in_scene(scene, write_sound(tmp_path / "a.wav", drum_track(120, seconds=2, noise=0.2)[0]))
     assert run("render", save(tmp_path / "shot.blend"), "--frames", "1-6", "-o", name)[0] == 0
     heard = np.frombuffer(ffmpeg(tmp_path / name, "-ac", "1", "-ar", "8000", "-f", "f32le"), "<f4")
     assert (np.abs(heard) > 0.05).nonzero()[0][-1] / 8000 == pytest.approx(0.25, abs=0.045)

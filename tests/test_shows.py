@@ -272,3 +272,29 @@ def test_the_command_renders_a_logo(scene, tmp_path):
     )
     red, green, _ = Image.open(tmp_path / "a.png").convert("RGB").getpixel((32, 16))
     assert done.returncode == 0 and red > 200 and green < 40
+
+
+def test_an_idle_shell_takes_up_edits_that_were_put_off(scene):
+    shell = api.show("firework/ring", shells=2, interval=10, **SMALL)[1]
+    before = points(shell, 265 + 12)
+    go_to(1)
+    shell.parent.location.x = 3
+    go_to(2)
+    assert np.allclose(points(shell, 265 + 12), before)
+    go_to(400)
+    assert not len(points(shell))
+    scene.render.fps = 240
+    assert len(points(shell, 400))
+    go_to(5000)
+    shell.parent.scale = 0, 0, 0
+    assert not len(points(shell, 400))  # Cycles would crash on them
+
+
+def test_a_show_is_saved_without_its_points_and_opens_with_them(scene, tmp_path):
+    empty = save(tmp_path / "empty.blend").stat().st_size
+    shell = api.show('8" Gold Willow', shells=3, interval=0.1)[0]
+    before, name = points(shell, 70), shell.name
+    assert save(tmp_path / "a.blend").stat().st_size < empty + 2_000_000 < before.nbytes * 12
+    assert np.array_equal(points(shell), before)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert np.array_equal(points(bpy.data.objects[name]), before)

@@ -201,7 +201,7 @@ def test_under_an_aces_config_a_movie_is_its_stills(scene, tmp_path, monkeypatch
 
 def test_a_movie_has_the_sound_of_its_frames(ring, scene, run, tmp_path):
     samples, _ = drum_track(120, seconds=2, noise=0.2, silent=[(0, 0.5)])
-    sound.play_in_scene(scene, write_sound(tmp_path / "a.wav", samples), 1)
+    sound.play_in_scene(scene, write_sound(tmp_path / "a.wav", samples))
     assert run("render", save(tmp_path / "shot.blend"), "--frames", "7-18", "-o", "a.mp4", *SMALL)[0] == 0
     heard = import_module("aud").Sound(str(tmp_path / "a.mp4"))
     seconds = np.flatnonzero(np.abs(heard.data()).max(axis=1) > 0.1) / heard.specs[0]

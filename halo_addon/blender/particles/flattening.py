@@ -29,11 +29,20 @@ def guard(obj: bpy.types.Object) -> None:
             _limit(keyed[axis], obj, keyed)
         elif abs(obj.scale[axis]) < FLAT * longest and not has_strips:
             obj.scale[axis] = THIN * longest
-    may_change = keyed or driven or has_strips or obj.parent or obj.constraints
-    if may_change or abs(obj.matrix_basis.determinant()) < 1e-12:
+    if _may_collapse(obj):
         modifiers.attach(obj, MARK, _build)
     else:
         modifiers.detach(obj, MARK)
+
+
+def _may_collapse(obj: bpy.types.Object) -> bool:
+    """Under a parent that keeps its scale, such as a show's handle, thousands of shells go without the modifier."""
+    animation = obj.animation_data
+    curves = (*(compat.curves(animation.action, animation) or ()), *animation.drivers) if animation else ()
+    if _of_scale(curves) or (animation and animation.nla_tracks) or obj.constraints or obj.parent_type != "OBJECT":
+        return True
+    is_flat = abs((obj.matrix_parent_inverse @ obj.matrix_basis).determinant()) < 1e-12
+    return is_flat or (obj.parent is not None and _may_collapse(obj.parent))
 
 
 def _of_scale(curves: Iterable[bpy.types.FCurve]) -> dict[int, bpy.types.FCurve]:

@@ -5,8 +5,10 @@ The last few keep theirs, so that scrubbing over them makes nothing anew.
 
 from weakref import WeakKeyDictionary, WeakSet
 
+from .. import runtime
 from ..context import exists
 from ..datablocks import discard, discard_all
+from ..shows import handle as handles
 from . import own_material
 from .points import PointWriter
 
@@ -47,6 +49,13 @@ def empty(points: PointWriter) -> None:
 
 
 def shrink_for_saving() -> None:
+    """A show's burning shells are emptied too, as a finale has millions of points. The next update draws them again."""
+    for live in runtime.known():
+        if handles.find(live.obj) and not (live.bake or live.obj.library or live.obj.mode == "EDIT"):
+            points: PointWriter = live.points  # pyright: ignore[reportAttributeAccessIssue]
+            if points not in _freed or points.has_kernel:
+                rest(points)
+                live.redraw()
     _keep_at_most(0)
     # Before 5.1, a point cloud keeps its positions until it is replaced, which is too slow for playback.
     holding = [points for points in _freed if exists(points.obj) and points.count_held() and not points.has_kernel]

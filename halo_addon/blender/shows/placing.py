@@ -113,12 +113,11 @@ class Placer:
             shell = self._originals[kind] = create.add(piece.preset, settings | own, collection)
             live: Any = runtime.live_of(shell)
             shell.parent = handle
-            live.geometry.inspect(shell)  # it adds a modifier for the parent, which copies then have already
             own_material.share(shell)
             idle.empty(live.points)
             if piece.source:
                 shell[pieces.SOURCE] = piece.source
-        if piece.is_described:
+        if piece.is_described and original:
             shell.name = own["description"][:NAME_LENGTH]
         return shell
 

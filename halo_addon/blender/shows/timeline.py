@@ -81,15 +81,18 @@ def _write(handle: Any, shells: Sequence[Object]) -> None:
         lanes[on_frame[round(frame)]].append((frame, number, shell.get(KEYED, (-1, 0))[0] in selected))
         on_frame[round(frame)] += 1
         shell[KEYED] = number, frame
-    handle[CUES] = [0.0] * max(len(lanes), 1)
+    if len(handle.get(CUES, ())) != max(len(lanes), 1):
+        handle[CUES] = [0.0] * max(len(lanes), 1)
     if (data := handle.animation_data) and data.action and data.action.users > 1:  # as in a duplicated show
         data.action = data.action.copy()
     if not _curves(handle):
         handle.keyframe_insert(_PATH, index=0)
-    for curve in _curves(handle):
+    # The others are kept, as adding a curve has Blender work out the whole scene's dependencies again.
+    for curve in [curve for curve in _curves(handle) if curve.array_index not in lanes]:
         _all_curves(handle).remove(curve)
     for lane, keys in lanes.items():
-        curve = _all_curves(handle).new(_PATH, index=lane)
+        curve = _all_curves(handle).find(_PATH, index=lane) or _all_curves(handle).new(_PATH, index=lane)
+        curve.keyframe_points.clear()
         curve.keyframe_points.add(len(keys))
         for part in ("co", "handle_left", "handle_right"):
             curve.keyframe_points.foreach_set(part, [value for key in keys for value in key[:2]])

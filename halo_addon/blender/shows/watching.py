@@ -46,5 +46,12 @@ def _keep_in_step(handle: Object, scene: Scene, are_cues_edited: bool) -> None:
             editing.sync(handle)
 
 
-HANDLERS = (("frame_change_pre", _before_frame), ("depsgraph_update_pre", _before_update))
+@persistent
+def _after_load(*_: object) -> None:
+    """A show is saved without its points, and Blender tells no handler of a file's first evaluation."""
+    if timeline.any_in_file():
+        current_context().scene.update_tag()
+
+
+HANDLERS = (("frame_change_pre", _before_frame), ("depsgraph_update_pre", _before_update), ("load_post", _after_load))
 register, unregister = handles.register, handles.unregister
