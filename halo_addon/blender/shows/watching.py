@@ -50,6 +50,7 @@ def _keep_in_step(handle: Object, scene: Scene, are_cues_edited: bool) -> None:
 def _after_load(*_: object) -> None:
     """A show is saved without its points, and Blender tells no handler of a file's first evaluation."""
     if timeline.any_in_file():
+        current_context().view_layer.update()
         current_context().scene.update_tag()
 
 
