@@ -261,7 +261,10 @@ def test_a_bake_follows_a_shell_from_its_climb_to_its_smoke(scene):
     api.bake(shell)
     for frame, (place, count) in zip(frames, live, strict=True):
         assert shown(frame)[0] == pytest.approx(place, abs=0.3) and shown(frame)[1] == count
-    assert api.is_baked(shell) and live[-1][1] < live[1][1]
+    assert api.is_baked(shell) and live[-1][1] < live[1][1] and len(bpy.data.lights) == 1
+    bpy.data.objects.remove(shell)
+    bpy.context.view_layer.update()
+    assert not bpy.data.lights
 
 
 def test_many_bursts_share_a_few_lamps_and_leave_nothing_behind(scene, tmp_path):

@@ -21,7 +21,7 @@ from .sky import Burst, Sky
 if TYPE_CHECKING:
     from ...core.color import RGB
 
-NAME, MARK = "Firework Light", "halo_fx_lamps"
+NAME, MARK = "Firework Light", "halo_fx_lamps"  # on the shared lamps and their collection
 OWN = "halo_fx_lamp"  # on the lamp of a baked firework
 MOST = 16
 # Watts for each unit of a glow's light. Stars are far brighter than any picture of them shows.
@@ -31,6 +31,7 @@ WATTS = 90.0
 class Pool:
     fitted: object = None  # the state of the file when the lamps were last counted
     lamps: list[Object] = []
+    had_fireworks = False  # then; the last one may leave lamps to clear away
 
 
 def new_lamp(name: str) -> Any:
@@ -55,38 +56,45 @@ def _collection() -> Collection | None:
     return next((each for each in bpy.data.collections if MARK in each and each.is_editable), None)
 
 
-def _lamps_in(collection: Collection | None) -> list[Object]:
-    return [obj for obj in collection.objects if obj.type == "LIGHT"] if collection else []
+def _all_lamps() -> list[Object]:
+    return [obj for obj in bpy.data.objects if obj.type == "LIGHT" and obj.is_editable]
 
 
 def give_up() -> list[ID]:
-    """The blocks to delete with the last firework."""
-    collection, Pool.lamps = _collection(), []
-    return [*blocks_of(_lamps_in(collection)), collection] if collection else []
+    """The blocks to delete with the last firework that needs them."""
+    collection, lamps, Pool.lamps = _collection(), [lamp for lamp in _all_lamps() if MARK in lamp], []
+    is_only_ours = collection and not collection.children and all(MARK in obj for obj in collection.objects)
+    return [*blocks_of(lamps), *([collection] if collection and is_only_ours else ())]
+
+
+def _state(scene: Scene) -> object:
+    return Sky.edits, len(Sky.fireworks), len(bpy.data.objects), scene.session_uid
 
 
 def _fit(scene: Scene) -> None:
     """A lamp for each live firework that casts light, up to MOST."""
-    if Pool.fitted == (Sky.edits, len(bpy.data.objects), scene.session_uid):
+    if Pool.fitted == _state(scene):
         return
-    lit = {uid for uid, each in Sky.fireworks.items() if each.needs_lamp()}
-    collection = _collection()
-    lamps = _lamps_in(collection)
-    unused = blocks_of(lamps[len(lit) :]) if lit else give_up()
-    unused += blocks_of([obj for obj in bpy.data.objects if not obj.parent and OWN in obj and obj.is_editable])
-    if unused:
+    lit, found = {uid for uid, each in Sky.fireworks.items() if each.needs_lamp()}, _all_lamps()
+    lamps, orphans = (
+        [lamp for lamp in found if MARK in lamp],
+        [lamp for lamp in found if OWN in lamp and not lamp.parent],
+    )
+    count = min(len(lit), MOST)
+    if unused := blocks_of(orphans) + (blocks_of(lamps[count:]) if lit else give_up()):
         bpy.data.batch_remove(unused)
-    lamps = lamps[: len(lit)]
+    Pool.lamps = lamps[:count]
     if lit:
-        collection = collection or bpy.data.collections.new(f"{NAME}s")
+        collection = _collection() or bpy.data.collections.new(f"{NAME}s")
         collection[MARK] = True
-        while len(lamps) < min(len(lit), MOST):
-            lamps.append(new_lamp(NAME))
-            collection.objects.link(lamps[-1])
+        Pool.lamps += [new_lamp(NAME) for _ in range(count - len(Pool.lamps))]
+        for lamp in (lamp for lamp in Pool.lamps if not lamp.users):
+            lamp[MARK] = True
+            collection.objects.link(lamp)
         is_missing = scene.is_editable and collection not in scene.collection.children_recursive
         if is_missing and any(obj.session_uid in lit for obj in scene.objects):
             scene.collection.children.link(collection)
-    Pool.lamps, Pool.fitted = lamps, (Sky.edits, len(bpy.data.objects), scene.session_uid)
+    Pool.fitted, Pool.had_fireworks = _state(scene), bool(Sky.fireworks)
 
 
 def _shared_out(bursts: Sequence[Burst], count: int) -> list[tuple[Vector, float, Vector]]:
@@ -124,7 +132,7 @@ def _shine(depsgraph: Depsgraph) -> None:
 
 @persistent
 def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    if (Sky.fireworks or Pool.lamps) and not is_paused():
+    if (Sky.fireworks or Pool.had_fireworks) and not is_paused():
         with paused():
             if depsgraph.mode == "VIEWPORT":  # a render must not gain or lose objects
                 _fit(scene)

@@ -89,9 +89,8 @@ class LiveFirework(LiveParticles, sky.Firework):
             glow = light.at(preview.alter(moment) if preview else moment)
         except HaloError:  # which its own update reports
             return None
-        has_lamp = not self.is_baked and (
-            depsgraph.mode == "RENDER" or obj.visible_get(view_layer=depsgraph.view_layer)
-        )
+        is_shown = depsgraph.mode == "RENDER" or obj.visible_get(view_layer=depsgraph.view_layer)
+        has_lamp = is_shown and not (self.is_baked or own_lamp.KEPT in obj)
         return glow and Burst(in_world(glow, evaluated.matrix_world), moment.values.light * has_lamp)
 
     def uniforms(self, moment: Moment) -> Uniforms:
@@ -107,6 +106,7 @@ class LiveFirework(LiveParticles, sky.Firework):
             own_lamp.add(obj)
         elif not is_wanted and own_lamp.KEPT in obj:
             del obj[own_lamp.KEPT]
+            Sky.looked = None
             bpy.data.batch_remove(lamps.blocks_of(found))
 
     # Its own points.
