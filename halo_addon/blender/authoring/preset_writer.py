@@ -76,7 +76,8 @@ def _file_for(block: Image | VectorFont, role: str, preset: Path, copies: dict[P
             return relative
     stem = re.sub(r"[^\w -]", "_", preset.stem)
     names = (folder / f"{stem}-{role}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
-    file = next(name for name in names if _holds(name, content) or not (name.exists() or name.is_symlink()))
+    free = (name for name in names if copies.get(name, content) == content)
+    file = next(name for name in free if _holds(name, content) or not (name.exists() or name.is_symlink()))
     if not file.exists():
         copies[file] = content
     return Path(file.name)
