@@ -84,7 +84,7 @@ def _replace_words(texts: list[Element], pattern: re.Pattern[str]) -> list[str]:
 def _font_of(words: list[str], fallbacks: Sequence[Font]) -> bytes:
     # Without a space to stand for them, the marks of direction would be dropped, and the glyphs be too few.
     outlines = {name: TTGlyphPen(None).glyph() for name in (".notdef", "space")}
-    metrics = dict.fromkeys(outlines, (EM // 4, 0))
+    metrics: dict[str, tuple[int, int]] = dict.fromkeys(outlines, (EM // 4, 0))
     for number, word in enumerate(words):
         (glyphs, width), pen = lettering.set_line(word, None, fallbacks), TTGlyphPen(None)
         for glyph in glyphs:
