@@ -225,6 +225,11 @@ def add_family(family):
             "sea/classic",
             {"rows": 20, "columns": 20, "spacing": 1, "particle_size": 0.9, "wave_size": 5, "speed": 9},
         ),
+        "form": (
+            "form/classic",
+            {"shape": {"text": "O"}, "shape_size": 18, "upright": False, "count": 200, "fill": 4, "spin": 90}
+            | {"morph_to": [{"built_in": "STAR", "spin": 50}], "morph": 0.4, "dissolve": 0.2},
+        ),
         "picture": ("firework/picture", {"burst_frame": 6, "size": 16, "columns": 24}),
         "shell": ("firework/ring", {"burst_frame": 5, "size": 18, "particle_size": 0.6, "trail_steps": 3}),
         "shockwave": ("shockwave/nova", {"burst_frame": 1, "sparks": 40, "particle_size": 0.4}),
@@ -234,7 +239,7 @@ def add_family(family):
     return obj
 
 
-FAMILIES = ("halo", "sea", "picture", "shell", "shockwave", "ripple")
+FAMILIES = ("halo", "form", "sea", "picture", "shell", "shockwave", "ripple")
 
 
 # Renders frames of a .blend in a Blender that has no add-on and runs no scripts.
