@@ -142,6 +142,8 @@ def update(scene: Scene, depsgraph: Depsgraph, is_new_frame: bool) -> None:
     fps, layer = fps_of(scene), current_context().view_layer
     # Edits are watched for only in the view layer that is in use.
     is_in_use = layer is not None and depsgraph == layer.depsgraph
+    for live in _file.lives.values() if _file.fps not in (0, fps) else ():
+        live.forget()  # even an idle one, whose frames are now others
     if fps != _file.fps or not is_in_use:
         _file.fps = fps
         mark_all_edited()

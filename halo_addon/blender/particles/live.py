@@ -18,8 +18,9 @@ from ..datablocks import discard
 from ..delivery import baked
 from ..live import Circle, Delivery, LiveEffect
 from ..nodes import display, modifiers, shading
+from ..shows import handle as handles
 from . import blending, extras, idle, joined, own_material, particle_material, sample
-from .geometry import Geometry
+from .geometry import OWN_POINTS, Geometry
 from .points import PointWriter
 
 MARGIN = 1.0  # frames around a lifespan in which the geometry stays, for motion blur
@@ -33,6 +34,7 @@ class LiveParticles(LiveEffect):
         self.points = PointWriter(obj, effect, self.geometry, self.look, self.source)
         self._is_reshaped = False  # its settings or its source were edited since it was last drawn
         self._in_edit_mode = self._has_modifiers = False
+        self._is_unchecked = False  # it was marked as edited, and may or may not have to stop being idle
         self._due_during: tuple[float, float] | None = None  # set while idle, and sure to stay so at other frames
 
     @classmethod
@@ -94,6 +96,11 @@ class LiveParticles(LiveEffect):
     def forget(self) -> None:
         super().forget()
         self.points.forget()
+        self._due_during = None
+
+    def mark_edited(self) -> None:
+        super().mark_edited()
+        self._is_unchecked = True
 
     def on_setting_changed(self, name: str) -> None:
         super().on_setting_changed(name)
@@ -116,9 +123,20 @@ class LiveParticles(LiveEffect):
         self.points.outdate()
 
     def is_due(self, frame: float, is_new_frame: bool) -> bool:
-        if self._due_during and not self._is_edited:
+        if self._due_during and self._is_unchecked:
+            self._due_during, self._is_unchecked = None if self._is_disturbed() else self._due_during, False
+        if self._due_during:
             return self._due_during[0] <= frame <= self._due_during[1]
         return super().is_due(frame, is_new_frame)
+
+    def _is_disturbed(self) -> bool:
+        """Whether an edit concerns it while it is idle. A show's shells put off the others until they wake."""
+        obj, data = self.obj, self._data
+        if self._is_reshaped or self.delivery or self.preview or self._state != display.State.IDLE:
+            return True
+        if obj.animation_data or not handles.find(obj) or data.get(OWN_POINTS) != self.points.count_held():
+            return True
+        return self.reader.read(obj) != self.reader.values
 
     def inspect(self, evaluated: Object, scene: Scene) -> None:
         obj = self.obj
