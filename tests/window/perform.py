@@ -664,13 +664,27 @@ def show_choices(operator="", enum="halo_fx_preset"):
     bpy.context.window_manager.popup_menu(draw)
 
 
-def check_the_show_dialog_lays_out_a_show():
+def check_the_show_dialog_lays_out_a_show_whose_cues_can_be_dragged():
     yield from stage(tool=False)
     with in_view():
         bpy.ops.halo_fx.show("INVOKE_DEFAULT", presets={"firework/ring"}, shells=2)
     yield 0.4
     hand("key", "Return")
-    yield from until(lambda: [obj.name[:4] for obj in bpy.context.scene.objects] == ["Ring"] * 2, 10)
+    yield from until(lambda: "Ring.001" in bpy.context.scene.objects, 10)
+
+    def bursts():
+        return [api.settings(bpy.data.objects[name]).burst_frame for name in ("Ring", "Ring.001")]
+
+    bpy.context.window_manager.halo_fx_cue = bpy.data.objects.find("Ring.001")  # as a click on its row does
+    timeline = next(each for each in window().screen.areas if each.ui_type == "TIMELINE")
+    hand("mousemove", timeline.x + 600, window().height - timeline.y - 20)
+    yield 0.3
+    with in_view():
+        bpy.ops.ed.undo_push()
+    hand("key", "--delay", 150, "g", "7", "Return")
+    yield from until(lambda: bursts() == [25, 56], 10)
+    hand("key", "ctrl+z")
+    yield from until(lambda: bursts() == [25, 49], 10)
 
 
 def check_every_dialog_and_menu_opens():
