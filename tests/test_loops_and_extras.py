@@ -103,7 +103,7 @@ def test_the_viewport_amount_is_a_sample_and_renders_get_all(scene, tmp_path, fa
         shown = points(obj, frame)
     assert len(shown) < 0.7 * len(everything) and np.array_equal(render(tmp_path, FRAME), expected)
     assert len(points(obj)) == len(shown)
-    if family != "shell":  # whose trails are staggered anew
+    if family not in ("shell", "form"):  # a shell's trails are staggered anew, and a form is spread anew
         assert np.abs(shown[::9, None] - everything).sum(axis=2).min(axis=1).max() < 1e-3
 
 

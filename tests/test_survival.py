@@ -32,6 +32,7 @@ from halo_addon import api
 from halo_addon.blender import properties, runtime
 from halo_addon.blender.nodes import shading
 from halo_addon.blender.play.session import Session
+from halo_addon.blender.stores import store_of
 from halo_addon.ripple.materials import glow_node
 from halo_addon.ripple.shader import rings, table_image
 
@@ -62,12 +63,15 @@ def same(one, other):
 def fresh_look(obj):
     effect, settings = properties.effect_of(obj), api.settings(obj)
     given = runtime.live_of(obj).reader.read(obj)._asdict()
+    if effect.kind == "form":
+        given |= {link.name: store_of(link).read(settings) for link in effect.links}
     if effect.kind == "ripple":
         given["target"] = target = bpy.data.objects.new("Fresh", obj.data)
         bpy.context.scene.collection.objects.link(target)
     twin = api.add(
         {
             "gather": "halo/gather",
+            "form": "form/classic",
             "sea": "sea/classic",
             "picture": "firework/picture",
             "shell": "firework/ring",
@@ -93,7 +97,7 @@ def fresh_look(obj):
 def nudge(obj):
     """Change a setting that changes the look."""
     settings = api.settings(obj)
-    name = next(name for name in ("outer_radius", "height", "size", "reach") if hasattr(settings, name))
+    name = next(name for name in ("outer_radius", "height", "size", "reach", "shape_size") if hasattr(settings, name))
     setattr(settings, name, getattr(settings, name) * 1.1 % 40 + 0.5)
 
 

@@ -10,27 +10,23 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Array, chunks
+from ..core.recent import Recent
 
 F32 = np.float32
 FLOWS = 12  # rounds of flowing, each along a new set of axes
 WITNESSES, BINS = 8192, 1024  # the points from which a flow is worked out, and the steps of its table
 SWAPS, LEAST_ROUNDS, MOST_ROUNDS = 20_000_000, 120, 1500  # pairs tried in all, within these numbers of rounds
 INDEX_BITS = 32
-KEPT = 8
 
 Progress = Callable[[float], None]  # told the share that is done, from 0 to 1
 
-_recent: dict[tuple[int, int, int], Array] = {}
+_recent = Recent[Array](8)
 
 
 def match(first: Array, second: Array, progress: Progress = lambda share: None) -> Array:
     """For each point of `first`, its partner's index in `second`. Moving or resizing either changes nothing."""
     key = len(first), zlib.crc32(first.tobytes()), zlib.crc32(second.tobytes())
-    partners = _recent.pop(key, None)
-    _recent[key] = _matched(first, second, progress) if partners is None else partners
-    if len(_recent) > KEPT:
-        del _recent[next(iter(_recent))]
-    return _recent[key]
+    return _recent.get(key, lambda: _matched(first, second, progress))
 
 
 def _matched(first: Array, second: Array, progress: Progress) -> Array:

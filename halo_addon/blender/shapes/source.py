@@ -3,12 +3,14 @@
 import sys
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import bpy
 from bpy.types import ID, Depsgraph, Object, Scene
 
 from ...core.errors import HaloError, brief
+from ...core.recent import Recent
 from ...effects import features
 from ...effects import shapes as declared
 from ...pictures import cells
@@ -24,6 +26,7 @@ from . import dependencies, snapshots
 from .models import FollowedModel
 
 NOTHING = Chosen()
+_recent = Recent[Shape](4)  # so that an undo, or a second effect, need not read a shape again
 SLOW = 200_000  # from this many particles on, matching says that it is at work
 
 
@@ -128,7 +131,7 @@ class ShapeSource(Source):
         if not self._stamps:
             return NOTHING
         self._kept = {
-            stamp: self._kept.get(stamp) or _read(group, self._lights_dark)
+            stamp: self._kept.get(stamp) or _recent.get(stamp, partial(_read, group, self._lights_dark))
             for stamp, group in zip(self._stamps, _groups(obj), strict=True)
             if isinstance(stamp, tuple)
         }
