@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Object
+from bpy.types import Collection, Object, PropertyGroup
 
 from ..core.errors import HaloError, unknown
+from ..effects import features
 from . import properties
-from .datablocks import discard
+from .context import is_paused
+from .datablocks import discard_all
 from .stores import Store
 
 MARK = "halo_fx_fields"  # on a collection that we made, which is in no scene
@@ -19,6 +21,15 @@ _SHAPES = ("POINT", "LINE", "PLANE")
 class FieldStore(Store):
     def resolve(self, value: object) -> Any:
         return resolve(value)
+
+    def write(self, group: PropertyGroup, resolved: Any) -> None:
+        super().write(group, resolved)
+        if not is_paused():  # until then, an error may put the old list back
+            _discard_unused()
+
+
+def _discard_unused() -> None:
+    discard_all([each for each in bpy.data.collections if MARK in each and not each.library])
 
 
 def is_field(obj: Object) -> bool:
@@ -85,7 +96,11 @@ def entries(effect: Object) -> list[Any]:
 
 def relist(effect: Object, listed: Sequence[Any]) -> None:
     """Always in a new collection, as a duplicate of the effect may share the old one."""
-    settings = properties.settings_of(effect)
-    old, settings.fields = settings.fields, resolve(list(listed))
-    if old and MARK in old and not old.library:
-        discard(old)
+    properties.settings_of(effect).fields = resolve(list(listed))
+    _discard_unused()
+
+
+def own_list(obj: Object) -> Collection | None:
+    """The collection that we made for an effect, if it has one."""
+    listed = properties.settings_of(obj).fields if properties.can(obj, features.PARTICLES) else None
+    return listed if listed and MARK in listed else None

@@ -28,8 +28,10 @@ class HALO_FX_OT_add_field(FieldOperator):
     kind: bpy.props.EnumProperty(name="Kind", items=_KINDS)
 
     def run(self, context: Context) -> None:
+        from ..blender.authoring import sizing
+
         effect, kind = context.object, self.kind
-        listed, size = field_lists.entries(effect), max(*effect.dimensions[:], 0.1)
+        listed, size = field_lists.entries(effect), sizing.size_of(effect)
         bpy.ops.object.effector_add(type=kind)
         added: Any = context.object
         added.field.use_max_distance, added.field.distance_max = kind != "TURBULENCE", REACH * size

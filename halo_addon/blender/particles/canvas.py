@@ -98,7 +98,7 @@ class AttributeCanvas(Canvas):
     def has(self, name: str) -> bool:
         if self._names is None:
             self._names = set(self._attributes.keys())
-        return name in self._names
+        return name in self._names or name in self._arrays
 
     def remove(self, names: tuple[str, ...]) -> None:
         for name in names:

@@ -85,7 +85,7 @@ class Stroke:
 
 
 def new_field(scene: Scene) -> Object:
-    """An ordinary force field. Python can make one only by an operator, which no frame handler may call."""
+    """An ordinary force field. Not for a frame handler, as only an operator can make one."""
     obj: Any = bpy.data.objects.new("Pointer", None)
     scene.collection.objects.link(obj)
     with bpy.context.temp_override(object=obj, active_object=obj):
