@@ -227,8 +227,8 @@ def add_family(family):
         ),
         "form": (
             "form/classic",
-            {"shape": {"text": "O"}, "shape_size": 18, "upright": False, "count": 200, "fill": 4, "spin": 90}
-            | {"morph_to": [{"built_in": "STAR", "spin": 50}], "morph": 0.4, "dissolve": 0.2, "dissolve_roughness": 0},
+            {"shape": {"text": "O"}, "shape_size": 18, "upright": False, "count": 200, "fill": 4, "spin": 40}
+            | {"morph_to": [{"built_in": "STAR", "spin": 25}], "morph": 0.4, "dissolve": 0.2, "dissolve_roughness": 0},
         ),
         "picture": ("firework/picture", {"burst_frame": 6, "size": 16, "columns": 24}),
         "shell": ("firework/ring", {"burst_frame": 5, "size": 18, "particle_size": 0.6, "trail_steps": 3}),
