@@ -13,7 +13,7 @@ from bpy.types import ID, Material, Object
 from ...core.effect import Effect
 from ...effects import features
 from ...looks.particle import Look
-from .. import compat, properties
+from .. import field_lists, compat, properties
 from ..nodes import shading
 from . import look_groups, particle_material, spare_gradients
 from .geometry import Geometry
@@ -102,7 +102,7 @@ def parts(block: ID) -> list[ID]:
     """The data-blocks of ours that a part of an effect uses, once for each use."""
     if isinstance(block, bpy.types.Object):
         held = (value for key, value in block.items() if key.startswith(shading.PREFIX))
-        return [each for each in (block.data, *held) if isinstance(each, ID)]
+        return [each for each in (block.data, field_lists.own_list(block), *held) if isinstance(each, ID)]
     if isinstance(block, bpy.types.Material) and shading.MARK in block:
         nodes: Any = block.node_tree and block.node_tree.nodes
         images = (getattr(node, "image", None) for node in nodes)
