@@ -130,6 +130,13 @@ def test_a_loop_repeats_with_no_particle_out_of_place(loop, life):
         assert np.allclose(bench.at(0.01), bench.at(0.01 + loop), atol=1e-3)
 
 
+def test_a_rate_that_pulses_for_ever_loops_and_has_room_at_any_frame():
+    pulse = Track(lambda frame: 300.0 * (frame % 48 < 6))
+    for loop in (0, 2):
+        bench = emitter({"rate": pulse}, life=3, loop=loop)
+        assert [len(alive(bench, seconds)) for seconds in (0.5, 2.5, 3.5, 90.5)] == [150 if loop else 75, 150, 75, 150]
+
+
 def test_sparks_leave_their_particle_and_nothing_sinks_through_the_floor():
     bench = emitter(**JET, rate=0.5, life=2, gravity=0, velocity=1, sparks=50, shed_from=1, spark_velocity=1)
     born = schedule.PHASE / 0.5

@@ -143,6 +143,25 @@ def test_a_halo_s_trail_is_where_its_particles_were_in_the_world(scene, move):
     assert np.allclose(points(obj, 20), np.vstack([points(obj, frame)[:20] for frame in (20, 16, 12)]), atol=1e-4)
 
 
+def test_keys_that_are_deleted_and_made_again_are_read_afresh(scene):
+    obj = api.add("emitter/classic", **DROPS)
+    by_keys(obj)
+    points(obj, 2)
+    bpy.data.actions.remove(obj.animation_data.action)
+    by_keys(obj)
+    assert np.allclose(oldest_first(obj, 38.5)[-1], matrix(obj, 38)[:3, 3], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"rate": 0}, {"speed": 0, "prewarm": True}, {"life": 0.001}, {"loop": 0.01}, {"shape": "line"}]
+)
+def test_extremes_give_finite_numbers(scene, settings):
+    busy = {"rate": 20, "sparks": 2, "curl": 1, "floor": True, "gravity": 0, "trail_steps": 2, "grow": 1}
+    obj = keyed(api.add("emitter/classic", **busy | settings), "scale", {5: (0, 0, 0), 9: (-1, 2, 1)})
+    for frame in (-3, 4, 7, 30):
+        assert np.isfinite(points(obj, frame)).all() and np.isfinite(attribute(obj, "radius")).all()
+
+
 def test_an_older_file_keeps_its_trails_with_the_object(scene):
     bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests" / "fixtures" / "format1.blend"))
     halos = [live.obj for live in runtime.lives() if live.effect.accepts("stay_behind")]

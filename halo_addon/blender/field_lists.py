@@ -82,7 +82,8 @@ def _new(listed: Iterable[Any]) -> Collection:
     collection = bpy.data.collections.new("Halo FX Fields")
     collection[MARK] = True
     for each in dict.fromkeys(listed):
-        (collection.children if isinstance(each, Collection) else collection.objects).link(each)
+        holder: Any = collection.children if isinstance(each, Collection) else collection.objects
+        holder.link(each)
     return collection
 
 

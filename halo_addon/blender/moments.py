@@ -1,8 +1,9 @@
 """Reads an object's settings, keys and surroundings into a `Moment`."""
 
 import math
+from typing import cast
 
-from bpy.types import Depsgraph, Object
+from bpy.types import Depsgraph, Object, Scene
 from mathutils import Vector
 
 from ..core.effect import Effect, Values
@@ -52,7 +53,7 @@ class MomentReader:
         elif animated and (keyed := self._read_keyed(evaluated)) != self._keyed:
             self.values, self._keyed = self.read(evaluated), keyed
         if is_edited:
-            self.surroundings.read(depsgraph.scene, self.values, self._looks_back())
+            self.surroundings.read(cast(Scene, depsgraph.scene), self.values, self._looks_back())
         moment = self._in_world(Moment.of(self._effect, self.values, frame, fps, self._history), evaluated)
         if self.faces_camera and (camera := depsgraph.scene_eval and depsgraph.scene_eval.camera):
             eye = evaluated.matrix_world.inverted_safe() @ camera.matrix_world

@@ -22,40 +22,37 @@ TOLERANCE = 2e-3
 
 
 class Surroundings:
-    """Keeps whatever has not changed, and with it all that was worked out from it."""
+    """Keeps each path that has not changed, and with it all that was worked out from it."""
 
     def __init__(self, obj: Object, effect: Effect) -> None:
         self._obj, self._effect = obj, effect
         self.world = World()
         self.blocks: set[int] = set()  # by session_uid: an edit to one of these may change the world
-        self._fields: dict[int, Field] = {}
+        self._paths: dict[int, Path] = {}  # by session_uid
 
     def leaves_particles(self, values: Values) -> bool:
         effect = self._effect
-        return (
-            effect.can(features.TRAILS)
-            and values.stay_behind
-            and (effect.can(EMITS) or values.trail_steps > 0)
-        )
+        return effect.can(features.TRAILS) and values.stay_behind and (effect.can(EMITS) or values.trail_steps > 0)
 
     def read(self, scene: Scene, values: Values, looks_back: bool) -> None:
         if not self._effect.can(features.PARTICLES):
             return
         self.blocks, lap = set(), values.loop * fps_of(scene) if self._effect.can(features.LOOP) else 0
+        known, self._paths = self._paths, {}
 
         def path_of(obj: Object) -> Path:
-            return paths.of(obj, fps_of(scene), self.blocks).looped(getattr(values, self._effect.cue), lap)
+            path = paths.of(obj, fps_of(scene), self.blocks).looped(getattr(values, self._effect.cue), lap)
+            path = self._paths[obj.session_uid] = known.get(obj.session_uid, path).updated(path)
+            return path
 
-        fields = {obj.session_uid: self._field(obj, path_of) for obj in self._listed(scene)}
-        path, was = None, self.world.path
+        path, fields = None, tuple(self._field(obj, path_of) for obj in self._listed(scene))
         if self.leaves_particles(values) or (fields and looks_back):
             try:
                 path = path_of(self._obj)
             except animation.Unfollowable as reason:
                 if self.leaves_particles(values):
                     raise lost(str(reason)) from None
-        path = was if path and was and path.stamp == was.stamp else path
-        self.world, self._fields = World(path, tuple(fields.values())), fields
+        self.world = World(path, fields)
 
     def _listed(self, scene: Scene) -> list[Object]:
         if (listed := properties.settings_of(self._obj).fields) is None:
@@ -77,8 +74,7 @@ class Surroundings:
             raise HaloError(f"The field {obj.name!r} must be known at every frame, but {reason}.") from None
         if obj.animation_data and obj.animation_data.action:
             self.blocks.add(obj.animation_data.action.session_uid)
-        was = self._fields.get(obj.session_uid)
-        return was if was and was.stamp == field.stamp else field
+        return field
 
     def check(self, moment: Moment) -> None:
         """Blender has just placed the object. If our path differs here, its past is wrong too."""

@@ -33,8 +33,8 @@ def longest_life(values: Values, life: Any) -> Any:
 
 def limit(values: Values, alive: float | None = None) -> None:
     """`alive` is the most particles at one time."""
-    alive = values.rate * longest_life(values, values.life) if alive is None else alive
-    points = round(alive) * (values.sparks + 1) * (values.trail_steps + 1)
+    steady = values.rate * longest_life(values, values.life)
+    points = round(steady if alive is None else alive) * (values.sparks + 1) * (values.trail_steps + 1)
     common.limit_points(points, "'rate', 'life', 'sparks' and 'trail_steps'")
 
 

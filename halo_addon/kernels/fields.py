@@ -191,15 +191,17 @@ class Push:
 
     def _falloff(self, offset: Array, distance: Array) -> Array:
         """Blender's own, but for the soft edge."""
-        has, (_, *along, power, least, most) = self._is, self._numbers.values()
+        has, numbers = self._is, self._numbers
         is_round = has.falloff_type == "SPHERE" and has.z_direction == "BOTH"
         height = distance if is_round else dot(offset, self._axis)
         reach = distance if has.falloff_type == "SPHERE" else np.abs(height)
-        falloff = _faded(reach, *along, has.use_min_distance, has.use_max_distance)
+        limits = numbers["distance_min"] * has.use_min_distance, numbers["distance_max"]
+        falloff = _faded(reach, numbers["falloff_power"], *limits, has.use_max_distance)
         if has.falloff_type != "SPHERE":
             aside = np.sqrt(np.maximum(dot(offset, offset) - height * height, 0))
             aside = aside if has.falloff_type == "TUBE" else np.degrees(np.arctan2(aside, height))
-            falloff *= _faded(aside, power, least, most, has.use_radial_min, has.use_radial_max)
+            limits = numbers["radial_min"] * has.use_radial_min, numbers["radial_max"]
+            falloff *= _faded(aside, numbers["radial_falloff"], *limits, has.use_radial_max)
         if has.z_direction != "BOTH":
             falloff *= height >= 0 if has.z_direction == "POSITIVE" else height <= 0
         if has.use_gravity_falloff and has.type == "FORCE":
@@ -207,9 +209,8 @@ class Push:
         return falloff
 
 
-def _faded(distance: Array, power: Array, least: Array, most: Array, use_least: bool, use_most: bool) -> Array:
+def _faded(distance: Array, power: Array, least: Array, most: Array, use_most: bool) -> Array:
     """Blender's push stops dead at the maximum, which would tear the particles. Ours fades over the outer half."""
-    least = least * use_least
     falloff = (1 + np.maximum(distance - least, 0)) ** -power if power.any() else np.ones_like(distance)
     if use_most:
         inside = (most - distance) / np.maximum(most - np.maximum(least, most / 2), F32(1e-6))

@@ -27,6 +27,13 @@ class Path:
     def still(cls, matrix: Array) -> "Path":
         return cls(lambda frames: np.tile(matrix[:3], (len(frames), 1, 1)), matrix.tobytes(), moves=False)
 
+    def updated(self, path: "Path") -> "Path":
+        """`path`, or this one with all that it has sampled if they are alike. Its old curves may be gone."""
+        if path.stamp != self.stamp:
+            return path
+        self._sample = path._sample
+        return self
+
     def looped(self, start: float, length: float) -> "Path":
         is_changed = length and self.moves
         return Path(looping(self._sample, start, length), (self.stamp, start, length)) if is_changed else self
@@ -69,6 +76,13 @@ class Path:
 
 def looping(sample: Sampler, start: float, length: float) -> Sampler:
     """If a motion ends a loop where it began, then what came before the loop is the loop's own end."""
+
+    def updated(self, path: "Path") -> "Path":
+        """`path`, or this one with all that it has sampled if they are alike. Its old curves may be gone."""
+        if path.stamp != self.stamp:
+            return path
+        self._sample = path._sample
+        return self
 
     def looped(frames: Array) -> Array:
         is_closed = frames.min() < start and np.allclose(*sample(np.array([0, length]) + start), atol=CLOSED)

@@ -1,7 +1,6 @@
 """What an effect may know of the scene around it: its own path, and the force fields that it lists."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from .history import Track
@@ -31,8 +30,7 @@ class Switches(NamedTuple):
     seed: int = 1
 
 
-@dataclass(frozen=True, eq=False)
-class Field:
+class Field(NamedTuple):
     switches: Switches
     numbers: Mapping[str, Track | float]  # one for each of NUMBERS
     path: Path

@@ -62,7 +62,7 @@ def simulation_zone(values: Values) -> Object:
     step = 1 / (FPS * values.life)
     is_dead = peer.math("GREATER_THAN", age, 1 - 1.5 * step)
     stream = peer.node("GeometryNodeDeleteGeometry", {0: entering["Geometry"], "Selection": is_dead})[0]
-    stream = stored(stream, "heading", velocity + (0, 0, -values.gravity / FPS), "FLOAT_VECTOR")
+    stream = stored(stream, "heading", velocity + peer.join(0, 0, -values.gravity / FPS), "FLOAT_VECTOR")
     stream = peer.node("GeometryNodeSetPosition", {0: stream, "Offset": velocity * (1 / FPS)})[0]
     joined = peer.node("GeometryNodeJoinGeometry", {0: stored(stream, "age", age + step)})
     peer.feed(joined.node.inputs[0], born)
@@ -96,7 +96,7 @@ def _beside_a_zone(points: int) -> None:
 
 
 def _extras(points: int) -> None:
-    obj = _stream(points)
+    obj: Any = _stream(points)
     obj.driver_add("location", 0).driver.expression = "sin(frame / 9)"
     obj.driver_add("rotation_euler", 1).driver.expression = "frame / 30"
     near, far = (median(go_to, range(first, first + PLAYED)) for first in (100, 100_000))
