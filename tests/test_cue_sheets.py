@@ -29,6 +29,7 @@ SAVED = {
     '"text: Année, 2027",, 0, 00:01:02:12, "1,250"'.encode(),
     "other units": 'time (ms);effect;position [cm];angle\n1500;4" Red Peony;-4050;-10\n'
     "62 500;text: Année, 2027;125000".encode(),
+    "row of units": CLEAN.replace("angle\n", "angle\ns,-,(m),°\n").encode(),
     "frames": 'frame,effect,position,angle\n37,4" Red Peony,-40.5,-10\n1501,"text: Année, 2027",1.25E+03'.encode(),
 }
 

@@ -45,6 +45,7 @@ SHARED = (
     Number("wind", 2.0, "Speed of the wind, as if the shells were full size", 0, 50, (0, 15), "speed", use=Use.FIXED),
     Number("wind_direction", 0.0, "Degrees from +X to where the wind blows", -360, 360, use=Use.FIXED),
     Number("smoke", 1.0, "How much smoke the shells leave. 0 is none", 0, 10, (0, 3), use=Use.FIXED),
+    Number("light", 1.0, "How strongly the bursts light the scene. 0 is not at all", 0, 1000, (0, 4), use=Use.FIXED),
 )
 SIZE = Number("size", 12.0, "Width of the sky. The whole show grows with it", 0.001, FAR, (1, 1000), "length")
 HANDLE = (SIZE, *SHARED)

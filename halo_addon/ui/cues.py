@@ -144,11 +144,12 @@ class HALO_FX_OT_cues_save(ShowOperator):
     bl_label = "Save Cue Sheet"
     bl_options = {"REGISTER"}
 
-    filepath: bpy.props.StringProperty(subtype="FILE_PATH", default="cues.csv")
+    filepath: bpy.props.StringProperty(subtype="FILE_PATH")
     filter_glob: bpy.props.StringProperty(default="*.csv", options={"HIDDEN"})
     check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
+        self.filepath = self.filepath or "cues.csv"
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 

@@ -55,6 +55,8 @@ class HALO_FX_OT_show(HaloOperator):
             layout.prop(self, name)
         for label, options in (("Sky", shows.SKY), ("Timing", shows.TIMING), ("Highlights", shows.HIGHLIGHTS)):
             if body := _section(layout, label, is_open=options is shows.SKY):
+                if options is shows.SKY:
+                    body.label(text="Give a width or a height. A real show is about 400 m wide.")
                 for option in options:
                     body.prop(self, option.name)
         if body := _section(layout, "Your Own Shells", is_open=False):

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ _NUMBERS: dict[str, tuple[Number, dict[str, float]]] = {
     "frame": (Integer("frame", 0, "", -LAST_FRAME, LAST_FRAME), {}),
 }
 _NAMES = ("time", "effect", *_NUMBERS)
+_UNITS = {"", "-", *cells.TIMES, *cells.LENGTHS, *cells.ANGLES}  # in a row of their own, under the names
 _FORMULA_STARTS = ("=", "+", "-", "@", "'", "\t", "\r")
 
 
@@ -53,7 +55,10 @@ def read(path: Path, first_frame: int, fps: float, effect_of: Callable[[str], st
         delimiter, rows = _rows(_text(path, encoding))
         header = _header(rows)
         line, rows = (header.line, rows[rows.index(header) + 1 :]) if header else (0, rows)
-        columns, line = _columns(header.cells if header else ()), 0
+        names = header.cells if header else []
+        if rows and all(cell.strip("()[]") in _UNITS for cell in rows[0].cells):
+            names = [f"{name} {unit}" for name, unit in zip_longest(names, rows.pop(0).cells, fillvalue="")]
+        columns, line = _columns(names), 0
         rows = [row for row in rows if not (header and row.cells == header.cells)]
         if not 0 < len(rows) <= MAX_SHELLS:
             raise HaloError(f"It has {len(rows):,} cues, and a show takes from 1 to {MAX_SHELLS:,}.")
@@ -61,7 +66,7 @@ def read(path: Path, first_frame: int, fps: float, effect_of: Callable[[str], st
         mark = cells.decimal_mark((cell for row in rows for at in places for cell in row.cells[at : at + 1]), delimiter)
         cues = []
         for line, row in rows:  # noqa: B007
-            if len(row) > max(len(header.cells if header else ORDER), *(each.place + 1 for each in columns.values())):
+            if len(row) > max(len(names or ORDER), *(each.place + 1 for each in columns.values())):
                 raise HaloError(f"It has more cells than there are columns. Quote any cell that holds {delimiter!r}.")
             cue = _cue(row, columns, mark, first_frame, fps)
             cues.append(cue._replace(effect=effect_of(cue.effect)))
