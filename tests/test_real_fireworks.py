@@ -24,7 +24,7 @@ from support import (
 )
 
 from halo_addon import api
-from halo_addon.blender import runtime, working_space
+from halo_addon.blender import compat, runtime, working_space
 from halo_addon.blender.fireworks import lamps
 from halo_addon.blender.play.session import Session
 from halo_addon.effects.pyro.design import described
@@ -214,15 +214,27 @@ def test_a_burst_lights_the_ground_in_its_colour_without_speckle(scene, tmp_path
     ground(engine).cycles.samples = 4
     red, green = render(tmp_path, 24), render(tmp_path, 43)
     assert hue(red.reshape(-1, 3))[0] > 0.85 and hue(green.reshape(-1, 3))[1] > 0.7
-    assert 0.05 < red[8, 8, 0] < 2 and red[8, 8, 0] > 4 * red[0, 0, 0] > 0
+    assert 0.02 < red[8, 8, 0] < 0.5 and red[8, 8, 0] > 4 * red[0, 0, 0] > 0
     assert np.abs(red / red[::-1, ::-1] - 1)[..., 0].mean() < 0.12
     assert engine != "CYCLES" or render(tmp_path, 100).max() == 0
+
+
+def test_a_mirror_shows_the_sparks_and_not_the_lamp(scene, tmp_path):
+    shell = add("Red Peony", smoke=0)
+    ground().camera.data.ortho_scale = 70
+    scene.objects["Grid"].data.materials.append(mirror := bpy.data.materials.new("Mirror"))
+    shader = compat.use_nodes(mirror).nodes["Principled BSDF"]
+    shader.inputs["Roughness"].default_value, shader.inputs["Metallic"].default_value = 0, 1
+    scene.cycles.max_bounces, scene.cycles.samples = 2, 16
+    lit = render(tmp_path, 24).sum()
+    api.change(shell, light=0)
+    assert 0 < lit == pytest.approx(render(tmp_path, 24).sum(), rel=0.01)
 
 
 def test_a_picture_lights_the_ground_in_its_colour(scene, tmp_path):
     api.add("firework/word", gradient="#0000FF", light=1, burst_frame=1, size=60).location.z = 100
     ground()
-    assert hue((lit := render(tmp_path, 30)).reshape(-1, 3))[2] > 0.95 and 0.05 < lit.max() < 2
+    assert hue((lit := render(tmp_path, 30)).reshape(-1, 3))[2] > 0.95 and 0.02 < lit.max() < 0.5
 
 
 def test_light_and_lit_smoke_are_the_same_by_every_route(scene, tmp_path):

@@ -12,9 +12,8 @@ from bpy.app.handlers import persistent
 from bpy.types import ID, Collection, Depsgraph, Object, Scene
 from mathutils import Vector
 
-from .. import compat, runtime
+from .. import runtime
 from ..context import is_paused, paused
-from ..nodes.graph import Graph
 from . import sky
 from .sky import Burst, Sky
 
@@ -24,8 +23,9 @@ if TYPE_CHECKING:
 NAME, MARK = "Firework Light", "halo_fx_lamps"  # on the shared lamps and their collection
 OWN = "halo_fx_lamp"  # on the lamp of a baked firework
 MOST = 16
-# Watts for each unit of a glow's light. Stars are far brighter than any picture of them shows.
-WATTS = 90.0
+REACH = 3000.0  # in EEVEE, which would otherwise end the light where it is still plain to see at night
+BOOST = 4.0  # over the light of the sparks as they are drawn, which is less than that of real ones
+WATTS = 5.0 * BOOST  # for each unit of a glow's light
 
 
 class Pool:
@@ -36,13 +36,10 @@ class Pool:
 
 def new_lamp(name: str) -> Any:
     light: Any = bpy.data.lights.new(name, "POINT")
-    light.energy = 0
-    # A mirror shows the sparks themselves, and should not show this ball too.
-    graph = Graph(compat.use_nodes(light))
-    graph.tree.nodes.clear()
-    unmirrored = 1 - graph.node("ShaderNodeLightPath")["Is Singular Ray"]
-    graph.node("ShaderNodeOutputLight", {0: graph.node("ShaderNodeEmission", {1: unmirrored})[0]})
-    graph.arrange()
+    light.energy, light.specular_factor = 0, 1 / BOOST
+    light.use_custom_distance, light.cutoff_distance = True, REACH
+    if cycles := getattr(light, "cycles", None):  # a mirror shows the sparks themselves, and must not show this too
+        cycles.use_multiple_importance_sampling = False
     lamp = bpy.data.objects.new(name, light)
     lamp.visible_camera, lamp.hide_select = False, True
     return lamp

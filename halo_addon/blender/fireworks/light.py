@@ -11,6 +11,7 @@ from ...arrays import Array
 from ...core.effect import ParticleEffect, Values, load
 from ...core.errors import HaloError
 from ...effects.pyro.plan import is_real, plan_of
+from ...kernels import compose
 from ...kernels.fireworks.glow import glow_of
 from ...kernels.pyro.kernel import Fire, air_of, fire_of
 from ...kernels.pyro.smoke import Glow
@@ -28,7 +29,7 @@ class Light:
     ) -> None:
         self._obj, self._effect, self._source, self._read = obj, effect, source, read
         self._fire: Fire | None = None  # held while it burns
-        self._tint: tuple[object, Array] | None = None  # a picture's or a model's mean colour, with its source
+        self._tint: tuple[object, compose.Layout, Array] | None = None  # a source's mean colour, in one layout
         self.forget()
 
     def forget(self) -> None:
@@ -76,10 +77,11 @@ class Light:
 
     def _mean_tint(self, moment: Moment) -> Array:
         source = self._source.read(self._obj, moment) if self._source else None
-        if self._tint is None or self._tint[0] is not source:
+        layout = compose.layout(self._effect, moment.values)
+        if self._tint is None or self._tint[0] is not source or self._tint[1] != layout:
             tints = load(self._effect.kernel)(moment.values._replace(trail_steps=0), 1.0, source).tints
-            self._tint = source, np.ones(3) if tints is None or not len(tints) else tints.mean(axis=0)
-        return self._tint[1]
+            self._tint = source, layout, np.ones(3) if tints is None or not len(tints) else tints.mean(axis=0)
+        return self._tint[2]
 
 
 def in_world(glow: Glow, to_world: Matrix) -> Glow:

@@ -13,7 +13,7 @@ from . import sky
 
 
 class FireworkReader(MomentReader):
-    _to_scene: Matrix | None = None
+    _to_scene: tuple[tuple[float, ...], ...] | None = None
 
     def at(self, evaluated: Object, depsgraph: Depsgraph, frame: float, fps: float, is_edited: bool) -> Moment:
         moment = self.unlit_at(evaluated, depsgraph, frame, fps, is_edited)
@@ -27,8 +27,8 @@ class FireworkReader(MomentReader):
         moment = super().at(evaluated, depsgraph, frame, fps, is_edited)
         if is_real(moment.values):
             if is_edited:
-                self._to_scene = working_space.from_rec709()
-            air = Air(_rows(evaluated.matrix_world), _rows(self._to_scene) if self._to_scene else None)
+                self._to_scene = _rows(space) if (space := working_space.from_rec709()) else None
+            air = Air(_rows(evaluated.matrix_world), self._to_scene)
             moment = self.last = moment._replace(air=air)
         return moment
 

@@ -108,7 +108,7 @@ _BRANCHES = {"CROSSETTE": 3, "SHELLS": 20}  # about how many times as many stars
 
 def star_size(width: float) -> float:
     """A star is drawn as large as its glare, which grows more slowly than its shell does."""
-    return 0.125 * width**0.55
+    return 0.09 * width**0.615
 
 
 def rising_tail(width: float, part: Part | None = None) -> Layer:

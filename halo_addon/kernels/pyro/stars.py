@@ -50,7 +50,7 @@ def fire(design: Design, random: Generator) -> Fired:
     if first.pattern == "FLASH":
         fired.flashes.append(_flash(bursts, 1.7 * first.reach, 50, 0.16, is_white=True))
     elif first.pattern not in SPRAY_LIFE:
-        fired.flashes.append(_flash(fired.bursts, 0.13 * design.width, 14, 0.14))
+        fired.flashes.append(_flash(fired.bursts, 0.16 * design.width, 5, 0.13))
     # The parts of one shell share its strength and its pace.
     strength, pace = random.uniform(0.93, 1.07, (2, len(times)))
     for layer in design.layers:
@@ -63,7 +63,7 @@ def fire(design: Design, random: Generator) -> Fired:
 
 def _flash(sites: Sites, size: float, glow: float, life: float, is_white: bool = False) -> Swarm:
     early = sites._replace(time=sites.time - EARLY)
-    return replace(thrown(early, 0, burning.flash(is_white), 1, life=life, size=size, glow=glow), softness=2.5)
+    return replace(thrown(early, 0, burning.flash(is_white), 1, life=life, size=size, glow=glow), softness=3.0)
 
 
 def _climb(design: Design, tail: Layer, mortars: Sites, rise: Array, random: Generator) -> Stars:
