@@ -4,7 +4,6 @@ import numpy as np
 
 from ..arrays import Array
 
-F32 = np.float32
 NOTHING = 1e-9  # of a matrix's largest term
 
 
@@ -15,16 +14,18 @@ class Transform:
         rows = matrix[:3].tolist()
         least = NOTHING * max(abs(term) for row in rows for term in row[:3])
         self._rows = [
-            ([(axis, F32(weight)) for axis, weight in enumerate(weights) if abs(weight) > least], F32(shift))
+            ([(axis, weight) for axis, weight in enumerate(weights) if abs(weight) > least], shift)
             for *weights, shift in rows
         ]
 
     def __call__(self, points: Array, out: Array) -> Array:
         """The rows of `points` and of `out` are x, y and z."""
         for (weights, shift), result in zip(self._rows, out, strict=True):
-            terms = [points[axis] if weight == 1 else points[axis] * weight for axis, weight in weights]
-            first, *others = [*terms, shift] if shift or not terms else terms
-            result[:] = sum(others, first)
+            total = shift if shift or not weights else None
+            for axis, weight in weights:
+                term = points[axis] if weight == 1 else points[axis] * weight
+                total = term if total is None else total + term
+            result[:] = total
         return out
 
 

@@ -3,6 +3,8 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +69,10 @@ class Moment(NamedTuple):
             return np.array(self.placed)
         return self.world.path.at(self.frame) if self.world.path else np.eye(4)
 
+    def stamp(self, names: tuple[str, ...]) -> Hashable:
+        """It stays the same from frame to frame, until the past of one of these settings may have changed."""
+        return _unkeyed(names, tuple(self.history.tracks))(self.values), self.history, self.start, self.fps
+
     def setting(self, name: str, frames: Array) -> Array | float:
         """Its value at each of some frames, or one value if it has no keys."""
         if name not in self.history.tracks:
@@ -123,3 +129,8 @@ class Moment(NamedTuple):
             return Legs(first_on, finished, number, travel(flips, number, frame))
 
         return legs_at
+
+
+@lru_cache(64)
+def _unkeyed(names: tuple[str, ...], keyed: tuple[str, ...]) -> Callable[[Values], Hashable]:
+    return attrgetter(*(name for name in names if name not in keyed))

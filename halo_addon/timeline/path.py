@@ -77,13 +77,6 @@ class Path:
 def looping(sample: Sampler, start: float, length: float) -> Sampler:
     """If a motion ends a loop where it began, then what came before the loop is the loop's own end."""
 
-    def updated(self, path: "Path") -> "Path":
-        """`path`, or this one with all that it has sampled if they are alike. Its old curves may be gone."""
-        if path.stamp != self.stamp:
-            return path
-        self._sample = path._sample
-        return self
-
     def looped(frames: Array) -> Array:
         is_closed = frames.min() < start and np.allclose(*sample(np.array([0, length]) + start), atol=CLOSED)
         return sample(recalled(frames, start, length) if is_closed else frames)

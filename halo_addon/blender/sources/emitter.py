@@ -56,8 +56,7 @@ class EmitterSource(ShapeSource):
         return self._supply
 
     def _plan(self, moment: Moment) -> schedule.Plan:
-        steady = [getattr(moment.values, name) for name in _READ if name not in moment.history.tracks]
-        inputs = *steady, moment.history, moment.start, moment.fps, schedule.span(moment)
+        inputs = moment.stamp(_READ), schedule.span(moment)
         if self._planned is None or self._planned[0] != inputs:
             self._planned = inputs, schedule.plan(moment)
         return self._planned[1]

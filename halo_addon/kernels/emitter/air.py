@@ -25,9 +25,11 @@ def coasted(seconds: Any, drag: float) -> Any:
     return lost * (-1 / drag)
 
 
-def pulled(seconds: Any, coasting: Any, drag: float) -> Any:
-    """The way that is flown from rest, under a pull of 1. `coasting` is `coasted` for the same seconds."""
-    return seconds * seconds * 0.5 if drag < NO_DRAG else (seconds - coasting) * (1 / drag)
+def pulled(seconds: Any, coasting: Any, drag: float, pull: Any) -> Any:
+    """The way that is flown from rest. `coasting` is `coasted` for the same seconds."""
+    way = seconds * seconds if drag < NO_DRAG else seconds - coasting
+    way *= pull * (0.5 if drag < NO_DRAG else 1 / drag)
+    return way
 
 
 class Air:
@@ -54,7 +56,7 @@ class Air:
 
     def _after(self, place: Any, speed: Any, pull: Any, seconds: Any) -> tuple[Any, Any]:
         coasting = coasted(seconds, self._drag)
-        place = place + speed * coasting + pull * pulled(seconds, coasting, self._drag)
+        place = place + speed * coasting + pulled(seconds, coasting, self._drag, pull)
         return place, speed + (pull - speed * self._drag * (self._drag >= NO_DRAG)) * coasting
 
     def _followed(self, pulls: Array) -> Array:
@@ -71,10 +73,9 @@ class Air:
 
     def carry(self, place: Array, born: Array, age: Array, coasting: Array, scale: Array) -> None:
         """Add it to the places, whose rows are x, y and z."""
-        if self._steady:
-            way = pulled(age, coasting, self._drag)
-            for axis, pull in self._steady.items():
-                place[axis] += way * (scale * F32(pull))
+        for axis, pull in self._steady.items():
+            row = place[axis]
+            row += pulled(age, coasting, self._drag, scale * F32(pull))
         for axis in self._keyed:
             (then, speed), (now, _) = self._state(axis, born), self._state(axis, born + age)
             place[axis] += (now - then - speed * coasted(age.astype(float), self._drag)) * scale

@@ -59,7 +59,7 @@ class Flight:
     def _through_the_air(self, particles: Particles, age: Array) -> Array:
         coasting = coasted(age, self._values.drag)
         place = particles["velocity"] * coasting
-        if particles["origin"].shape[1] > 1 or particles["origin"].any():
+        if particles["origin"].shape[1] > 1 or np.count_nonzero(particles["origin"]):
             place += particles["origin"]
         self._air.carry(place, particles["born"], age, coasting, particles["scale"])
         return place

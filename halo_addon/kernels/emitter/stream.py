@@ -7,7 +7,6 @@ newborn. Any frame can work out all of them afresh, with the same result.
 import math
 from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -46,14 +45,16 @@ class Stream:
         self._slots = slots if share == 1 else math.ceil(slots * share) + 1
         self.count = self._slots * self._each
         self.flown = np.zeros(self.count, F32)  # seconds, while there are fields
-        self._since, *_ = buffers(1, CHUNK)
+        self._since, self._zeros = buffers(2, CHUNK)
+        self._zeros[:] = 0  # numpy's limits are several times as fast with an array as with a number
         self._outlet = Outlet(values, self._supply.shape, self._supply.past) if self._supply.shape else None
         self._inputs: Hashable = None
 
     def draw(self, moment: Moment, canvas: Canvas) -> None:
         values, path = moment.values, moment.world.path
         path = path if path and values.stay_behind else Path.still(moment.matrix)
-        if (inputs := (_inputs(moment, path), self._outlet and self._outlet.shape.poses)) != self._inputs:
+        inputs = moment.stamp(AT_BIRTH), path if path.moves else path.stamp, self._outlet and self._outlet.shape.poses
+        if inputs != self._inputs:
             self._births, self._inputs = Births(moment, path, self._supply.plan, self._outlet), inputs
             self._held, self._kept, self._shared = range(0), {}, {}
         schedule, flight = self._births.schedule, self._births.flight
@@ -68,8 +69,10 @@ class Stream:
         for _, part in self._pieces(present, CHUNK):
             particles: Particles = {name: array[..., part] for name, array in self._kept.items()} | self._shared
             age = since = np.subtract(seconds, particles["born"], out=self._since[: part.stop - part.start])
-            if since.min() < 0 or since.max() > particles["life"].min():
-                age = since.clip(0, particles["life"])
+            # Without sparks, they are in the order of their birth.
+            if values.sparks or since[-1] < 0 or since[0] > particles["life"].min():
+                age = np.maximum(since, self._zeros[: len(since)])
+                np.minimum(age, self._zeros[: len(since)] + particles["life"], out=age)
             to_object(flight.at(particles, age, seconds), position[part].T)
             size = _size(values, np.divide(age, particles["life"], out=ages[part]), radius)
             np.multiply(size if age is since else size * (age == since), particles["size"], out=radii[part])
@@ -123,17 +126,6 @@ class Stream:
 def looped(build: Callable[[], Kernel]) -> Kernel:
     """A stream has no seam to hide: each lap is born as the one before."""
     return build()
-
-
-def _inputs(moment: Moment, path: Path) -> Hashable:
-    """All that births depend on. The history stands for the settings that have keys."""
-    steady = _reader(tuple(moment.history.tracks))(moment.values)
-    return steady, moment.history, moment.start, moment.fps, path if path.moves else path.stamp
-
-
-@lru_cache(16)
-def _reader(keyed: tuple[str, ...]) -> Callable[[Values], Hashable]:
-    return attrgetter(*(name for name in AT_BIRTH if name not in keyed))
 
 
 @lru_cache(16)
