@@ -193,6 +193,7 @@ def test_changing_any_setting_gives_what_a_fresh_effect_gives(scene, tmp_path, k
         return obj
 
     now = effect.complete({**library.load(name).settings, **start})
+    add(**start)  # keeps the node groups of its look, which would be built anew for each setting
     for setting in (each for each in effect.settings if getattr(each, "stored", True)):
         used, value = add(**start), other_value(setting, now[setting.name], tmp_path)
         for frame in (0, 20):

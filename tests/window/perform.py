@@ -88,6 +88,7 @@ def stage(distance=90, tool=True):
     scene = bpy.context.scene
     bpy.data.batch_remove(list(bpy.data.objects))
     scene.frame_end, scene.frame_current, bpy.context.window_manager.halo_fx_record = 250, 1, False
+    bpy.context.window_manager.halo_fx_reach = 0  # so that hover alone moves a halo
     view = region().data
     view.view_rotation, view.view_location, view.view_distance = (1, 0, 0, 0), (0, 0, 0), distance
     view.view_perspective = "PERSP"
@@ -487,6 +488,34 @@ def check_a_take_is_keys_and_one_undo():
     for expected in (first, []):
         hand("key", "ctrl+z")
         yield from until(lambda expected=expected: hover_keys() == expected, 5)
+
+
+def check_the_pointer_parts_particles_and_a_take_is_a_field():
+    yield from stage(20)
+    api.add("sea/classic", rows=60, columns=60, spacing=0.15, height=0, particle_size=0.2, gradient="#00FF00")
+    bpy.context.window_manager.halo_fx_reach = 15
+    yield from until(lambda: is_green((2, 0, 0)))
+    yield from point_at((2, 0, 0))
+    yield from until(lambda: not is_green((2, 0, 0)))
+    yield from screenshot("parting")
+    yield from point_at((-2, 0, 0))
+    yield from until(lambda: is_green((2, 0, 0)) and not is_green((-2, 0, 0)))
+    assert len(bpy.data.objects) == 1
+    bpy.context.window_manager.halo_fx_record = True
+    with in_view():
+        bpy.ops.ed.undo_push()
+    yield from toggle_playback()
+    yield from until(lambda: play.session.is_recording)
+    yield from point_at((2, 0, 0))
+    yield from until(lambda: not is_green((2, 0, 0)))
+    held = bpy.context.scene.frame_current
+    yield from toggle_playback()
+    yield from until(lambda: "Pointer" in bpy.data.objects)
+    hand("mousemove", *pixel((8, 0, 0)))
+    for bpy.context.scene.frame_current, is_parted in ((0, False), (held, True)):
+        yield from until(lambda is_parted=is_parted: is_green((2, 0.5, 0)) != is_parted)
+    hand("key", "ctrl+z")
+    yield from until(lambda: "Pointer" not in bpy.data.objects and is_green((2, 0, 0)))
 
 
 def check_a_hover_held_as_playback_wraps_round():
