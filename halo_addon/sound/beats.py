@@ -61,7 +61,7 @@ def _likeness(onsets: Onsets, period: Array) -> Array:
     bass, chord, blow = (np.maximum(each, 0) ** 2 for each in (onsets.new_bass, onsets.new_chord, onsets.blow))
     # A swung or dotted note comes shortly before its beat, and seldom shortly after it.
     quarter, third = (attack[np.round(steps + period / part).astype(int).clip(max=steps[-1])] for part in (4, 3))
-    setting = 2 * onsets.new_bass + 1.6 * bass + 0.3 * chord - quarter - 4 * third
+    setting = 2 * onsets.new_bass + 1.6 * bass + chord - quarter - 4 * third
     return 2 * onsets.attack + 0.3 * blow + setting + 3 * np.maximum(setting, 0) * onsets.attack.clip(0, 1)
 
 

@@ -8,14 +8,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..arrays import Array
 from .onsets import STEPS, Onsets
 
-SLOWEST, FASTEST, LIKELIEST = 60, 200, 125  # beats a minute
+SLOWEST, FASTEST, LIKELIEST, BRISK = 60, 200, 110, 165  # beats a minute
 TEMPOS = np.geomspace(SLOWEST, FASTEST, 170)
 LEEWAY = 0.04  # the share by which the music may stray from a tempo that is given
 WINDOW, STRIDE = round(8 * STEPS), round(STEPS / 2)
 PADDED = 2048  # steps, so that a window's end does not wrap round to its start
 # How much it says for a tempo that the onsets repeat after this many of its beats. Bars say the most.
-REPEATS = {1 / 4: 0.2, 1 / 2: 0.3, 1: 0.3, 2: 0.6, 3: 1.0, 4: 1.2, 6: 0.5, 8: 0.3}
-PULL = 0.3  # toward LIKELIEST, as a share of the best fit. It settles whether to count in halves or doubles
+REPEATS = {1 / 4: 0.25, 1 / 3: -0.3, 1 / 2: 0.2, 1: 0.7, 3: 0.7, 4: 0.75, 6: 0.9, 8: 1.4}
+# These settle whether to count in halves or doubles. They are shares of the best fit, for each doubling.
+PULL, HASTE = 0.25, 0.5  # toward LIKELIEST, and against tempos above BRISK
 HOLLOW = 3.0  # against a tempo so fast that only every second or third beat would be played
 JUMP, GLIDE = 6.0, 0.5  # the costs of a new tempo, and of each step to a neighbouring one
 
@@ -34,7 +35,8 @@ def follow(onsets: Onsets, given: float = 0) -> Tempo:
     thumps = _echoes(onsets.thump[:, None])
     one, two, three = (_after(thumps, periods * beats) for beats in (1, 2, 3))
     fit -= HOLLOW * np.maximum(np.maximum(two, three) - 4 * one.clip(0) - 0.25, 0)
-    path = _smoothest(fit - PULL * fit.max(axis=1, keepdims=True).clip(0) * np.log2(tempos / (given or LIKELIEST)) ** 2)
+    unlikely = PULL * np.log2(tempos / (given or LIKELIEST)) ** 2 + HASTE * np.log2(tempos / (given or BRISK)).clip(0)
+    path = _smoothest(fit - fit.max(axis=1, keepdims=True).clip(0) * unlikely)
     clarity = np.mean([_after(echoes, periods * beats) for beats in (1, 2, 3, 4)], axis=0)[np.arange(len(path)), path]
     nearest = np.round(np.arange(len(onsets.attack)) / STRIDE).astype(int).clip(max=len(path) - 1)
     return Tempo(periods[path][nearest], clarity[nearest])

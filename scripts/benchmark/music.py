@@ -19,8 +19,10 @@ SAMPLE = Path(__file__).parents[2] / "tests" / "sounds" / "drums-under-guitar-17
 TOLERANCE = 0.07  # seconds
 _LIBROSA = """
 import json, sys, librosa, soundfile
-sounds = (soundfile.read(path, dtype="float32") for path in sys.argv[1:])
-print(json.dumps([librosa.beat.beat_track(y=samples, sr=rate, units="time")[1].tolist() for samples, rate in sounds]))
+def beats(path, tempo):
+    samples, rate = soundfile.read(path, dtype="float32")
+    return librosa.beat.beat_track(y=samples, sr=rate, bpm=tempo or None, units="time")[1].tolist()
+print(json.dumps([beats(*job) for job in json.load(sys.stdin)]))
 """
 
 
@@ -32,12 +34,13 @@ def looped(folder: str, seconds: float) -> Path:
     return path
 
 
-def _ours(path: Path) -> Array:
-    return beats.beats(onsets.measure(sound.samples(path)))
+def _ours(path: Path, tempo: float = 0) -> Array:
+    return beats.beats(onsets.measure(sound.samples(path)), tempo)
 
 
-def _librosa(folder: Path, files: Sequence[Path]) -> list[Array]:
-    printed = subprocess.check_output([folder / "venv" / "bin" / "python", "-c", _LIBROSA, *files])
+def _librosa(folder: Path, jobs: Sequence[tuple[Path, float]]) -> list[Array]:
+    command = [folder / "venv" / "bin" / "python", "-c", _LIBROSA]
+    printed = subprocess.check_output(command, input=json.dumps(jobs, default=str), text=True)
     return [np.array(each) for each in json.loads(printed)]
 
 
@@ -66,13 +69,17 @@ def run() -> None:
         return
     folder = Path(os.environ["MUSIC"])
     files, speech = sorted(folder.glob("*/*/*.wav")), folder / "speech.wav"
-    *theirs, in_speech = _librosa(folder, [*files, speech])
-    scores = {}
-    for file, found in zip(files, theirs, strict=True):
-        known = np.loadtxt(file.with_suffix(".txt"))
-        scores[file] = _f_measure(_ours(file), known), _f_measure(found, known)
+    known = {file: np.loadtxt(file.with_suffix(".txt")) for file in files}
+    tempos = {file: float(60 / np.median(np.diff(known[file]))) for file in files if "held-out" in file.parts}
+    jobs = [*((file, 0) for file in files), *tempos.items()]
+    *theirs, in_speech = _librosa(folder, [*jobs, (speech, 0)])
+    scores = {
+        job: (_f_measure(_ours(*job), known[job[0]]), _f_measure(found, known[job[0]]))
+        for job, found in zip(jobs, theirs, strict=True)
+    }
     for half in ("tuning", "held-out"):
         for kind in sorted({file.parent.name for file in files}):
-            _compare(f"{half} {kind}", [scores[file] for file in files if file.parent == folder / half / kind])
-        _compare(f"all {half}", [scores[file] for file in files if file.parents[1].name == half], 0.9)
+            _compare(f"{half} {kind}", [scores[file, 0] for file in files if file.parent == folder / half / kind])
+        _compare(f"all {half}", [scores[file, 0] for file in files if file.parents[1].name == half], 0.9)
+    _compare("all held-out, with the tempo given to both", [scores[job] for job in tempos.items()])
     report("Beats found in speech", str(count := len(_ours(speech))), f"librosa {len(in_speech)}", "", "0", not count)
