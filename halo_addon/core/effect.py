@@ -20,7 +20,7 @@ class Values(Protocol):
     def _asdict(self) -> dict[str, Any]: ...
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Feature:
     """Something that an effect can do. effects/features.py lists them."""
 
@@ -43,7 +43,7 @@ def with_defaults(settings: tuple[Setting, ...], **defaults: object) -> tuple[Se
     return tuple(replace(setting, default=defaults.get(setting.name, setting.default)) for setting in settings)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Effect:
     kind: str
     label: str
@@ -110,7 +110,7 @@ class Effect:
         return self.values_type(*(complete[setting.name] for setting in self.plain))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ParticleEffect(Effect):
     kernel: Part  # where the particles are
     look: Part  # the light that they give

@@ -1,7 +1,6 @@
 """The one error that users see."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 
 class HaloError(ValueError):
@@ -10,6 +9,8 @@ class HaloError(ValueError):
 
 def unknown(what: str, name: object, known: Iterable[str]) -> HaloError:
     """The error for a wrong name, with the nearest right one."""
+    from difflib import get_close_matches  # here, as enabling the add-on would pay for it
+
     text, names = str(name).lower(), list(known)
     ending = [candidate for candidate in names if candidate.endswith(f"/{text}")]
     nearest = ending or get_close_matches(text, names, n=1, cutoff=0)

@@ -40,7 +40,8 @@ class Use(Enum):
         return self not in (Use.FIXED, Use.LAYOUT)
 
 
-@dataclass(frozen=True)
+# Each method that a dataclass makes is compiled as the add-on is enabled, so these have only what they need.
+@dataclass(frozen=True, eq=False, repr=False)
 class Setting:
     name: str
     default: Any
@@ -83,7 +84,7 @@ def _is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, numbers.Real) and not isinstance(value, bool)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Number(Setting):
     low: float = 0.0
     high: float = 1.0
@@ -105,7 +106,6 @@ class Number(Setting):
         return float(value) if _is_number(value) and self.low <= value <= self.high else None
 
 
-@dataclass(frozen=True)
 class Integer(Number):
     @property
     def allowed(self) -> str:
@@ -116,7 +116,6 @@ class Integer(Number):
         return int(number) if number is not None and number.is_integer() else None
 
 
-@dataclass(frozen=True)
 class Switch(Setting):
     @property
     def allowed(self) -> str:
@@ -129,7 +128,7 @@ class Switch(Setting):
         return bool(value) if not hasattr(value, "__len__") and value in (True, False) else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Choice(Setting):
     # (identifier, tooltip). Blender saves an item's place in this list, so only ever append.
     items: tuple[tuple[str, str], ...] = ()
@@ -142,7 +141,7 @@ class Choice(Setting):
         return value.upper() if isinstance(value, str) and value.upper() in dict(self.items) else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Text(Setting):
     longest: int = 500
 
@@ -168,12 +167,11 @@ def _as_color(value: Any) -> RGB | None:
     return red, green, blue
 
 
-@dataclass(frozen=True)
 class Triple(Setting):
     """Three numbers, which Blender holds as an array."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Vector(Triple):
     unit: str = ""  # as for a Number
 
@@ -190,7 +188,6 @@ class Vector(Triple):
         return tuple(float(part) for part in value) if is_valid else None
 
 
-@dataclass(frozen=True)
 class Color(Triple):
     @property
     def allowed(self) -> str:
@@ -203,7 +200,6 @@ class Color(Triple):
         return _as_color(value)
 
 
-@dataclass(frozen=True)
 class Gradient(Setting):
     """Lives in the effect's material as a colour ramp, not in its property group."""
 
@@ -230,7 +226,7 @@ class Gradient(Setting):
         return tuple(sorted(stops, key=lambda stop: stop[0]))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Link(Setting):
     """Points at a piece of Blender's data. As text, it is a file to load or an object's name."""
 

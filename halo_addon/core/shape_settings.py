@@ -37,7 +37,7 @@ def is_built_in(name: str) -> bool:
     return name.upper() in dict(BUILT_IN)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Shape(Link):
     """Checked, it is a dict with one of SOURCES, or text: an object's name, a built-in's, or a picture's path."""
 
@@ -78,7 +78,7 @@ class Shape(Link):
         return {name: links[name].with_files(part, change) if name in links else part for name, part in value.items()}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Shapes(Shape):
     store: str = field(default="blender.shapes.store.ShapeListStore", kw_only=True)
     panel: str = field(default="ui.shapes.draw_shapes", kw_only=True)

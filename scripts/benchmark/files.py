@@ -1,7 +1,5 @@
 """Reading users' files: the time from a path or a model to a firework on screen."""
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -12,15 +10,6 @@ from halo_addon import api
 from halo_addon.blender.sources import meshes
 
 from .timing import evaluate, fresh_scene, median, ms, once, report, sized_side
-
-_ENABLE = """
-import time, bpy
-began = time.perf_counter()
-import halo_addon
-halo_addon.register()
-print("result", 1000 * (time.perf_counter() - began))
-halo_addon.unregister()
-"""
 
 
 def _add(case: str, preset: str, **settings: object) -> None:
@@ -53,8 +42,6 @@ def _model() -> None:
 
 
 def run() -> None:
-    outputs = (subprocess.check_output([sys.executable, "-c", _ENABLE], text=True) for _ in range(3))
-    report("Enable the add-on", ms(min(float(output.rpartition("result")[2].split()[0]) for output in outputs)))
     fresh_scene()
     api.add("firework/picture")  # so that the first row does not also pay for loading the kernels
     with tempfile.TemporaryDirectory() as folder:
