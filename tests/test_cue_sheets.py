@@ -46,7 +46,7 @@ def test_a_sheet_reads_the_same_however_it_is_saved(tmp_path, way):
 
 def test_a_sheet_that_is_not_unicode_needs_its_encoding_only_for_effects(tmp_path):
     assert read(tmp_path, GERMAN.encode("cp1252"), "cp1252") == CUES
-    with pytest.raises(api.HaloError, match="line 3: .* is not Unicode"):
+    with pytest.raises(api.HaloError, match=r"line 3: .* is not Unicode"):
         read(tmp_path, GERMAN.encode("cp1252"))
     assert read(tmp_path, "time,effect,angle,notes\n1,Red,5°,schön".encode("cp1252")) == [Cue(25, "Red", 0, 5)]
 
@@ -89,7 +89,7 @@ def test_a_bad_row_gets_its_line_and_cause(scene, tmp_path, rows, message):
 
 
 def test_a_misspelt_column_is_named(tmp_path):
-    with pytest.raises(api.HaloError, match="line 1: Unknown column 'postion'. Did you mean 'position'"):
+    with pytest.raises(api.HaloError, match=r"line 1: Unknown column 'postion'\. Did you mean 'position'"):
         read(tmp_path, "time,effect,postion\n1,Red,5")
 
 

@@ -69,7 +69,7 @@ def _chain(likeness: Array, period: Array) -> Array:
     start = lead = round(period.max() * 2) + 1
     score, previous = np.concatenate([np.zeros(lead), likeness]), np.zeros(lead + len(likeness), int)
     while start < len(score):
-        usual = period[start - lead]
+        usual = float(period[start - lead])
         gaps = np.arange(round(usual / 2), round(usual * 2) + 1)
         steps = np.arange(start, min(start + int(gaps[0]), len(score)))  # steps this close cannot follow each other
         options = score[steps[:, None] - gaps] - STIFFNESS * np.log(gaps / usual) ** 2

@@ -77,8 +77,8 @@ def run() -> None:
         under_megabytes(f"The file of {case}, uncompressed", whole.file, 30)
         for name in ("layout", "saving", "removing"):
             within(f"{name.title()} of {case}, beside a tenth of them", getattr(whole, name), getattr(tenth, name), 12)
-        sizes, ratio = (f"{each.file / 1e6:.1f} MB" for each in (whole, tenth)), whole.file / tenth.file
-        report(f"The file of {case}, beside a tenth", *sizes, f"{ratio:.1f}× the size", "≤ 12×", ratio <= 12)
+        (large, small), ratio = (f"{each.file / 1e6:.1f} MB" for each in (whole, tenth)), whole.file / tenth.file
+        report(f"The file of {case}, beside a tenth", large, small, f"{ratio:.1f}× the size", "≤ 12×", ratio <= 12)
         _playback(folder, cues, seconds)
 
 

@@ -13,7 +13,7 @@ from bpy.types import ID, Material, Object
 from ...core.effect import Effect
 from ...effects import features
 from ...looks.particle import Look
-from .. import field_lists, compat, properties
+from .. import compat, field_lists, properties
 from ..nodes import shading
 from . import look_groups, particle_material, spare_gradients
 from .geometry import Geometry

@@ -25,7 +25,7 @@ def _size(group: Any) -> float:
 
 
 def _set_size(group: Any, size: float) -> None:
-    group.id_data.scale *= size / (_size(group) or 1)
+    group.id_data.scale = (size / group.width,) * 3
 
 
 class HALO_FX_PG_show(bpy.types.PropertyGroup):
@@ -127,7 +127,8 @@ def hand_on(handle: Object, shells: Sequence[Object], names: Iterable[str] = ())
 
 def _palettes(palette: str, shells: Sequence[Object]) -> dict[Object, str]:
     """Shells that were alike start at the same colour, and others at the next. Too few kinds take turns by volley."""
-    colors = description.palette(palette) and [color.strip() for color in palette.split(",") if color.strip()]
+    description.palette(palette)
+    colors = [color.strip() for color in palette.split(",") if color.strip()]
     kinds = {shell: getattr(properties.settings_of(shell), "description", "") for shell in shells}
     if len(set(kinds.values())) < len(colors):
         kinds = {shell: (kind, frame_of(shell)) for shell, kind in kinds.items()}

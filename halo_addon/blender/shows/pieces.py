@@ -18,7 +18,8 @@ from .. import paths, properties
 from ..authoring import library
 
 SOURCE = "halo_fx_source"  # on a shell whose settings do not say what its cue's effect was
-_WITHIN_A_SECOND = {"climb_time": 0.6, "spread_time": 0.22, "hold_time": 0.42, "fade_time": 0.3, "columns": 60}
+# A countdown's numeral is gone within a second.
+_NUMERAL = {"climb_time": 0.6, "spread_time": 0.22, "hold_time": 0.42, "fade_time": 0.3, "gradient": "#FFB040"}
 _USUAL = {"shell": "firework/peony", "model": "firework/model", "picture": "firework/picture"}
 
 
@@ -61,7 +62,7 @@ class Shelf:
         if effect.startswith((TEXT, COUNT)):
             kind, words = effect.split(" ", 1)
             preset, is_count = replace(self._preset("firework/word"), name=words[:40]), kind == COUNT
-            return Piece(preset, {"text": words, **(_WITHIN_A_SECOND if is_count else {})}, COUNT * is_count)
+            return Piece(preset, {"text": words, **(_NUMERAL if is_count else {})}, COUNT * is_count)
         if is_picture(path := Path(effect)):
             return Piece(replace(self._preset("firework/picture"), name=path.stem), {"picture": effect})
         if effect.lower() in self._ids or path.is_absolute() or effect.lower().startswith("firework/"):

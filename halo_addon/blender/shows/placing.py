@@ -138,10 +138,11 @@ def cue_of(shell: Object, scale: float = 1.0) -> Cue:
 
 
 def outline(shell: Object) -> list[Vector]:
-    """Points in the world around the burst, and at the mortar of a described shell."""
+    """Points in the world around the burst, and at a described shell's mortar. A wide word is taken to be low."""
     live = runtime.live_of(shell)
     values = live.reader.read(shell)
     size, height, metre, is_from_the_ground = _natural(live.effect, values)
     height, radius = (values.burst_height * metre or height) if height else 0, size / (4 if is_from_the_ground else 2)
-    around = [(radius * x, 0, height + radius * z) for x, z in ((1, 0), (-1, 0), (0, 1), (0, -1))]
+    tall = min(radius, 0.4 * values.launch_height or radius) if live.effect.can(features.PICTURE) else radius
+    around = [(radius * x, 0, height + tall * z) for x, z in ((1, 0), (-1, 0), (0, 1), (0, -1))]
     return [shell.matrix_world @ Vector(point) for point in (*around, (0, 0, 0))]

@@ -35,7 +35,7 @@ def sync(handle: Object, shells: Sequence[Object]) -> None:
         for frame, number in zip(places[::2], places[1::2], strict=True):
             frames[number].append(frame)
     is_stale = sum(map(len, frames.values())) != len(shells)
-    noted = [(shell, *shell.get(KEYED, (-1, 0))) for shell in shells]
+    noted: list[Any] = [(shell, *shell.get(KEYED, (-1, 0))) for shell in shells]
     # A duplicate, or a shell that has been away, may have another's number. The one that agrees with the key has it.
     for shell, number, agreed in sorted(noted, key=lambda each: each[2] not in frames.get(each[1], ())):
         keys = frames.pop(number, None)

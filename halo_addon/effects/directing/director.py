@@ -49,13 +49,13 @@ class Director:
     def fire(self, volleys: Sequence[Volley], effects: Sequence[str], clear: ClearSky, total: int) -> list[Cue]:
         """With no `effects` they come from the repertoire. A `total` thins or thickens the volleys to that number."""
         chosen = [(volley, effect) for volley in volleys if (effect := self._choose(volley, effects, clear))]
-        sums = list(accumulate((volley.count for volley, _ in chosen), initial=0))
+        sums = list(accumulate((volley.shells for volley, _ in chosen), initial=0))
         crowding = min(sums[-1] / total, 1) ** 0.35 if total else 1.0  # more shells are smaller ones
         sums = [total * each // sums[-1] for each in sums] if total and chosen else sums
         cues: list[Cue] = []
         for (volley, effect), before, after in zip(chosen, sums, sums[1:], strict=False):
             scale = repertoire.SIZES[volley.role] * crowding if effects else crowding
-            cues += self._formation(volley._replace(count=after - before), effect, scale)
+            cues += self._formation(volley._replace(shells=after - before), effect, scale)
         return cues
 
     def _choose(self, volley: Volley, effects: Sequence[str], clear: ClearSky) -> str | None:
@@ -71,7 +71,7 @@ class Director:
 
     def _formation(self, volley: Volley, effect: str, scale: float) -> Iterator[Cue]:
         """The left of a volley mirrors its right."""
-        figures, random, count = self._measure(effect), self._random, volley.count
+        figures, random, count = self._measure(effect), self._random, volley.shells
         size, half = figures.size * scale * HEADROOM, self._sky.width / 2
         reach = max(half - 0.2 * size, 0.3 * half)
         arch, rows = random.choice((-0.14, 0.0, 0.18, 0.25)), math.ceil(count / ROW)

@@ -22,7 +22,7 @@ class Beat(NamedTuple):
 
 class Volley(NamedTuple):
     frame: float
-    count: int
+    shells: int
     role: Role
     phrase: int
 

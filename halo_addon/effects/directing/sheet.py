@@ -130,7 +130,7 @@ def _rows(text: str) -> tuple[str, list[_Row]]:
 
 def _name_and_unit(cell: str) -> tuple[str, str]:
     name, *unit = re.findall(r"[^\W_]+|°", cell.lower()) or [""]
-    return _OTHER_NAMES.get(name, name), "".join(unit)
+    return _OTHER_NAMES.get(name) or name, "".join(unit)
 
 
 def _header(rows: Sequence[_Row]) -> _Row | None:
