@@ -244,10 +244,22 @@ def test_a_recording_is_an_ordinary_keyed_field_that_plays_as_it_was_seen(scene)
     (obj, _), session = sheet(fields=[wind := field("WIND")]), Session(scene)
     session.is_recording = True
     seen = sweep(session, obj, range(1, 30))
-    session.end_pass(30)
+    session.end_pass(30, keeps_parting=False)
     assert session.parting.write_keys(is_over=True)
     pointer = bpy.data.objects["Pointer"]
     assert field_lists.entries(obj) == [wind, pointer] and pointer.field.type == "FORCE" and len(curves(pointer)) == 9
     for frame in (5, 12, 25):
         assert np.allclose(points(obj, frame), seen[frame], atol=2e-3) and np.ptp(seen[frame] - seen[1]) > 0.3
     assert np.allclose(points(obj, 80), seen[1])
+
+
+def test_a_pointer_that_is_held_as_playback_wraps_round_goes_on_parting(scene):
+    (obj, rest), session = sheet(), Session(scene)
+    session.is_recording = True
+    sweep(session, obj, range(8, 11))
+    for frame in range(1, 6):
+        go_to(frame)
+        session.follow_timeline(is_playing=True)
+    session.end_pass(6, keeps_parting=False)
+    session.parting.write_keys(is_over=True)
+    assert len(field_lists.entries(obj)) == 1 and np.abs(points(obj, 5) - rest).max() > 0.5

@@ -63,7 +63,7 @@ def _follow_record(running: "Session", stopping: bool = False) -> None:
     recording = current_context().window_manager.halo_fx_record and _is_playing() and not stopping
     if recording == running.is_recording and not stopping:
         return
-    running.end_pass(running.scene.frame_current_final)
+    running.end_pass(running.scene.frame_current_final, keeps_parting=recording)
     running.is_recording = recording
     if not recording:
         running.has_recorded |= running.parting.write_keys(is_over=True)

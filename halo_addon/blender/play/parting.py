@@ -105,8 +105,8 @@ class Parting:
             self._show()
         return True
 
-    def end_pass(self, recorded_until: float | None) -> None:
-        """Start afresh. With a frame, the pass is kept for `write_keys`."""
+    def end_pass(self, recorded_until: float | None, carries_on: bool = False) -> None:
+        """Start afresh, perhaps with the pointer where it is. With a frame, the pass is kept for `write_keys`."""
         parted = [live for live in self._parted.values() if exists(live.obj)]
         if recorded_until is not None and (editable := [live for live in parted if not live.obj.library]):
             self._finished.append((self._stroke, editable, recorded_until))
@@ -115,7 +115,11 @@ class Parting:
                 live.preview.parting = None
                 live.preview = None if live.preview.is_empty else live.preview
             live.redraw()
-        self._parted, self._stroke = {}, Stroke()
+        pose, self._stroke = self._stroke.pose, Stroke()
+        if pose and carries_on:
+            self._move(pose)
+        else:
+            self._parted = {}
 
     def write_keys(self, is_over: bool) -> bool:
         """All the passes of one recording go on one field. Returns whether there were any."""

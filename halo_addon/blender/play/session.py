@@ -89,10 +89,10 @@ class Session:
             self.end_pass(before + 1)
         self.parting.note()
 
-    def end_pass(self, frame: float) -> None:
+    def end_pass(self, frame: float, keeps_parting: bool = True) -> None:
         """Keep what is being recorded, and start afresh with the pointer where it is."""
         hovered, self.hovered = self.hovered, None
-        self.parting.end_pass(frame if self.is_recording else None)
+        self.parting.end_pass(frame if self.is_recording else None, keeps_parting)
         try:
             for live in list(self._previewing.values()):
                 flips = live.preview.flips if live.preview and self.is_recording else []
