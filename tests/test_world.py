@@ -21,7 +21,8 @@ from support import (
 )
 
 from halo_addon import api
-from halo_addon.blender import runtime
+from halo_addon.blender import compat, runtime
+from halo_addon.blender.nodes.graph import Graph
 from halo_addon.kernels.emitter.schedule import PHASE
 
 # One is born on every whole frame, and never moves.
@@ -383,3 +384,17 @@ def test_a_stream_traces_its_shape(scene):
     x, y, _ = oldest_first(obj, 20.5).T
     assert np.allclose(np.hypot(x, y), 3, atol=0.01)
     assert np.allclose(np.abs(np.diff(np.unwrap(np.arctan2(y, x)))), 2 * np.pi / 48, atol=0.01)
+
+
+def test_a_model_s_node_inputs_are_followed(scene):
+    tree = bpy.data.node_groups.new("Lift", "GeometryNodeTree")
+    graph = Graph(tree)
+    given, output = graph.interface({"Geometry": "Geometry", "By": "Vector"}, {"Geometry": "Geometry"})
+    graph.feed(output.inputs[0], graph.node("GeometryNodeSetPosition", {0: given[0], "Offset": given["By"]})[0])
+    bpy.ops.mesh.primitive_plane_add()
+    modifier = bpy.context.object.modifiers.new("Lift", "NODES")
+    modifier.node_group, obj = tree, api.add("emitter/classic", **DROPS, shape=bpy.context.object)
+    for frame, height in ((20, 1), (21, 3)):
+        compat.set_modifier_input(modifier, "Socket_1", (0.0, 0.0, float(height)))
+        modifier.id_data.update_tag()
+        assert np.allclose(in_world(obj, frame)[:, 2], height)

@@ -110,10 +110,11 @@ class Movers(Upstream):
         for item in tree.interface.items_tree:
             if getattr(item, "in_out", "") == "INPUT" and hasattr(item, "default_value"):
                 value = compat.modifier_input(modifier, item.identifier)
+                is_keyed = compat.modifier_input_path(modifier, item.identifier) in keyed
                 if isinstance(value, bpy.types.Object):
                     self._block(value)
                     self._shape(value)
-                elif compat.modifier_input_path(modifier, item.identifier) not in keyed and not isinstance(value, bpy.types.ID):
+                elif not (is_keyed or isinstance(value, bpy.types.ID)):
                     self.facts.append(tuple(value) if hasattr(value, "__len__") else value)
 
     def _places(self, points: Any, name: str = "co") -> None:

@@ -17,7 +17,6 @@ from .movers import Movers
 from .readings import Unfollowable, moves
 
 
-
 def of(obj: Object, fps: float, blocks: set[int]) -> Path:
     """Adds what it depends on to `blocks`, by session_uid. Raises Unfollowable if the past cannot be known."""
     movers = Movers([obj])
