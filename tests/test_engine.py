@@ -70,11 +70,7 @@ def test_a_preset_is_within_5_percent_of_cycles(scene, tmp_path, name):
     scene.cycles.use_adaptive_sampling = scene.cycles.use_denoising = False
     # Cycles needs more samples to find the few tiny dots of these.
     more = dict.fromkeys(("halo/drift", "form/light-stroke", "emitter/sparkler"), 512)
-    more |= {"firework/described": 256, "emitter/classic": 192, "emitter/magic-trail": 192}
-    samples = 512 if is_classic else more.get(name, 64)
-    if preset.effect.accepts("smoke"):
-        # Under a narrow filter, the light of a star far smaller than a pixel varies with its place in the pixel.
-        scene.cycles.filter_width = scene.render.filter_size = 2
+    samples = 512 if is_classic else more.get(name, 192 if preset.effect.kind in ("described", "emitter") else 64)
     assert off_from_cycles(tmp_path, scene.frame_current, samples) < 0.05
 
 

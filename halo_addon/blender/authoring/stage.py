@@ -82,7 +82,6 @@ def empty_scene(stage: Stage, size: tuple[int, int] | None = None) -> Scene:
     # Light that is only added has no noise to remove, and a denoiser would smear it.
     scene.cycles.samples, scene.cycles.use_denoising, scene.eevee.taa_render_samples = 16, False, 16
     scene.cycles.use_adaptive_sampling = False
-    scene.cycles.filter_width = scene.render.filter_size = 1.3
     _use_plain_view(scene.view_settings)
     _add_sky_and_glow(scene, stage)
     return scene
