@@ -135,6 +135,7 @@ def test_a_show_follows_its_strip_as_it_is_edited_before_or_after(scene, clicks,
     expected = edit(strip)
     bpy.context.view_layer.update()
     assert bursts(earlier) == expected == bursts(api.show("firework/ring", sound=path, timing="beats", **TINY))
+    scene.render.ffmpeg.audio_mixrate, scene.render.ffmpeg.audio_channels = 8000, "MONO"
     bpy.ops.sound.mixdown(filepath=str(tmp_path / "mix.wav"), container="WAV", codec="PCM")
     heard = np.abs(sound.samples(tmp_path / "mix.wav"))
     loudest = np.maximum.reduceat(heard, (np.arange(249) * 22_050 / 24).astype(int))

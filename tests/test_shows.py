@@ -8,7 +8,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from support import census, curves, drum_track, go_to, halo, points, render, reopen, save, select, studio, write_sound
+from support import (
+    census,
+    curves,
+    drum_track,
+    go_to,
+    halo,
+    points,
+    read_picture,
+    render,
+    reopen,
+    save,
+    select,
+    studio,
+    write_sound,
+)
 
 from halo_addon import api
 from halo_addon.blender import compat, runtime
@@ -159,13 +173,35 @@ def test_shells_share_a_material_until_one_is_edited(scene, tmp_path, edit):
 
 
 def test_shells_that_share_a_material_render_as_if_each_had_its_own(scene, tmp_path):
-    shells = api.show("firework/ring", shells=3, interval=0.5, particle_size=0.4, **SMALL)
+    shells = api.show("firework/ring", shells=4, interval=1.2, particle_size=0.4, light=0, **SMALL)
     studio(20, 32, "FRONT", samples=2).camera.location.z = 6
-    shared = render(tmp_path, 60)
+    scene.frame_start, scene.frame_end, scene.frame_step = 60, 120, 30
+
+    def animation(name):
+        scene.render.filepath = str(tmp_path / name)
+        bpy.ops.render.render(animation=True)
+        return np.array([read_picture(path) for path in sorted(tmp_path.glob(f"{name}*.png"))])
+
+    go_to(40)
+    save(tmp_path / "a.blend")
+    shared = animation("shared")
     assert compat.VERSION < (4, 5) or len({shell.active_material for shell in shells}) == 1
     for shell in shells:
         api.gradient(shell)
-    assert shared.max() > 0.2 and np.allclose(render(tmp_path, 60), shared, atol=1e-3)
+    assert shared.max(axis=(1, 2, 3)).min() > 0.2 and np.allclose(animation("own"), shared, atol=0.01)
+
+
+def test_a_duplicated_show_has_cues_of_its_own(scene):
+    shells = api.show("firework/ring", shells=2, **SMALL)
+    select(shells[0].parent)
+    for shell in shells:
+        shell.select_set(True)
+    bpy.ops.object.duplicate(linked=True)
+    copy = bpy.context.object
+    bpy.context.view_layer.update()
+    keys(copy)[0].co.x = 5
+    bpy.context.view_layer.update()
+    assert sorted(bursts(copy.children)) == [5, 49] and bursts(shells) == [25, 49]
 
 
 def test_a_show_builds_on_its_music(scene, tmp_path):

@@ -28,6 +28,8 @@ def any_in_file() -> bool:
 
 def sync(handle: Object, shells: Sequence[Object]) -> None:
     """Move the shells whose keys were dragged, and then the keys of any that were retimed, added or deleted."""
+    if (data := handle.animation_data) and data.action and data.action.users > 1 + data.action.use_fake_user:
+        data.action = data.action.copy()  # it is a linked duplicate of another show's handle
     frames = defaultdict[float, list[float]](list)
     for curve in _curves(handle):
         places = [0.0] * (2 * len(curve.keyframe_points))
@@ -83,8 +85,6 @@ def _write(handle: Any, shells: Sequence[Object]) -> None:
         shell[KEYED] = number, frame
     if len(handle.get(CUES, ())) != max(len(lanes), 1):
         handle[CUES] = [0.0] * max(len(lanes), 1)
-    if (data := handle.animation_data) and data.action and data.action.users > 1:  # as in a duplicated show
-        data.action = data.action.copy()
     if not _curves(handle):
         handle.keyframe_insert(_PATH, index=0)
     # The others are kept, as adding a curve has Blender work out the whole scene's dependencies again.
