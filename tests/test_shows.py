@@ -282,6 +282,7 @@ def test_a_bad_show_leaves_nothing(scene, tmp_path):
     refuses("needs a sound", timing="accents")
     refuses("not one", "halo/drift")
     refuses("Did you mean 'firework/ring'", "firework/rign")
+    refuses("no folder 'logos' either", "logos")
     refuses("not 7", [7])
     refuses("Did you mean 'interval'", intervall=2)
     refuses("from 0 to 5,000", shells=10**6)

@@ -84,10 +84,19 @@ def _read(sources: Any, shelf: pieces.Shelf, scene: Scene, plan: Plan) -> tuple[
         elif path and path.suffix.lower() in sheet.SUFFIXES:
             listed += _read_sheet(paths.existing_file(path), shelf, scene, plan["encoding"])
         else:
-            effects.append(shelf.effect(source))
+            effects.append(_effect(source, shelf))
     if effects and listed:
         raise HaloError("A cue sheet says what bursts when, so it takes no other shells beside it. Add them to it.")
     return effects, listed
+
+
+def _effect(source: object, shelf: pieces.Shelf) -> str:
+    try:
+        return shelf.effect(source)
+    except HaloError as error:
+        if str(error).startswith("Unknown word") and " " not in str(source):
+            raise HaloError(f"{error} There is no folder {brief(source)} either.") from None
+        raise
 
 
 def _read_sheet(path: Path, shelf: pieces.Shelf, scene: Scene, encoding: str) -> list[Cue]:
