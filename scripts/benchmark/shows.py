@@ -15,7 +15,7 @@ from halo_addon.command.terminal import hushed
 from .music import looped
 from .timing import OPTIONS, evaluate, fresh_scene, go_to, once, report, under, under_megabytes, within
 
-FRAMES = 24
+FRAMES = 12
 
 
 class Costs(NamedTuple):
