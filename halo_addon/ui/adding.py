@@ -11,6 +11,7 @@ from .. import api
 from ..blender import properties, runtime
 from ..blender.authoring import library
 from ..blender.context import fps_of
+from ..blender.shows.handle import is_handle
 from ..effects import features
 from ..effects.presets import title
 from ..ripple.panel import nearest_on_surface
@@ -110,7 +111,7 @@ class HALO_FX_OT_stage(HaloOperator):
 
 
 def _selected_effects(context: Context) -> list[bpy.types.Object]:
-    return [obj for obj in context.selected_objects if properties.effect_of(obj)]
+    return [obj for obj in context.selected_objects if properties.effect_of(obj) or is_handle(obj)]
 
 
 class HALO_FX_MT_add(bpy.types.Menu):

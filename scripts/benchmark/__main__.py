@@ -13,7 +13,7 @@ from . import timing
 from .nodes import warm_up
 
 SUMMARISED = ("engine", "halos", "sea", "fireworks", "ripples", "delivery")
-SUITES = (*SUMMARISED, "presets", "files", "forms", "emitters", "finale", "interaction", "scaling")
+SUITES = (*SUMMARISED, "presets", "files", "forms", "emitters", "finale", "shows", "music", "interaction", "scaling")
 
 
 def main() -> None:
