@@ -18,12 +18,12 @@ from halo_addon.command.terminal import hushed
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE_SIZE, REFERENCE_SAMPLES = (96, 54), 16
 REEL = (  # a preset, its first frame, and the step to the next
+    ("form/logo-reveal", 28, 8),
     ("halo/galaxy", 1, 3),
-    ("halo/portal", 40, 1),
-    ("firework/word", 22, 2),
+    ("emitter/magic-trail", 40, 2),
     ("sea/neon", 1, 3),
     ("ripple/shield", 24, 1),
-    ("firework/chrysanthemum", 25, 2),
+    ("firework/described", 80, 3),
 )
 REEL_FRAMES = 18  # of each
 

@@ -27,17 +27,16 @@ class Clip(NamedTuple):
 
 
 CLIPS = (
-    Clip("halo/galaxy", range(1, 49), orbit=16, push=0.2),
-    Clip("halo/gaussian", range(48, 108), hover=(56, 92), orbit=-10),
-    Clip("sea/neon", range(1, 97, 2), orbit=-12),
+    Clip("form/logo-reveal", range(9, 177), push=0.1),
+    Clip("halo/galaxy", range(1, 41), orbit=16, push=0.2),
     Clip("halo/gather", range(24, 80), hover=(30, 60), orbit=10),
-    Clip("ripple/shield", range(20, 68), orbit=20),
-    Clip("halo/portal", range(40, 76), push=0.25),
-    Clip("halo/drift", range(92, 252, 4), hover=(132, 232)),
-    Clip("shockwave/nova", range(8, 36), orbit=12),
-    Clip("firework/picture", range(15, 99, 2)),
-    Clip(SHOW, range(35, 131), ("interval=0.3", "shells=10", "width=9")),
-    Clip("firework/word", range(15, 81), ("text=Halo FX",)),
+    Clip("sea/neon", range(1, 73, 2), orbit=-12),
+    Clip("form/embers", range(12, 92, 2), orbit=-14),
+    Clip("emitter/magic-trail", range(30, 78)),
+    Clip("ripple/shield", range(20, 60), orbit=20),
+    Clip("ripple/pond", range(1, 37), push=0.03),
+    Clip("halo/portal", range(40, 70), push=0.25),
+    Clip(SHOW, range(61, 265), ("seconds=7", "finale=7", "width=400")),
 )
 
 
