@@ -3,6 +3,7 @@ CACHE="${XDG_CACHE_HOME:-$HOME/.cache}/halo-fx-ci"
 BLENDER_ROOT="$CACHE/trixie"
 WINDOWS="$CACHE/windows"
 mkdir -p "$CACHE"
+unset PYTHONDONTWRITEBYTECODE  # or each of the many fresh processes in the tests compiles the add-on again
 WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
 

@@ -79,7 +79,7 @@ def test_a_halo_that_has_become_a_logo_has_its_colours(scene, tmp_path, engine):
     studio(24, 32, engine=engine)
     picture = render(tmp_path)
     left, right = picture[11:21, 3:13].mean(axis=(0, 1)), picture[11:21, 19:29].mean(axis=(0, 1))
-    assert 0.7 < left[0] < 1.6 and 0.7 < right[2] < 1.6 and left[1:].max() < 0.02 and right[:2].max() < 0.02
+    assert 0.75 < left[0] < 1.3 and 0.75 < right[2] < 1.3 and left[1:].max() < 0.02 and right[:2].max() < 0.02
     assert picture[:6].max() < 0.01
 
 

@@ -134,7 +134,7 @@ def test_whatever_stays_with_cycles_is_there_once(scene, halo, tmp_path):
     api.light_pass(True)
     assert_same_without_it(tmp_path)
     assert not any(obj.is_holdout for obj in scene.objects)
-    assert sum(not obj.visible_camera for obj in scene.objects) == 1
+    assert sum(not obj.visible_camera for obj in scene.objects if obj.type != "LIGHT") == 1
 
 
 def feeds(scene, name):

@@ -22,7 +22,7 @@ def test_it_is_the_stage_of_halo_render(scene, tmp_path, name):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene = studio(1, samples=2)
     scene.render.resolution_x, scene.render.resolution_y, scene.frame_end = 48, 27, last
-    scene.cycles.filter_width, scene.render.compositor_device = 1.3, "CPU"
+    scene.render.compositor_device = "CPU"
     assert np.allclose(api.stage(api.add(name)).matrix_world, matrix, atol=1e-3)
     assert np.abs(render(tmp_path, frame) - expected).mean() < 0.05 * expected.mean()
 

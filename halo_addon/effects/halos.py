@@ -94,6 +94,11 @@ def crowding(values: Values) -> float:
     return max(values.count / CROWD, 1) ** -0.85
 
 
+def _light(values: Values) -> float:
+    mean_square = values.particle_size**2 * (1 + values.size_spread**2 / 3)
+    return values.count * mean_square * values.brightness * crowding(values)
+
+
 RADII, HOVER_BAND = ("inner_radius", "outer_radius"), ("hover_inner", "hover_outer")
 
 
@@ -113,7 +118,7 @@ def _halo(kind: str, own: tuple[Setting, ...], rule: Callable[[Values], None], *
         limit=common.limit_with_trails,
         builds_up=lambda values: bool(values.sweep_time),
         hover_radius=lambda values: values.inner_radius,
-        light=lambda values: values.count * values.particle_size**2 * values.brightness * crowding(values),
+        light=_light,
         width=lambda values: 2 * values.outer_radius,
     )
 

@@ -9,7 +9,7 @@ from bpy.types import Collection, Object, Scene
 from ...core.effect import Effect, load
 from ...core.errors import HaloError
 from ...core.settings import Link, Use, check_all
-from ...effects import presets
+from ...effects import presets, shapes
 from .. import animation, datablocks, properties, runtime, working_space
 from ..context import current_context, fps_of, paused
 from ..nodes import display, shading
@@ -83,7 +83,9 @@ def change(obj: Object, given: Mapping[str, Any]) -> None:
                 live.source.prepare(obj)
             if live.source:
                 live.source.inspect(obj, obj, current_context().scene)
-                live.source.read(obj, live.reader.now())
+                # Shapes need no past, so animation that cannot be followed must not stand in a change's way.
+                plain = live.reader.last._replace(values=live.reader.read(obj))
+                live.source.read(obj, plain if effect.can(shapes.MORPH) else live.reader.now())
     except HaloError:
         checked = before
         raise
