@@ -13,7 +13,8 @@ from ..core.effect import load
 from ..core.errors import HaloError
 from . import properties
 from .context import current_context, exists, fps_of, is_paused, paused
-from .nodes import display
+from .nodes import display, modifiers
+from .shapes import SOLID
 
 if TYPE_CHECKING:  # these load numpy, which a file with no effect never needs
     from ..timeline.moment import Moment
@@ -207,5 +208,7 @@ def _find_effects() -> None:
     taken: set[int] = set()
     for live in sorted(_file.lives.values(), key=lambda live: (live.obj.library is None, live.obj.session_uid)):
         live.stop_sharing(taken)
+    if modifiers.groups(SOLID):
+        load("blender.shapes.vanishing.clear_away")()
     display.relax()
     _file.users = _count_users()

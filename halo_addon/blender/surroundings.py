@@ -17,6 +17,7 @@ from ..timeline.world import NUMBERS, Field, Switches, World
 from . import animation, field_lists, properties
 from .animation import paths
 from .context import fps_of
+from .shapes.store import models_of
 
 TOLERANCE = 2e-3
 
@@ -46,7 +47,8 @@ class Surroundings:
             return path
 
         path, fields = None, tuple(self._field(obj, path_of) for obj in self._listed(scene))
-        if self.leaves_particles(values) or (fields and looks_back):
+        follows_models = looks_back and models_of(self._obj) and values.stay_behind
+        if self.leaves_particles(values) or (fields and looks_back) or follows_models:
             try:
                 path = path_of(self._obj)
             except animation.Unfollowable as reason:

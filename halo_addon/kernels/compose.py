@@ -10,6 +10,7 @@ from ..shapes.chosen import Chosen
 from .canvas import Kernel
 from .fields import Pushed
 from .forms import wrapping
+from .forms.posed import Posed
 from .motions import Moved
 from .trails import Trails
 from .turbulence import Turbulence
@@ -48,5 +49,7 @@ def build(effect: ParticleEffect, values: Values, share: float = 1.0, source: ob
         kernel = wrapping.morphing(kernel, effect, values, share, source, moving)
     if effect.can(shapes.DISSOLVE) and isinstance(source, Chosen):
         kernel = wrapping.dissolving(kernel, effect, values, source)
+    if isinstance(source, Chosen) and (models := [shape for shape in source.shapes if shape.is_model]):
+        kernel = Posed(kernel, models)
     kernel = Pushed(kernel, effect)
     return Trails(kernel, trail_steps) if trail_steps else kernel

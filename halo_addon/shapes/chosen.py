@@ -22,3 +22,7 @@ class Chosen(NamedTuple):
     own: Shape | None = None
     targets: tuple[Target, ...] = ()
     progress: Callable[[int, float], None] = lambda count, share: None  # of matching that many particles
+
+    @property
+    def shapes(self) -> list[Shape]:
+        return [shape for shape in (self.own, *(target.shape for target in self.targets)) if shape]

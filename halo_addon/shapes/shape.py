@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import GOLDEN, Array
 from ..core.errors import HaloError
+from ..timeline.moment import Moment
 from . import strokes, volume
 from .spread import F32, Anchors, Spread, equal_steps, in_square, left_to_right
 from .strokes import Strokes
@@ -22,6 +23,7 @@ class Shape:
         self.name, self.triangles, self.edges, self._colors = name, triangles, edges, colors
         self.rest = np.ascontiguousarray(points.T, F32)  # the pose for which particles are spread and matched
         self.pose, self.poses = self.rest, 0  # a model's vertices now, and how often they have changed
+        self.pose_at: Callable[[Moment], Array] | None = None  # while a model's motion is needed
         self.is_model = False
         self.growth = 1.0  # how much larger a model's object is now than at rest
         self.is_flat = not len(points) or not np.ptp(self.rest[2])

@@ -28,6 +28,10 @@ class Poses:
             number, step = divmod(int(steps[start]), BLOCK)
             yield slice(start, stop), *self._block(number)[step : step + 2], gone[start:stop]
 
+    def at(self, frame: float) -> Array:
+        _, before, after, gone = next(self.around(np.array([frame])))
+        return before + (after - before) * gone
+
     def _block(self, number: int) -> Array:
         if number not in self._blocks:
             block = self._sample((number * BLOCK + np.arange(BLOCK + 1)) / STEPS)

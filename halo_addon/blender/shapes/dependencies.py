@@ -15,13 +15,13 @@ from ..nodes.graph import Graph, new_tree
 MARK = "halo_fx_shapes"
 
 
-def _named(modifier: Any) -> list[Object]:
+def named(modifier: Any) -> list[Object]:
     return [node.inputs[0].default_value for node in modifier.node_group.nodes if node.type == "OBJECT_INFO"]
 
 
 def keep(obj: Object, parts: list[Object]) -> None:
     modifier = modifiers.find(obj, MARK)
-    if obj.library or (_named(modifier) if modifier else []) == parts:
+    if obj.library or (named(modifier) if modifier else []) == parts:
         return
     old = modifier and modifier.node_group
     if not parts:

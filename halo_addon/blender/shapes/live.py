@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bpy.types import ID, Collection, Object, Scene
+from bpy.types import ID, Collection, Depsgraph, DepsgraphUpdate, Object, Scene
 
 from ...effects.presets import Preset
 from .. import properties
 from ..authoring import sizing
-from ..context import paused
+from ..context import is_paused, paused
 from ..particles.live import LiveParticles
-from . import vanishing
+from . import SOLID, vanishing
 
 # Those that the vanishing object's nodes are built from.
 _OF_VANISHING = ("vanish", "shape", "dissolve_front", "dissolve_direction", "dissolve_point", "dissolve_roughness")
@@ -37,12 +37,38 @@ class LiveForm(LiveParticles):
         if name in _OF_VANISHING:
             self._keep_vanishing()
 
-    def _keep_vanishing(self) -> None:
+    def on_blocks_changed(self, changed: Mapping[int, DepsgraphUpdate]) -> None:
+        super().on_blocks_changed(changed)
+        if not is_paused():
+            self._mend_vanishing()
+
+    def stop_sharing(self, taken: set[int]) -> None:
+        super().stop_sharing(taken)
+        self._mend_vanishing()
+
+    def update(self, depsgraph: Depsgraph, frame: float, fps: float, is_new_frame: bool) -> None:
+        super().update(depsgraph, frame, fps, is_new_frame)
+        if self.reader.values.vanish != properties.settings_of(self.obj).vanish:  # switched off since it was evaluated
+            self.redraw()
+
+    def _vanishing_model(self) -> Object | None:
         settings = properties.settings_of(self.obj)
-        model = settings.shape.object if settings.vanish and settings.shape.source == "OBJECT" else None
-        if model or vanishing.SOLID in self.obj:
+        return settings.shape.object if settings.vanish and settings.shape.source == "OBJECT" else None
+
+    def _keep_vanishing(self) -> None:
+        if (model := self._vanishing_model()) or SOLID in self.obj:
             with paused():
                 vanishing.keep(self.obj, model, self.reader.read(self.obj))
+
+    def _mend_vanishing(self) -> None:
+        """After edits that touch no setting: a duplicate, a deletion, or a model's new child."""
+        if SOLID not in self.obj or self.obj.library or not self.obj.users_collection:
+            return
+        if vanishing.was_given_up(self.obj):
+            with paused():
+                properties.settings_of(self.obj).vanish = False
+        if not vanishing.is_current(self.obj, self._vanishing_model()):
+            self._keep_vanishing()
 
     def detach(self) -> list[ID]:
         return [*vanishing.detach(self.obj), *super().detach()]

@@ -3,34 +3,43 @@
 import math
 import zlib
 from collections.abc import Hashable, Mapping
+from contextlib import nullcontext, suppress
+from functools import partial
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Object
+from bpy.types import Depsgraph, Mesh, Object
+from mathutils import Matrix
 
 from ...arrays import Array
 from ...core.errors import HaloError
 from ...pictures.cells import DARK
 from ...shapes.shape import Shape
+from ...timeline.moment import Moment
+from ...timeline.path import scale_of
+from ..context import fps_of
 from ..sources import meshes
-from . import snapshots
+from . import past, snapshots
 from .snapshots import Pose
 
 PROBES = 64  # triangles that tell whether the model has colours, and whether they have changed
 TURN = math.radians(20)  # turned further than this by hand, it is matched anew
+NO_TURN = 2e-3  # radians that may be only rounding
 
 
 class FollowedModel:
     def __init__(self, model: Object) -> None:
         self.model, self.name = model, f"The shape {model.name!r}"
         self.shape: Shape | None = None
+        self.past = past.Past(model)
         self.digest: list[float] = []
         self._inputs: Hashable = None  # of the shape
         self._size = 1.0  # of the object's scale, at rest
         self._parts: set[int] = set()  # by session_uid, as last noticed
         self._is_touched = self._is_reshaped = False  # by an edit, since it was last followed
         self._paintings = 0
+        self._stood: Matrix | None = None  # its object in the effect's space, when it was last followed
 
     def notice(self, changed: Mapping[int, Any]) -> bool:
         parts = meshes.parts(self.model)
@@ -42,19 +51,44 @@ class FollowedModel:
         is_touched = is_reshaped or bool(before and before != self._parts) or not self._parts.isdisjoint(changed)
         self._is_touched, self._is_reshaped = self._is_touched or is_touched, self._is_reshaped or is_reshaped
         self._paintings += is_painted or is_reshaped
-        return is_touched or is_painted
+        return self.past.notice(changed, is_touched or is_painted)
 
-    def _in_effect_space(self, world: Array, evaluated: Object) -> Array:
-        matrix = np.array(evaluated.matrix_world.inverted_safe(), np.float32)
-        return np.einsum("pj,ij->pi", world, matrix[:3, :3]) + matrix[:3, 3]
+    def keep_snapshot(self, obj: Object, depsgraph: Depsgraph) -> None:
+        """After an edit, take one if the model's is missing or out of date."""
+        snapshot, model = snapshots.of(obj, self.model), self.model
+        if depsgraph.mode != "VIEWPORT" or obj.library or (snapshot and model.mode != "OBJECT"):
+            return
+        to_effect, differences = _to_effect(obj, depsgraph), snapshots.render_differences(meshes.parts(model))
+        rendered = repr([(name, value) for _, name, value in differences])
+        is_current = (
+            snapshot and snapshot.get("rendered") == rendered and not self._has_changed(snapshot, obj, depsgraph)
+        )
+        self._is_touched = self._is_reshaped = False
+        if is_current:
+            return
+        scene: Any = depsgraph.scene_eval
+        elsewhere = partial(past.with_size, obj, model, fps_of(scene), scene.frame_current_final)
+        with nullcontext(depsgraph) if past.has_size(model, depsgraph) else elsewhere() as found:
+            snapshot = snapshots.take(obj, model, self._pose(to_effect, found))
+        snapshot["rendered"] = rendered
+        if differences:
+            with snapshots.as_rendered(differences), elsewhere() as found:
+                snapshots.add(snapshot, self._pose(to_effect, found))
 
-    def _matrix(self, evaluated: Object, depsgraph: Depsgraph) -> Any:
-        return evaluated.matrix_world.inverted_safe() @ self.model.evaluated_get(depsgraph).matrix_world
+    def _has_changed(self, snapshot: Mesh, obj: Object, depsgraph: Depsgraph) -> bool:
+        """By an edit. Its keys may have turned it any way since the snapshot, which is no reason for a new one."""
+        if not self._is_touched:
+            return False
+        kept = snapshots.pose_in(snapshot, len(meshes.points(self.model, depsgraph)))
+        matrix = _to_effect(obj, depsgraph) @ self.model.evaluated_get(depsgraph).matrix_world
+        is_turned = self._stood is not None and _angle(self._stood, matrix) > NO_TURN
+        return kept is None or self._is_reshaped or (is_turned and _angle(kept.matrix, matrix) > TURN)
 
-    def pose(self, obj: Object, depsgraph: Depsgraph) -> Pose:
-        found, evaluated = meshes.read(self.model, depsgraph), obj.evaluated_get(depsgraph)
+    def _pose(self, to_effect: Matrix, depsgraph: Depsgraph) -> Pose:
+        found = meshes.read(self.model, depsgraph)
         self._refuse_empty(found.points)
-        return Pose(self._in_effect_space(found.points, evaluated), found.triangles, self._matrix(evaluated, depsgraph))
+        matrix = to_effect @ self.model.evaluated_get(depsgraph).matrix_world
+        return Pose(_carried(found.points, to_effect), found.triangles, matrix)
 
     def _refuse_empty(self, points: Array) -> None:
         if not len(points):
@@ -64,15 +98,10 @@ class FollowedModel:
 
     def follow(self, obj: Object, depsgraph: Depsgraph, frame: float, lights_dark: bool) -> bool:
         """Colours are those at `frame`. Returns whether the shape has moved."""
-        evaluated, world = obj.evaluated_get(depsgraph), meshes.points(self.model, depsgraph)
+        to_effect, world = _to_effect(obj, depsgraph), meshes.points(self.model, depsgraph)
         self._refuse_empty(world)
-        points, matrix = self._in_effect_space(world, evaluated), self._matrix(evaluated, depsgraph)
-        snapshot = snapshots.of(obj, self.model)
-        if self._is_touched and depsgraph.mode == "VIEWPORT" and not obj.library and self.model.mode == "OBJECT":
-            kept = snapshots.pose_in(snapshot, len(points))
-            if kept is None or self._is_reshaped or _angle(kept.matrix, matrix) > TURN:
-                snapshot = snapshots.take(obj, self.model, self.pose(obj, depsgraph))
-            self._is_touched = self._is_reshaped = False
+        points, snapshot = _carried(world, to_effect), snapshots.of(obj, self.model)
+        matrix = self._stood = to_effect @ self.model.evaluated_get(depsgraph).matrix_world
         # A model whose vertices come and go is spread anew at each frame.
         is_kept = snapshot is not None and str(len(points)) in snapshot
         rest = (snapshot.session_uid, len(points)) if snapshot and is_kept else zlib.crc32(points.tobytes())
@@ -88,9 +117,28 @@ class FollowedModel:
         assert self.shape is not None
         return self.shape.move(points, round(_scale(matrix) / (self._size or 1), 5))
 
+    def look_back(self, obj: Object, moment: Moment) -> None:
+        """Give the shape its motion, if the effect's trails or velocities need that."""
+        shape, path, values = self.shape, moment.world.path, moment.values
+        assert shape is not None
+        shape.pose_at = None
+        if path and values.stay_behind and (values.trail_steps or values.extra_attributes):
+            with nullcontext() if values.trail_steps else suppress(HaloError):
+                poses, moves = self.past.poses(obj, moment)
+                shape.pose_at = past.Rewinding(poses, moment, shape.pose) if moves or path.moves else None
 
-def _scale(matrix: Any) -> float:
-    return float(np.sqrt(np.square(np.array(matrix)[:3, :3]).sum() / 3))
+
+def _to_effect(obj: Object, depsgraph: Depsgraph) -> Matrix:
+    return obj.evaluated_get(depsgraph).matrix_world.inverted_safe()
+
+
+def _carried(points: Array, matrix: Matrix) -> Array:
+    rows = np.array(matrix, np.float32)
+    return np.einsum("pj,ij->pi", points, rows[:3, :3]) + rows[:3, 3]
+
+
+def _scale(matrix: Matrix) -> float:
+    return float(scale_of(np.array(matrix)))
 
 
 def _angle(one: Any, other: Any) -> float:

@@ -48,7 +48,9 @@ def take(obj: Object, model: Object, pose: Pose) -> Mesh:
 
 def add(snapshot: Mesh, pose: Pose) -> None:
     """A model can have other vertices in a render than in the viewport, so poses are kept by their number."""
-    snapshot[str(len(pose.points))] = {
+    if (key := str(len(pose.points))) in snapshot:
+        return
+    snapshot[key] = {
         "points": pose.points.astype(np.float32).ravel(),
         "triangles": pose.triangles.astype(np.int32).ravel(),
         "matrix": np.array(pose.matrix).ravel().tolist(),

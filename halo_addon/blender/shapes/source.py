@@ -4,6 +4,7 @@ import sys
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import bpy
@@ -24,23 +25,11 @@ from ..sources import images, meshes, texts
 from ..sources.source import Source, weighed
 from . import dependencies, snapshots
 from .models import FollowedModel
+from .store import groups_of, models_of
 
 NOTHING = Chosen()
 _recent = Recent[Shape](4)  # so that an undo, or a second effect, need not read a shape again
 SLOW = 200_000  # from this many particles on, matching says that it is at work
-
-
-def _groups(obj: Object) -> list[Any]:
-    """Its own shape's first, if it has one."""
-    settings = properties.settings_of(obj)
-    return [
-        *([settings.shape] if properties.can(obj, declared.SHAPE) else ()),
-        *(settings.morph_to if properties.can(obj, declared.MORPH) else ()),
-    ]
-
-
-def models_of(obj: Object) -> list[Object]:
-    return list(dict.fromkeys(each.object for each in _groups(obj) if each.source == "OBJECT" and each.object))
 
 
 class ShapeSource(Source):
@@ -51,33 +40,34 @@ class ShapeSource(Source):
         self._models: dict[int, FollowedModel] = {}
         self._kept: dict[Hashable, Shape] = {}  # the other shapes, by their stamps
         self._lights_dark = True
-        self._is_adjusted = False
+        self._is_adjusted = False  # in a way that the moment does not show, since it was last followed
+        self._is_inspected = False  # since then
 
     def prepare(self, obj: Object) -> None:
-        models = models_of(obj)
-        for model in models:
-            dependencies.refuse_feedback(obj, model, meshes.parts(model))
-        dependencies.keep(obj, list(dict.fromkeys(part for model in models for part in meshes.parts(model))))
-        snapshots.keep_only(obj, models)
-        if not models:
-            return
-        with paused(), _evaluated(obj) as depsgraph:
-            self.inspect(obj, obj, current_context().scene)
-            for followed in self._models.values():
-                _take_snapshots(obj, followed, depsgraph)
-            self.follow(obj, depsgraph, properties.settings_of(obj).start_frame)
+        self._link_models(obj)
+        if self._models:
+            with paused(), _evaluated(obj) as depsgraph:
+                self.inspect(obj, obj, current_context().scene)
+                self._follow_models(obj, depsgraph, properties.settings_of(obj).start_frame)
+
+    def _link_models(self, obj: Object) -> None:
+        """Also after any edit, as a model can gain a child, and a duplicate can come with a model of its own."""
+        parts = {model: meshes.parts(model) for model in models_of(obj)}
+        for model, its_parts in parts.items():
+            dependencies.refuse_feedback(obj, model, its_parts)
+        dependencies.keep(obj, list(dict.fromkeys(chain(*parts.values()))))
+        self._models = {each.session_uid: self._models.get(each.session_uid) or FollowedModel(each) for each in parts}
 
     def inspect(self, obj: Object, evaluated: Object, scene: Scene) -> None:
-        groups, settings = _groups(obj), properties.settings_of(obj)
+        groups, settings = groups_of(obj), properties.settings_of(obj)
         self._lights_dark = not features.covers(settings.blend)
         self._stamps = tuple(self._stamp_of(each) for each in groups)
-        models = {model.session_uid: model for model in models_of(obj)}
-        self._models = {uid: self._models.get(uid) or FollowedModel(model) for uid, model in models.items()}
-        for model in models.values():
-            dependencies.refuse_feedback(obj, model, meshes.parts(model))
+        self._link_models(obj)
+        doubted = [each.past.doubt() for each in self._models.values()]
         targets = settings.morph_to if properties.can(obj, declared.MORPH) else ()
         options = [(each.spread_on, each.scale, each.thickness, each.spin) for each in targets]
-        self._options, self._is_adjusted = options, self._is_adjusted or options != self._options
+        self._is_adjusted = self._is_adjusted or options != self._options or any(doubted)
+        self._options, self._is_inspected = options, True
 
     def _stamp_of(self, shape: Any) -> Hashable:
         if shape.source == "BUILT_IN":
@@ -94,14 +84,22 @@ class ShapeSource(Source):
     def notice(self, obj: Object, changed: Mapping[int, Any]) -> bool:
         if not self._stamps:
             return False
-        pictures = (each.picture.session_uid for each in _groups(obj) if each.picture)
+        pictures = (each.picture.session_uid for each in groups_of(obj) if each.picture)
         noticed = [not exists(each.model) or each.notice(changed) for each in self._models.values()]
         return any(noticed) or any(uid in changed for uid in pictures)
 
     def follow(self, obj: Object, depsgraph: Depsgraph, start: float) -> bool:
+        if self._is_inspected and not obj.library:  # only now, as a change that fails goes back to the old models
+            snapshots.keep_only(obj, [each.model for each in self._models.values()])
+        has_moved = self._follow_models(obj, depsgraph, start)
+        is_adjusted, self._is_adjusted, self._is_inspected = self._is_adjusted, False, False
+        return is_adjusted or has_moved
+
+    def _follow_models(self, obj: Object, depsgraph: Depsgraph, start: float) -> bool:
+        for each in self._models.values() if self._is_inspected else ():
+            each.keep_snapshot(obj, depsgraph)
         moved = [each.follow(obj, depsgraph, start, self._lights_dark) for each in self._models.values()]
-        is_adjusted, self._is_adjusted = self._is_adjusted, False
-        return is_adjusted or any(moved)
+        return any(moved)
 
     def upstream(self, obj: Object) -> list[Object]:
         return [part for model in models_of(obj) for part in meshes.parts(model)]
@@ -117,7 +115,10 @@ class ShapeSource(Source):
         return self._stamps, [each.shape for each in self._models.values()], [each[0] for each in self._options]
 
     def read(self, obj: Object, moment: Moment) -> Any:
-        return self.chosen(obj, moment)
+        chosen = self.chosen(obj, moment)
+        for each in self._models.values():
+            each.look_back(obj, moment)
+        return chosen
 
     def chosen(self, obj: Object, moment: Moment) -> Chosen:
         chosen: Chosen = super().read(obj, moment)
@@ -132,7 +133,7 @@ class ShapeSource(Source):
             return NOTHING
         self._kept = {
             stamp: self._kept.get(stamp) or _recent.get(stamp, partial(_read, group, self._lights_dark))
-            for stamp, group in zip(self._stamps, _groups(obj), strict=True)
+            for stamp, group in zip(self._stamps, groups_of(obj), strict=True)
             if isinstance(stamp, tuple)
         }
         shapes: list[Any] = [
@@ -144,7 +145,7 @@ class ShapeSource(Source):
 
     def digest(self, obj: Object, moment: Moment) -> list[float]:
         chosen, numbers = self.chosen(obj, moment), []
-        for shape in filter(None, (chosen.own, *(target.shape for target in chosen.targets))):
+        for shape in chosen.shapes:
             numbers += [] if shape.is_model else weighed(getattr(shape, "cells", shape.rest))
         numbers += [number for followed in self._models.values() for number in followed.digest]
         return numbers + [float(each) for part, *rest in self._options for each in (sum(part.encode()), *rest)]
@@ -162,19 +163,6 @@ def _evaluated(obj: Object) -> Iterator[Depsgraph]:
     finally:
         if is_outside:
             context.scene.collection.objects.unlink(obj)
-
-
-def _take_snapshots(obj: Object, followed: FollowedModel, depsgraph: Depsgraph) -> None:
-    model = followed.model
-    snapshot = snapshots.of(obj, model) or snapshots.take(obj, model, followed.pose(obj, depsgraph))
-    differences = snapshots.render_differences(meshes.parts(model))
-    if snapshot.get("rendered", "[]") != (described := repr([(name, value) for _, name, value in differences])):
-        with snapshots.as_rendered(differences):
-            depsgraph.update()
-            if snapshots.pose_in(snapshot, len((pose := followed.pose(obj, depsgraph)).points)) is None:
-                snapshots.add(snapshot, pose)
-        depsgraph.update()
-        snapshot["rendered"] = described
 
 
 def _read(shape: Any, lights_dark: bool) -> Shape:

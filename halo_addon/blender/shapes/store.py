@@ -3,11 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.types import PropertyGroup
+from bpy.types import Object, PropertyGroup
 
 from ...core.errors import HaloError, unknown
 from ...core.settings import Choice, Link, Setting, Use, defaults
 from ...core.shape_settings import BUILT_IN, FONT, SOURCES, Shape, is_built_in
+from ...effects import shapes as declared
 from .. import paths, properties
 from ..stores import RegisterGroup, Store, store_of
 
@@ -15,6 +16,19 @@ SOURCE = Choice(
     "source", "BUILT_IN", "Where the shape comes from",
     tuple((each.name.upper(), each.tip) for each in SOURCES), use=Use.FIXED,
 )  # fmt: skip
+
+
+def groups_of(obj: Object) -> list[Any]:
+    """Of all of an effect's shapes, with its own first if it has one."""
+    settings = properties.settings_of(obj)
+    return [
+        *([settings.shape] if properties.can(obj, declared.SHAPE) else ()),
+        *(settings.morph_to if properties.can(obj, declared.MORPH) else ()),
+    ]
+
+
+def models_of(obj: Object) -> list[Object]:
+    return list(dict.fromkeys(each.object for each in groups_of(obj) if each.source == "OBJECT" and each.object))
 
 
 def given_by(shape: Any) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 The particles follow the whole object, so it is only hidden. A second object shows what is left of it.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -16,16 +17,43 @@ from ..nodes import modifiers
 from ..nodes.graph import Graph, follow, new_tree
 from ..nodes.shading import PREFIX
 from ..sources import meshes
+from . import SOLID, dependencies
 
-SOLID = PREFIX + "solid"  # on the effect: the object that shows what is left. Also the mark of its node group
 FACES = 100_000  # a coarse mesh is divided into at most this many, so that its edge is as fine as the front
-_SWITCHES = ("hide_viewport", "hide_render")
+_HIDDEN = PREFIX + "was_hidden"  # on each part that we hide: its two switches as the user had them
+
+
+def _effect_of(solid: Any) -> Object | None:
+    return next((each.target for each in solid.constraints if each.type == "COPY_TRANSFORMS"), None)
 
 
 def _solid(obj: Object) -> Any | None:
     """A duplicate of an effect starts with the original's."""
     solid = obj.get(SOLID)
-    return solid if solid and any(getattr(each, "target", None) == obj for each in solid.constraints) else None
+    return solid if solid and _effect_of(solid) == obj and modifiers.find(solid, SOLID) else None
+
+
+def _parts(model: Object) -> list[Object]:
+    return [part for part in meshes.parts(model) if part.is_instancer or hasattr(part.data, "materials")]
+
+
+def was_given_up(obj: Object) -> bool:
+    """Whether the user has deleted the second object, or applied its modifier."""
+    solid = obj.get(SOLID)
+    if solid is None:
+        return SOLID in obj
+    return _effect_of(solid) == obj and not (solid.users_collection and modifiers.find(solid, SOLID))
+
+
+def is_current(obj: Object, model: Object | None) -> bool:
+    if not (model and (solid := _solid(obj))):
+        return not model and SOLID not in obj
+    modifier: Any = modifiers.find(solid, SOLID)
+    parts = _parts(model)
+    # A solid that was duplicated with its effect has nodes that still read the first effect.
+    drivers = modifier.node_group.animation_data.drivers
+    is_own = all(curve.driver.variables[0].targets[0].id == obj for curve in drivers)
+    return is_own and dependencies.named(modifier) == parts and all(_HIDDEN in part for part in parts)
 
 
 def keep(obj: Object, model: Object | None, values: Values) -> None:
@@ -33,37 +61,57 @@ def keep(obj: Object, model: Object | None, values: Values) -> None:
     if not model:
         bpy.data.batch_remove(detach(obj))
         return
-    parts = [
-        part for part in meshes.parts(model) if part.is_instancer or (part.data and hasattr(part.data, "materials"))
-    ]
-    solid = _solid(obj) or _new_solid(obj, model)
-    _show_again(solid)
-    solid["hidden"] = {
-        str(number): {"object": part, **{name: getattr(part, name) for name in _SWITCHES}}
-        for number, part in enumerate(parts)
-    }
-    for part in parts:
-        part.hide_viewport = part.hide_render = True
+    solid, parts = _solid(obj) or _new_solid(obj, model), _parts(model)
     modifier = modifiers.find(solid, SOLID) or solid.modifiers.new("Halo FX Vanish", "NODES")
     old, modifier.node_group = modifier.node_group, _group(obj, parts, values)
     retire(old, solid)
+    _hide_what_is_replaced()
 
 
 def detach(obj: Object) -> list[ID]:
     """Shows the model again. Returns the data-blocks that are to be deleted."""
     solid = _solid(obj)
     obj.pop(SOLID, None)
-    if solid is None:
-        return []
-    _show_again(solid)
-    modifier = modifiers.find(solid, SOLID)
-    return [solid, solid.data, *([modifier.node_group] if modifier else ())]
+    going = _released([solid] if solid else [])
+    _hide_what_is_replaced()
+    return going
 
 
-def _show_again(solid: Any) -> None:
-    for record in solid.pop("hidden", {}).values():
-        for name in _SWITCHES if record.get("object") else ():
-            setattr(record["object"], name, bool(record[name]))
+def clear_away() -> None:
+    """What was left by forms that have been deleted as any object is."""
+    if left := [
+        each for each in _solids() if not (each.library or ((obj := _effect_of(each)) and obj.users_collection))
+    ]:
+        bpy.data.batch_remove(_released(left))
+        _hide_what_is_replaced()
+
+
+def _solids() -> list[Any]:
+    return [obj for obj in bpy.data.objects if modifiers.find(obj, SOLID)]
+
+
+def _released(solids: Sequence[Any]) -> list[ID]:
+    """The solids, which then stand for no model, and the data that only they used."""
+    groups = {modifiers.find(solid, SOLID).node_group for solid in solids}  # pyright: ignore
+    for solid in solids:
+        modifiers.detach(solid, SOLID)
+    return [
+        *solids,
+        *(each.data for each in solids if each.data.users == 1),
+        *(each for each in groups if not each.users),
+    ]
+
+
+def _hide_what_is_replaced() -> None:
+    """And nothing else. Several forms may share a model, which comes back when the last of them goes."""
+    replaced = {part for solid in _solids() for part in dependencies.named(modifiers.find(solid, SOLID))}
+    for obj in bpy.data.objects:
+        if obj in replaced and _HIDDEN not in obj:
+            obj[_HIDDEN] = obj.hide_viewport, obj.hide_render
+            obj.hide_viewport = obj.hide_render = True
+        elif _HIDDEN in obj and obj not in replaced:
+            obj.hide_viewport, obj.hide_render = map(bool, obj[_HIDDEN])
+            del obj[_HIDDEN]
 
 
 def _new_solid(obj: Object, model: Object) -> Any:

@@ -1,27 +1,16 @@
 """Supplies an emitter: the number of its points, which depends on its keys, its shape, and that shape's past."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from functools import partial
-from typing import Any
+from collections.abc import Hashable
 
-import numpy as np
-from bpy.types import Depsgraph, Object, Scene
+from bpy.types import Object
 
-from ...arrays import Array
 from ...kernels.emitter import schedule
 from ...kernels.emitter.stream import Supply
 from ...shapes.shape import Shape
 from ...timeline.moment import Moment
-from ...timeline.path import looping
 from ...timeline.poses import Poses
-from .. import animation
-from ..animation import elsewhere, stillness
-from ..animation.movers import Movers
-from ..nodes import modifiers
-from ..shapes import dependencies
-from ..shapes.source import ShapeSource, models_of
-from ..surroundings import lost
+from ..shapes.past import with_size
+from ..shapes.source import ShapeSource
 from . import meshes
 
 _READ = (*schedule.PLANNED, "life_spread", "sparks", "spark_life", "trail_steps", "trail_time", "prewarm", "loop")
@@ -31,19 +20,8 @@ class EmitterSource(ShapeSource):
     def __init__(self) -> None:
         super().__init__()
         self._planned: tuple[Hashable, schedule.Plan] | None = None
-        self._movers: Movers | None = None  # of its model
-        self._edits = 0  # of its model, some of which no description shows
-        self._followed: tuple[object, Shape, Poses] | None = None
+        self._followed: tuple[object, Shape] | None = None
         self._supply: Supply | None = None
-
-    def inspect(self, obj: Object, evaluated: Object, scene: Scene) -> None:
-        super().inspect(obj, evaluated, scene)
-        self._movers = Movers(shaped=parts) if (parts := self.upstream(obj)) else None
-
-    def notice(self, obj: Object, changed: Mapping[int, Any]) -> bool:
-        is_edited = super().notice(obj, changed)
-        self._edits += is_edited
-        return is_edited or bool(self._movers and not self._movers.blocks.isdisjoint(changed))
 
     def read(self, obj: Object, moment: Moment) -> Supply:
         shape, past = self.chosen(obj, moment).own, None
@@ -63,42 +41,13 @@ class EmitterSource(ShapeSource):
 
     def _in_the_world(self, obj: Object, present: Shape, moment: Moment) -> tuple[Shape, Poses]:
         """The model as it is at the start, and its past. Both have the viewport's vertices, even in a render."""
-        assert self._movers is not None
-        if self._movers.obstacle:
-            raise lost(self._movers.obstacle)
-        inputs = present, self._movers.facts, self._edits, moment.start, moment.fps, moment.loop
-        if self._followed is None or self._followed[0] != inputs:
-            (model,), has_colors = models_of(obj), present.spread(1, "AUTO", 0).color is not None
-            with _visiting(obj, moment.fps) as visit:
-                found = meshes.read(model, visit(moment.start), moment.start)
+        (followed,) = self._models.values()
+        poses, _ = followed.past.poses(obj, moment)
+        if self._followed is None or self._followed[0] != (present, poses):
+            with with_size(obj, followed.model, moment.fps, moment.start) as depsgraph:
+                found = meshes.read(followed.model, depsgraph, moment.start)
+            has_colors = present.spread(1, "AUTO", 0).color is not None
             shape = Shape(present.name, *found[:3], found.colors if has_colors else None)
             shape.is_model = True
-            sample = partial(_poses, obj, model, shape, moment.fps) if _moves(model) else partial(_held, shape)
-            self._followed = inputs, shape, Poses(looping(sample, moment.start, moment.loop * moment.fps))
-        return self._followed[1:]
-
-
-@contextmanager
-def _visiting(obj: Object, fps: float) -> Iterator[Callable[[float], Depsgraph]]:
-    with elsewhere.visiting(fps) as (probe, visit):
-        modifiers.add_group(probe, modifiers.find(obj, dependencies.MARK).node_group)  # pyright: ignore
-        yield visit
-
-
-def _moves(model: Object) -> bool:
-    with suppress(animation.Unfollowable):
-        parts = meshes.parts(model)
-        return any(part.is_instancer or not stillness.is_still(part, animation.follower(part)) for part in parts)
-    return True
-
-
-def _held(shape: Shape, frames: Array) -> Array:
-    return np.broadcast_to(shape.rest, (len(frames), *shape.rest.shape))
-
-
-def _poses(obj: Object, model: Object, shape: Shape, fps: float, frames: Array) -> Array:
-    with _visiting(obj, fps) as visit:
-        poses = [meshes.points(model, visit(frame)).T for frame in frames.tolist()]
-    if any(pose.shape != shape.rest.shape for pose in poses):
-        raise lost(f"the number of vertices of {model.name!r} changes. Choose a shape that keeps them")
-    return np.array(poses, order="C")
+            self._followed = (present, poses), shape
+        return self._followed[1], poses

@@ -11,6 +11,7 @@ from bpy.types import Object, Scene
 from ...arrays import Array
 from ...core.effect import Values
 from ...core.errors import HaloError, brief
+from ...core.recent import Recent
 from ...effects import common, features
 from ...pictures import cells, design
 from ...timeline.moment import Moment
@@ -24,17 +25,14 @@ FEWEST_FOR_TEXT = 140  # columns, with which curved letters look smooth
 ROUNDING = 0.08  # of a cell's light
 
 
-class _Recent(dict[Hashable, Any]):
-    """The last few pictures, so that a slider, or the shells of a show, need not read one again."""
-
-
-_shared: WeakValueDictionary[str, _Recent] = WeakValueDictionary()  # it goes when the last firework does
+# The last few pictures, so that a slider, or the shells of a show, need not read one again.
+_shared: WeakValueDictionary[str, Recent[Array]] = WeakValueDictionary()  # it goes when the last firework does
 
 
 class PictureSource(Source):
     def __init__(self) -> None:
         super().__init__()
-        self._recent = _shared.setdefault("pictures", _Recent())
+        self._recent = _shared.setdefault("pictures", Recent(KEPT))
         self._space = working_space.from_rec709()
 
     def inspect(self, obj: Object, evaluated: Object, scene: Scene) -> None:
@@ -67,11 +65,7 @@ class PictureSource(Source):
     def load(self, obj: Object, moment: Moment) -> Any:
         values = moment.values
         settings, stamp = properties.settings_of(obj), self._picture_stamp(obj, values)
-        if stamp not in self._recent:
-            self._recent[stamp] = _picture(settings, values)
-            if len(self._recent) > KEPT:
-                del self._recent[next(iter(self._recent))]
-        picture = self._recent[stamp]
+        picture = self._recent.get(stamp, lambda: _picture(settings, values))
         columns = values.columns or min(_columns_for(picture, settings, values), _most_columns(values))
         try:
             is_auto, covers = values.background == "AUTO", features.covers(values.blend)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...arrays import GOLDEN, Array
 from ...core.effect import Values
+from ...shapes.spread import equal_steps
 from .firework import F32, Firework
 
 KEY_LIGHT = np.array([-0.35, -0.8, 0.49], F32)
@@ -40,8 +41,8 @@ class Model(Firework):
         )
         creases = _bends(source.triangles, normals) * np.linalg.norm(sides[1] - sides[0], axis=1)
         on_creases = int(values.count * min(float(creases.sum()) / 30, MOST_ON_CREASES))
-        edge, along = _spread_over(creases, on_creases)
-        face, depth = _spread_over(areas, values.count - on_creases)
+        edge, along = equal_steps(creases, on_creases)
+        face, depth = equal_steps(areas, values.count - on_creases)
         across = (np.arange(len(face)) * GOLDEN + self.random.random()) % 1
         inward = second[face] - first[face] + across[:, None] * (third - second)[face]
         on_faces = first[face] + np.sqrt(depth)[:, None] * inward
@@ -74,11 +75,3 @@ def _bends(triangles: Array, normals: Array) -> Array:
     bends = np.full(len(names), np.pi / 2)
     bends[one] = bends[other] = np.arccos((normals[one // 3] * normals[other // 3]).sum(axis=1).clip(0, 1))
     return np.maximum(bends - SMOOTH, 0) ** 2
-
-
-def _spread_over(weights: Array, count: int) -> tuple[Array, Array]:
-    """Equal steps through the total weight, which leave no bald patch: each one's item, and how far through it."""
-    total = np.cumsum(weights, dtype=np.float64)
-    steps = (np.arange(count) + 0.5) / max(count, 1) * total[-1]
-    items = np.searchsorted(total, steps)
-    return items, (1 - (total[items] - steps) / weights[items]).clip(0, 1)

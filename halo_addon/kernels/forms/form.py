@@ -28,7 +28,7 @@ class Form(Resting):
         self._flowed: tuple[float, Array, Array] | None = None
 
     def travel(self, moment: Moment) -> float:
-        size = self.placing(moment).size * self.shape.growth
+        size = self.placing(moment).size
         return moment.total("speed", "flow") / size if self.spread.length and size else 0.0
 
     def _along(self, travel: float) -> tuple[Array, Array | F32]:
