@@ -79,6 +79,19 @@ class EffectOperator(HaloOperator):
         return super().why_not(context)
 
 
+class ChoosesPicture:
+    """Mixed into an operator, which then opens a file browser. Blender takes properties only from plain classes."""
+
+    filepath: bpy.props.StringProperty(subtype="FILE_PATH")
+    filter_glob: bpy.props.StringProperty(default="*.svg;*.svgz;*.gif;*.avif;*.ico;*.jfif", options={"HIDDEN"})
+    filter_image: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+    filter_folder: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+
+    def invoke(self: Any, context: Context, event: Event) -> set[Any]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+
 def select_only(context: Context, objects: list[Object]) -> None:
     for obj in context.selected_objects:
         obj.select_set(False)

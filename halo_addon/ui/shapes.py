@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.types import Event, PropertyGroup, UILayout
+from bpy.types import PropertyGroup, UILayout
 
 from .. import api
 from ..blender import properties
@@ -11,7 +11,7 @@ from ..blender.stores import store_of
 from ..core.settings import find
 from ..core.shape_settings import Shape
 from ..effects import shapes
-from .base import EffectOperator
+from .base import ChoosesPicture, EffectOperator
 from .context import Context
 
 OWN = -1  # in place of an index in `morph_to`: the effect's own shape
@@ -86,7 +86,7 @@ class HALO_FX_OT_edit_shapes(EffectOperator):
         api.change(context.object, morph_to=listed)
 
 
-class HALO_FX_OT_open_shape(EffectOperator):
+class HALO_FX_OT_open_shape(ChoosesPicture, EffectOperator):
     """Choose a picture or an SVG file as the shape"""
 
     bl_idname = "halo_fx.open_shape"
@@ -94,14 +94,6 @@ class HALO_FX_OT_open_shape(EffectOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     index: bpy.props.IntProperty(default=OWN, options={"HIDDEN"})
-    filepath: bpy.props.StringProperty(subtype="FILE_PATH")
-    filter_glob: bpy.props.StringProperty(default="*.svg;*.svgz;*.gif", options={"HIDDEN"})
-    filter_image: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
-    filter_folder: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
-
-    def invoke(self, context: Context, event: Event) -> set[Any]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
         chosen = {"picture": self.filepath}
