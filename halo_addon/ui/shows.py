@@ -10,7 +10,7 @@ from ..blender import properties
 from ..blender.authoring import library
 from ..effects import features, shows
 from ..effects.presets import title
-from .base import EffectOperator, HaloOperator, kept, select_only
+from .base import ChoosesPicture, EffectOperator, HaloOperator, kept, select_only
 from .context import Context
 
 
@@ -86,21 +86,12 @@ def _section(layout: Any, label: str, is_open: bool) -> Any:
     return body and body.column()
 
 
-class HALO_FX_OT_open_picture(EffectOperator):
+class HALO_FX_OT_open_picture(ChoosesPicture, EffectOperator):
     """Choose a picture or an SVG file for the firework to draw"""
 
     bl_idname = "halo_fx.open_picture"
     bl_label = "Open Picture"
     needs, needs_what = features.PICTURE, "a picture firework"
-
-    filepath: bpy.props.StringProperty(subtype="FILE_PATH")
-    filter_glob: bpy.props.StringProperty(default="*.svg;*.svgz;*.gif;*.avif;*.ico;*.jfif", options={"HIDDEN"})
-    filter_image: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
-    filter_folder: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
-
-    def invoke(self, context: Context, event: Event) -> set[Any]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
         api.change(context.object, picture=self.filepath, text="")
