@@ -296,6 +296,58 @@ def test_many_bursts_share_a_few_lamps_and_leave_nothing_behind(scene, tmp_path)
     assert all(census()[kind] == before[kind] for kind in ("objects", "lights", "collections"))
 
 
+def power(scene, frame):
+    """Of all the scene's lamps."""
+    scene.frame_set(frame)
+    depsgraph = scene.view_layers[0].depsgraph
+    return sum(obj.evaluated_get(depsgraph).data.energy for obj in scene.objects if obj.type == "LIGHT")
+
+
+@pytest.mark.parametrize("kind", ["collections", "scenes"])
+def test_a_linked_show_lights_the_scene_as_in_its_own_file(scene, tmp_path, kind):
+    api.show("20mm Red Peony", shells=2, width=100, smoke=0)
+    expected = [power(scene, frame) for frame in (300, 60, 35)]
+    save(tmp_path / "show.blend")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(tmp_path / "show.blend"), link=True) as (held, linked):
+        setattr(linked, kind, getattr(held, kind))
+    for collection in linked.collections:
+        bpy.context.scene.collection.children.link(collection)
+    scene = linked.scenes[0] if linked.scenes else bpy.context.scene
+    assert [power(scene, frame) for frame in (300, 60, 35)] == pytest.approx(expected) and expected[0] == 0 < expected[
+        1
+    ]
+
+
+def test_a_copy_of_the_scene_takes_no_lamp_from_it(scene):
+    add("20mm Red Peony", smoke=0)
+    one = power(scene, 10)
+    bpy.ops.scene.new(type="FULL_COPY")
+    bpy.context.window.scene = scene
+    add("20mm Red Peony", smoke=0)
+    assert power(scene, 10) == pytest.approx(2 * one) and one > 0
+
+
+def test_a_baked_shell_that_is_disabled_in_renders_casts_no_light(scene):
+    scene.frame_start = scene.frame_end = 10
+    api.bake(shell := add("20mm Red Peony", smoke=0))
+    assert power(scene, 10) > 0
+    shell.hide_render = True
+    assert power(scene, 10) == 0
+
+
+def test_a_bake_is_outdated_by_whatever_changes_the_light_on_its_smoke(scene, tmp_path):
+    scene.frame_start = scene.frame_end = 50
+    smoky, other = add("20mm Red Peony"), api.add("firework/ring", burst_frame=45, count=20)
+    edits = {"rotation_euler": (0, 1, 0), "scale": (3, 3, 3), "gradient": "#00FF00", "count": 40, "hide_render": True}
+    for name, value in edits.items():
+        api.bake(smoky)
+        setattr(other, name, value) if hasattr(other, name) else api.change(other, **{name: value})
+        assert not api.is_baked(smoky), name
+    api.bake(smoky)
+    assert api.is_baked(reopen(tmp_path / "a.blend").objects["20mm Red Peony"])
+
+
 @pytest.mark.skipif(bpy.app.version < (5, 0), reason="needs a choice of working space")
 def test_its_colours_are_the_same_in_acescg(scene):
     def colors():

@@ -24,14 +24,15 @@ NAME, MARK = "Firework Light", "halo_fx_lamps"  # on the shared lamps and their 
 OWN = "halo_fx_lamp"  # on the lamp of a baked firework
 MOST = 16
 REACH = 3000.0  # in EEVEE, which would otherwise end the light where it is still plain to see at night
-BOOST = 4.0  # over the light of the sparks as they are drawn, which is less than that of real ones
+BOOST = 4.0  # real sparks give this many times the light of the dots that stand for them
 WATTS = 5.0 * BOOST  # for each unit of a glow's light
 
 
 class Pool:
     fitted: object = None  # the state of the file when the lamps were last counted
+    had_fireworks = False  # at that count. If so, deleting the last one leaves lamps to clear away
     lamps: list[Object] = []
-    had_fireworks = False  # then; the last one may leave lamps to clear away
+    linked: list[Object] = []  # the shared lamps of other files, which come as bright as they were saved
 
 
 def new_lamp(name: str) -> Any:
@@ -81,11 +82,12 @@ def _fit(scene: Scene) -> None:
     if unused := blocks_of(orphans) + (blocks_of(lamps[count:]) if lit else give_up()):
         bpy.data.batch_remove(unused)
     Pool.lamps = lamps[:count]
+    Pool.linked = [obj for obj in bpy.data.objects if obj.type == "LIGHT" and MARK in obj and not obj.is_editable]
     if lit:
         collection = _collection() or bpy.data.collections.new(f"{NAME}s")
         collection[MARK] = True
         Pool.lamps += [new_lamp(NAME) for _ in range(count - len(Pool.lamps))]
-        for lamp in (lamp for lamp in Pool.lamps if not lamp.users):
+        for lamp in (lamp for lamp in Pool.lamps if lamp not in collection.objects[:]):
             lamp[MARK] = True
             collection.objects.link(lamp)
         is_missing = scene.is_editable and collection not in scene.collection.children_recursive
@@ -112,8 +114,11 @@ def power_and_color(light: "RGB") -> tuple[float, "RGB"]:
 
 def _shine(depsgraph: Depsgraph) -> None:
     sky.look(depsgraph)
-    lights = _shared_out(Sky.bursts, len(Pool.lamps))
-    for lamp, (place, radius, light) in zip(Pool.lamps, lights, strict=False):
+    lamps = Pool.lamps
+    if depsgraph.scene and not depsgraph.scene.is_editable:  # a linked scene cannot be given ours
+        lamps = [lamp for lamp in Pool.linked if lamp.evaluated_get(depsgraph).is_evaluated]
+    lights = _shared_out(Sky.bursts, len(lamps))
+    for lamp, (place, radius, light) in zip(lamps, lights, strict=False):
         data: Any = lamp.data
         power, color = power_and_color((light.x, light.y, light.z))
         if (
@@ -122,7 +127,7 @@ def _shine(depsgraph: Depsgraph) -> None:
             or Vector(data.color) != Vector(color)
         ):
             lamp.location, data.shadow_soft_size, data.energy, data.color = place, radius, power, color
-    for data in (lamp.data for lamp in Pool.lamps[len(lights) :]):
+    for data in (lamp.data for lamp in (*Pool.lamps, *Pool.linked) if lamp not in lamps[: len(lights)]):
         if getattr(data, "energy", 0):
             data.energy = 0  # pyright: ignore
 
@@ -133,7 +138,7 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
         with paused():
             if depsgraph.mode == "VIEWPORT":  # a render must not gain or lose objects
                 _fit(scene)
-            if Pool.lamps:
+            if Pool.lamps or Pool.linked:
                 _shine(depsgraph)
 
 
@@ -148,7 +153,7 @@ def _before_render(scene: Scene, *_: object) -> None:
 @persistent
 def _on_new_data(*_: object) -> None:
     sky.forget()
-    Pool.lamps = []
+    Pool.lamps, Pool.linked = [], []
 
 
 HANDLERS = (

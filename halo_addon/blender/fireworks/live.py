@@ -140,7 +140,7 @@ class LiveFirework(LiveParticles, sky.Firework):
 
     def draw(self, moment: Moment, in_viewport: bool) -> display.State:
         self._keep_every_point(bool(self.delivery and self.delivery.attributes))
-        self._is_reshaped &= not is_real(moment.values)  # whose settings are checked without throwing its sparks
+        self._is_reshaped &= not is_real(moment.values)  # a real one is checked without building its sparks
         return super().draw(moment, in_viewport)
 
     def whole_data(self, moment: Moment) -> Any:

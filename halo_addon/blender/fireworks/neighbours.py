@@ -8,10 +8,16 @@ from bpy.types import Object
 
 from ...core.effect import Values
 from ...timeline.moment import Moment
+from .. import properties
 from ..delivery.bake_record import crc
+from ..nodes import shading
 
-_FIXED = ("description", "palette", "pattern", "text", "seed", "burst_frame", "burst_height")
-_KEYABLE = ("size", "brightness")
+# The settings that decide a firework's light. They are named, so that one added later outdates no saved bake.
+_FIXED = (
+    *("description", "palette", "pattern", "realistic", "count", "text", "color_by"),
+    *("seed", "burst_frame", "burst_height", "wind", "wind_direction"),
+)
+_KEYABLE = ("size", "brightness", "particle_size")
 
 
 class Neighbour(NamedTuple):
@@ -28,6 +34,7 @@ class Neighbours:
         self.during = 0.0, 0.0  # the frames in which the smoke that is asked about hangs
 
     def digest(self, obj: Object, moment: Moment) -> list[float]:
+        """Of those that burn meanwhile: their number, and the sums of their checksums and of their offsets."""
         uid, first, last = self._table.T[:3]
         near = self._table[(uid != obj.session_uid) & (first < self.during[1]) & (last > self.during[0]), 3:]
         return [len(near), near[:, 0].sum(), *(near[:, 1:] - _place(obj)).sum(axis=0).tolist()]
@@ -46,5 +53,14 @@ def _is_keyed(obj: Object) -> bool:
 
 
 def _row(obj: Object, values: Values, burning: tuple[float, float]) -> tuple[float, ...]:
-    facts = [getattr(values, name, None) for name in (_FIXED if _is_keyed(obj) else _FIXED + _KEYABLE)]
-    return obj.session_uid, *burning, crc(facts) % 1009, *_place(obj)
+    settings = values._asdict()
+    facts = [settings.get(name) for name in _FIXED]
+    if not _is_keyed(obj):
+        facts += [settings.get(name) for name in _KEYABLE]
+        facts += [obj.rotation_euler[:], obj.rotation_quaternion[:], obj.scale[:], obj.hide_render]
+    if picture := getattr(properties.settings_of(obj), "picture", None):
+        facts.append(picture.packed_file and picture.packed_file.size)
+    if node := shading.ramp_node(obj, "gradient"):
+        animation = node.id_data.animation_data
+        facts.append(None if animation and animation.action else shading.read_stops(node.color_ramp))
+    return obj.session_uid, *burning, crc(facts) % 1009, *_place(obj)  # small, as a record allows for rounding

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ...kernels.pyro.smoke import Glow
 
 PLACE, LIGHT = "lamp_place", "lamp_light"  # x, y, z and radius; red, green, blue and watts
-KEPT = PREFIX + "has_lamp"  # on the firework, as Blender searches the whole file for an object's children
+KEPT = PREFIX + "has_lamp"  # on a firework that has one. Asking for its children would search the whole file
 
 
 def uniforms(glow: "Glow | None", strength: float) -> Uniforms:
@@ -33,18 +33,21 @@ def add(obj: Object) -> None:
         _drive(lamp.driver_add("location", axis), obj, PLACE, axis)
         _drive(lamp.data.driver_add("color", axis), obj, LIGHT, axis)
     _drive(lamp.data.driver_add("shadow_soft_size"), obj, PLACE, 3, " * scale")
-    _drive(lamp.data.driver_add("energy"), obj, LIGHT, 3, " * scale * scale")
+    _drive(lamp.data.driver_add("energy"), obj, LIGHT, 3, " * scale * scale * (1 - hidden)")
     for collection in obj.users_collection:
         collection.objects.link(lamp)
 
 
-def _drive(curve: Any, obj: Object, uniform: str, index: int, scaled: str = "") -> None:
+def _drive(curve: Any, obj: Object, uniform: str, index: int, factors: str = "") -> None:
     curve.keyframe_points.clear()
     driver = curve.driver
-    driver.type, driver.expression = "SCRIPTED", f"value{scaled}"
+    driver.type, driver.expression = "SCRIPTED", f"value{factors}"
     value = driver.variables.new()
     value.name, value.targets[0].id, value.targets[0].data_path = "value", obj, f'["{PREFIX}{uniform}"][{index}]'
-    if scaled:
+    if "hidden" in factors:
+        hidden = driver.variables.new()
+        hidden.name, hidden.targets[0].id, hidden.targets[0].data_path = "hidden", obj, "hide_render"
+    if "scale" in factors:
         scale = driver.variables.new()
         scale.name, scale.type = "scale", "TRANSFORMS"
         scale.targets[0].id, scale.targets[0].transform_type = obj, "SCALE_AVG"

@@ -27,7 +27,8 @@ class RealSource(Source):
             return Stage(plan, climb=False, burst=False)
         has_mine = any(layer.pattern in FROM_THE_GROUND for layer in plan.design.layers)
         is_climbing = frames < -2 and plan.design.tail and not has_mine
-        return Stage(plan, burst=not (is_climbing and compat.RESIZES_POINT_CLOUDS))  # or resizing costs more
+        # Where a point cloud cannot be resized, replacing it at the burst costs more than holding the sparks early.
+        return Stage(plan, burst=not (is_climbing and compat.RESIZES_POINT_CLOUDS))
 
     def load(self, obj: Object, moment: Moment) -> Hashable:
         return self.stamp(obj, moment)
