@@ -145,6 +145,13 @@ PICTURE = _firework(
             "columns", 64, "Sparks across the longer side. 0 is as the detail needs", 0, 2048, (0, 512), use=Use.FIXED
         ),
         Choice("background", "AUTO", "What to do with a logo's background", BACKGROUNDS, use=Use.FIXED),
+        Switch(
+            "brighten",
+            False,
+            "With an Auto background, lift shapes such as navy or dark grey letters until they show",
+            title="Brighten Dim Shapes",
+            use=Use.FIXED,
+        ),
         Switch("circle", False, "Crop the picture to a circle", title="Crop to Circle", use=Use.FIXED),
         factor("jitter", 0.7, "Share of its cell within which each spark is shifted"),
         length("depth", 0.0, "How far the sparks are scattered toward and away from the viewer", 4),

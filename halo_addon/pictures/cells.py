@@ -18,6 +18,7 @@ WORKING_SIZE = 4096  # larger pictures are first averaged down to between half o
 FAINTEST = 0.1  # coverage below which a cell has no spark
 FAINTEST_COVER = 0.3  # the same for sparks that cover, which are whole or absent
 DARK = 0.035  # light below which a shape cannot be seen against the sky
+DIM = 0.45  # light up to which a shape is brightened
 FEWEST_COLUMNS, MOST_COLUMNS = 64, 512  # that `columns_for` gives a square picture
 MOST_SPARKS = 40_000  # that it aims for
 KEPT_DETAIL = 0.9
@@ -97,11 +98,17 @@ def _grid(picture: Array, columns: int) -> Array:
 
 
 def cells(
-    picture: Array, columns: int, circle: bool = False, light_dark_shapes: bool = True, covers: bool = False
+    picture: Array,
+    columns: int,
+    circle: bool = False,
+    light_dark_shapes: bool = True,
+    covers: bool = False,
+    brighten: bool = False,
 ) -> Array:
     """The light of each cell's spark, and 1 in the fourth channel where there is one.
 
-    A spark that `covers` has the picture's own colour, however dark, and is no darker on an edge.
+    A spark that `covers` has the picture's own colour, however dark, and is no darker on an edge. For other sparks,
+    `light_dark_shapes` turns a black shape white, and with `brighten` it also lifts a dim one in its own hue.
     """
     grid = _grid(picture, columns)
     shape = grid.shape[:2]
@@ -117,10 +124,15 @@ def cells(
         grid[lit, :3] /= grid[lit, 3:]
     elif light_dark_shapes:
         brightest = np.maximum(np.maximum(grid[..., 0], grid[..., 1]), grid[..., 2])
-        dimmest = DARK * np.maximum(grid[..., 3], F32(0.6))
+        covered = np.maximum(grid[..., 3], F32(0.6))
+        dimmest = DARK * covered
         # A dim cell among black ones is only noise, and does not make its shape a coloured one.
         is_noise = (brightest < 4 * dimmest) & strongest_nearby(lit & (brightest < DARK / 2 * grid[..., 3]))
-        unseen = lit & ~_joined_to(lit & (brightest > dimmest) & ~is_noise, lit)
+        level = _greatest_in_shape(brightest / covered * ((brightest > dimmest) & ~is_noise), lit)
+        unseen = lit & (level == 0)
+        if brighten:
+            dim = (level > 0) & (level < DIM)
+            grid[dim, :3] *= DIM / level[dim, None]
         grid[unseen, :3] = 0.8 * grid[unseen, 3:] + 0.2 * grid[unseen, :3] / DARK
     grid[..., 3] = lit
     return grid
@@ -138,14 +150,16 @@ def _resample(picture: Array, size: int) -> Array:
     return np.maximum((sums - spill[:-1] + spill[1:]) * F32(size / len(picture)), 0)
 
 
-def _joined_to(seeds: Array, mask: Array) -> Array:
-    """The parts of `mask` that hold a seed. A sprite's black outline is joined to colour; black letters are not."""
-    if np.array_equal(seeds, mask):
-        return seeds
-    runs = [np.cumsum(~np.pad(view, ((0, 0), (1, 0)))).reshape(len(view), -1)[:, 1:] for view in (mask, mask.T)]
-    reached = -1
-    while reached != (reached := int(seeds.sum())):
-        seeds = mask & strongest_nearby(seeds)
-        for run in (runs[0], runs[1].T):
-            seeds = mask & (np.bincount(run[seeds], minlength=run.max() + 1) > 0)[run]
-    return seeds
+def _greatest_in_shape(values: Array, mask: Array) -> Array:
+    """For each cell of `mask`, the greatest value among those that it is joined to, and 0 outside.
+
+    A sprite's black outline is joined to colour, and black letters are not.
+    """
+    values, before = values * mask, None
+    # Where each unbroken run of cells starts, along the rows and along the columns.
+    starts = [np.flatnonzero((view & ~np.pad(view, ((0, 0), (1, 0)))[:, :-1])[view]) for view in (mask, mask.T)]
+    while mask.any() and not np.array_equal(values, before):  # pyright: ignore[reportArgumentType]
+        before, values = values, strongest_nearby(values) * mask
+        for view, inside, first in zip((values, values.T), (mask, mask.T), starts, strict=True):
+            view[inside] = np.maximum.reduceat(view[inside], first).repeat(np.diff(first, append=inside.sum()))
+    return values
