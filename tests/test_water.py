@@ -21,6 +21,7 @@ from support import (
 from halo_addon import api
 from halo_addon.blender import compat
 from halo_addon.blender.nodes.graph import Graph
+from halo_addon.command import shot
 from halo_addon.ripple import light
 from halo_addon.ripple.materials import likeness
 
@@ -222,3 +223,13 @@ def test_keyed_waves_a_flash_and_sparks_are_baked(scene, tmp_path):
     assert live[0, 4:20, 4:20, 0].std() < 0.001 < 0.01 < live[1, 4:20, 4:20, 0].std() and live[..., 0].max() > 2
     api.bake(pond), api.bake(above)
     assert np.abs(without_the_add_on([save(tmp_path / "baked.blend")], 6, 9)[0] - live).mean() < 1e-3
+
+
+@pytest.mark.parametrize("preset", ["ripple/pond", "ripple/puddle"])
+@pytest.mark.parametrize("size", [(64, 64), (36, 64), (96, 36)])
+def test_staged_water_fills_a_picture_of_any_shape(scene, preset, size):
+    scene = shot.open_shot(preset, ["rain=1"], size)
+    eye = scene.camera.matrix_world
+    for corner in scene.camera.data.view_frame(scene=scene):
+        way = eye.to_3x3() @ corner
+        assert way.z < 0 and np.abs(eye.translation - way * (eye.translation.z / way.z)).max() < 1

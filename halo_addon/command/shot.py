@@ -15,6 +15,7 @@ from ..core.settings import Setting, find
 from ..effects import features, shows
 from ..effects.catalogue import EFFECTS
 from ..effects.presets import Preset
+from ..ripple.props import WATERS
 from ..ripple.stage import add_on_prop
 from . import scenes
 
@@ -51,7 +52,8 @@ def from_preset(preset: Preset, settings: Mapping[str, Any], size: tuple[int, in
     scene_settings.prepare(scene)
     if preset.effect.lifespan:
         scene.frame_end = show.last_frame(scene, [effect])
-    stage.aim_camera(scene, preset.stage, [effect], stage.frames_to_fit(scene, effect, preset.stage))
+    frames = stage.frames_to_fit(scene, effect, preset.stage)
+    stage.aim_camera(scene, preset.stage, [effect], frames, crop=preset.stage["prop"] in WATERS)
     scene.frame_set(stage.poster_frame(scene, effect, preset.stage))
     return scene
 
@@ -75,7 +77,7 @@ def from_show(
     blends = [source for source in sources if is_blend(source)]
     if len(blends) > 1:
         raise HaloError("A show can be added to only one .blend.")
-    sky = library.load(shows.CLASSICS[0]).stage
+    sky = library.load("firework/peony").stage
     scene = from_blend(blends[0], trusted) if blends else stage.empty_scene(sky, size)
     if size:
         set_size(scene, size)

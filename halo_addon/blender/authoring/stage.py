@@ -133,8 +133,13 @@ def frames_to_fit(scene: Scene, effect: Object, stage: Stage) -> list[float]:
     return [*np.linspace(scene.frame_start, scene.frame_end, 8), poster]
 
 
-def aim_camera(scene: Scene, stage: Stage, subjects: Sequence[Object], frames: Sequence[float]) -> Object:
-    """Have our camera see all that the subjects do at those frames."""
+def aim_camera(
+    scene: Scene, stage: Stage, subjects: Sequence[Object], frames: Sequence[float], crop: bool = False
+) -> Object:
+    """Have our camera see all that the subjects do at those frames.
+
+    With `crop`, a picture of any shape is cut out of the usual one, and so shows nothing that lies outside that.
+    """
     turn = Matrix.Rotation(math.radians(90 - stage["elevation"]), 3, "X") @ Matrix.Rotation(
         math.radians(stage["roll"]), 3, "Z"
     )
@@ -143,7 +148,9 @@ def aim_camera(scene: Scene, stage: Stage, subjects: Sequence[Object], frames: S
     lens: Any = camera.data
     lens.lens, render = stage["lens"], scene.render
     size = np.array([render.resolution_x * render.pixel_aspect_x, render.resolution_y * render.pixel_aspect_y])
-    slopes = size / size.max() * lens.sensor_width / 2 / lens.lens / MARGIN
+    shape, usual = size / size.max(), np.array(SIZE) / max(SIZE)
+    slopes = (usual if crop else shape) * lens.sensor_width / 2 / lens.lens / MARGIN
+    lens.lens *= (shape / usual).max() if crop else 1
     # Slide each side of the view's pyramid in until it touches the points.
     high = np.percentile(points[:, :2] + points[:, 2:] * slopes, 100 - STRAYS, axis=0)
     low = np.percentile(points[:, :2] - points[:, 2:] * slopes, STRAYS, axis=0)
