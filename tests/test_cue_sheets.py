@@ -22,7 +22,7 @@ SAVED = {
     "excel": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "mac": CLEAN.replace("\n", "\r").encode(),
     "german": GERMAN.encode(),
-    "unicode text": GERMAN.replace(";", "\t").encode("utf-16"),
+    "tabs": GERMAN.replace(";", "\t").encode(),
     "titles": f"sep=,\nNew Year 2027,,,\nClient,ACME\n\n{CLEAN}".encode(),
     "no header": CLEAN.split("\n", 1)[1].encode(),
     "typed": 'Effect, Notes, Angle (°), Time, X\n4" Red Peony, 3, −10°, 0:01.5, -40.5 m\n'
@@ -44,11 +44,21 @@ def test_a_sheet_reads_the_same_however_it_is_saved(tmp_path, way):
     assert read(tmp_path, SAVED[way]) == CUES
 
 
-def test_a_sheet_that_is_not_unicode_needs_its_encoding_only_for_effects(tmp_path):
+def test_a_sheet_that_is_not_utf_8_needs_its_encoding_only_for_effects(tmp_path):
     assert read(tmp_path, GERMAN.encode("cp1252"), "cp1252") == CUES
-    with pytest.raises(api.HaloError, match=r"line 3: .* is not Unicode"):
+    with pytest.raises(api.HaloError, match=r"line 3: .* is not UTF-8"):
         read(tmp_path, GERMAN.encode("cp1252"))
     assert read(tmp_path, "time,effect,angle,notes\n1,Red,5°,schön".encode("cp1252")) == [Cue(25, "Red", 0, 5)]
+
+
+def test_utf_16_is_read_when_it_is_named_and_otherwise_refused(tmp_path):
+    assert read(tmp_path, GERMAN.encode("utf-16"), "utf-16") == CUES
+    for content in (GERMAN.encode("utf-16"), b"PK\3\4\x14\0"):
+        with pytest.raises(api.HaloError, match="a workbook, or UTF-16 text"):
+            read(tmp_path, content)
+    for encoding in ("klingon", "idna"):
+        with pytest.raises(api.HaloError, match="Unknown encoding"):
+            read(tmp_path, CLEAN, encoding)
 
 
 @given(st.floats(-99_999, 99_999), st.sampled_from([",.", ".,", " ,", "'.", "\u202f,"]), st.sampled_from([1, 2, 4]))
@@ -72,6 +82,7 @@ def test_numbers_read_in_any_locale(value, marks, places):
         ("23:59:50,Red", "line 2: The time '23:59:50' is past Blender's last frame"),
         ("1,Red\n2,missing.png", r"line 3: .*missing\.png: No such file"),
         ("1,Red\n2,broken.png", r"line 3: .*broken\.png: It is not a picture"),
+        pytest.param(f"1,{'long' * 99}.png", r"line 2: .*long\.png: ", id="long name"),
         ('1,"text: open\n2,Red', "quotation mark .* line 2"),
         ("1,halo/drift", "line 2: A show is made of fireworks"),
         ("", "It has 0 cues"),
@@ -117,3 +128,11 @@ def test_a_saved_sheet_makes_the_same_show_and_keeps_text_as_text(scene, tmp_pat
         assert one[:2] == other[:2] and one[2:] == pytest.approx(other[2:], abs=0.2)
     assert run("show", "a.csv", "-o", "b.csv")[0] == 0
     assert len((tmp_path / "b.csv").read_text().splitlines()) == 1 + len(shells)
+
+
+def test_a_saved_sheet_names_a_preset_until_its_picture_or_words_are_changed(scene, tmp_path):
+    shells = api.show(["firework/pixel-art", "firework/word"], shells=4, columns=8)
+    api.change(shells[3], text="Hi")
+    api.save_cues(shells, tmp_path / "a.csv")
+    effects = [cue.effect for cue in sheet.read(tmp_path / "a.csv", 1, 24, str)]
+    assert effects == ["firework/pixel-art", "firework/word", "firework/pixel-art", "text: Hi"]

@@ -14,7 +14,6 @@ from support import ENGINES, Bench, attribute, census, key, points, render, stud
 from halo_addon import api
 from halo_addon.blender import runtime
 from halo_addon.core.color import to_linear
-from halo_addon.effects.shows import CLASSICS
 from halo_addon.kernels import flight
 
 COLORS = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (200, 128, 64)]], np.uint8)
@@ -117,7 +116,9 @@ def test_the_patterns():
     assert np.ptp(formed("CROSSETTE").reshape(-1, 4, 3), axis=1).max(axis=1).min() > 0.5
 
 
-@pytest.mark.parametrize("preset", CLASSICS)
+@pytest.mark.parametrize(
+    "preset", [f"firework/{name}" for name in ("peony", "chrysanthemum", "ring", "palm", "crossette", "willow")]
+)
 def test_a_classic_shell_changes_colour(scene, preset):
     obj = api.add(preset, extra_attributes=True, burst_frame=1, launch_height=0, twinkle=0, smoke=0)
     settings = api.settings(obj)

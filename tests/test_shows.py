@@ -75,6 +75,25 @@ def test_each_shell_is_an_ordinary_object(scene):
     assert len(points(third, 21)) and api.gradient(first) != api.gradient(third)
 
 
+def test_a_seed_gives_an_even_show_the_places_that_it_had_in_the_first_release(scene):
+    places = [shell.location[:] for shell in api.show("firework/ring", shells=2, seed=3, **SMALL)]
+    assert np.array(places) == pytest.approx(
+        np.array([[-4.9722, 0.5784, 4.9104], [-0.3886, -0.7793, 5.9465]]), abs=1e-3
+    )
+
+
+def test_a_presets_keys_count_from_each_cue(scene, tmp_path):
+    (tmp_path / "a.json").write_text('{"format": 1, "effect": "shell", "keys": {"brightness": [[0, 1], [1, 9]]}}')
+    for shell in api.show(tmp_path / "a.json", shells=2, interval=4):
+        go_to(api.settings(shell).burst_frame + 12)
+        assert api.settings(shell).brightness == pytest.approx(5)
+
+
+def test_a_logo_must_be_a_picture(scene):
+    with pytest.raises(api.HaloError, match="'logo' must be a picture"):
+        api.show(logo="logo.pdf")
+
+
 @pytest.mark.parametrize("effect", ["firework/ring", '3" Red Ring'])
 @pytest.mark.parametrize("sky", [{"width": 300}, {"height": 3}, {}])
 def test_shells_are_sized_to_the_sky(scene, effect, sky):

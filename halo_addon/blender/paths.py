@@ -22,8 +22,11 @@ def absolute(path: str | PathLike[str]) -> Path:
 
 def existing_file(path: str | PathLike[str]) -> Path:
     file = absolute(path)
-    if not file.is_file():
-        raise HaloError(f"{file}: {'It is a folder, not a file' if file.is_dir() else 'No such file'}.")
+    try:
+        if not file.is_file():
+            raise HaloError(f"{file}: {'It is a folder, not a file' if file.is_dir() else 'No such file'}.")
+    except OSError as error:  # such as a name that is too long, or a folder that may not be entered
+        raise HaloError(f"{file}: {error.strerror}.") from None
     if not file.stat().st_size:
         raise HaloError(f"{file}: The file is empty.")
     return file

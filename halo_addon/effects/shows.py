@@ -11,7 +11,6 @@ from .common import FAR, SEED, length, seconds
 MAX_SHELLS = 5000
 LEAD_IN = 1.0  # seconds before the first burst of a show with no sound, for its rocket to climb
 USUAL_SECONDS = 20.0
-CLASSICS = tuple(f"firework/{name}" for name in ("peony", "chrysanthemum", "ring", "palm", "crossette", "willow"))
 
 
 def _frame(name: str, tip: str) -> Integer:
@@ -64,7 +63,7 @@ HIGHLIGHTS = (
     LOGO,
     _frame("logo_frame", "Frame at which the logo bursts. 0 is when the show ends"),
 )
-ENCODING = Text("encoding", "", "That of a cue sheet which is not Unicode, such as cp1252 or shift_jis")
+ENCODING = Text("encoding", "", "That of a cue sheet which is not UTF-8, such as cp1252, shift_jis or utf-16")
 OPTIONS = (*TIMING, *SKY, *HIGHLIGHTS, ENCODING)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.errors import HaloError, brief
@@ -136,7 +137,8 @@ class _Cueing:
         else:
             effects = effects or repertoire.assortment()
             frames = self._frames(len(effects), track)[:: plan["every"]][: plan["shells"] or None]
-            cues = self._cleared(self.director.in_turn(frames, effects), highlights)
+            in_turn = self.director.in_turn(frames, effects, np.random.default_rng(plan["seed"]).uniform)
+            cues = self._cleared(in_turn, highlights)
         for cue in closing:
             ends = [end for _, end in ClearSky(cues, self.measure, self.fps).spans]
             cues.append(cue._replace(frame=math.ceil(max(ends))))
@@ -148,6 +150,8 @@ class _Cueing:
         cues = director.countdown(plan["countdown"], plan["countdown_from"]) if plan["countdown"] else []
         asked = [director.word(plan["word_frame"] or plan["countdown"], plan["word"])] if plan["word"].strip() else []
         if plan["logo"]:
+            if not pieces.is_picture(Path(plan["logo"])):
+                raise HaloError(f"'logo' must be a picture or an SVG file, not {brief(plan['logo'])}.")
             asked.append(director.logo(plan["logo_frame"], self.shelf.effect(Path(plan["logo"]))))
         return [*cues, *(cue for cue in asked if cue.frame)], [cue for cue in asked if not cue.frame]
 

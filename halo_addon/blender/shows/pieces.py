@@ -18,6 +18,7 @@ from .. import paths, properties
 from ..authoring import library
 
 SOURCE = "halo_fx_source"  # on a shell whose settings do not say what its cue's effect was
+OWN_CONTENT = "halo_fx_own_content"  # on a shell: the words or the picture that came with its preset
 # A countdown's numeral is gone within a second.
 _NUMERAL = {"climb_time": 0.6, "spread_time": 0.22, "hold_time": 0.42, "fade_time": 0.3, "gradient": "#FFB040"}
 _USUAL = {"shell": "firework/peony", "model": "firework/model", "picture": "firework/picture"}
@@ -93,14 +94,29 @@ def _as_people_count(path: Path) -> list[Any]:
     return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", path.name.lower()))]
 
 
+def note_source(shell: Object, piece: Piece, settings: Mapping[str, Any]) -> None:
+    """Keep what `effect_of` needs. `settings` are those that were given besides the preset's."""
+    if piece.source:
+        shell[SOURCE] = piece.source
+        if not settings.keys() & {"text", "picture"} and (content := _content(shell)):
+            shell[OWN_CONTENT] = content
+
+
 def effect_of(shell: Object) -> str:
     """What a cue would have to say to make the shell again."""
-    settings, source = properties.settings_of(shell), shell.get(SOURCE, "")
+    if (content := _content(shell)) and content != shell.get(OWN_CONTENT):
+        return content
+    described = getattr(properties.settings_of(shell), "description", "")
+    return described or shell.get(SOURCE, "").removeprefix(COUNT) or _USUAL[properties.kind_of(shell)]
+
+
+def _content(shell: Object) -> str:
+    """The words or the picture that it draws, as a cue's effect."""
+    settings = properties.settings_of(shell)
     if words := getattr(settings, "text", ""):
-        return f"{COUNT if source == COUNT else TEXT} {words}"
-    if picture := getattr(settings, "picture", None):
-        return str(paths.file_of(picture) or picture.name)
-    return getattr(settings, "description", "") or source.removeprefix(COUNT) or _USUAL[properties.kind_of(shell)]
+        return f"{COUNT if shell.get(SOURCE) == COUNT else TEXT} {words}"
+    picture = getattr(settings, "picture", None)
+    return str(paths.file_of(picture) or picture.name) if picture else ""
 
 
 def settings_for(piece: Piece, shared: Mapping[str, Any]) -> dict[str, Any]:

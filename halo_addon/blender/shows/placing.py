@@ -28,7 +28,7 @@ class _Natural(NamedTuple):
 
     size: float
     height: float = 0.0  # of the burst above the origin. 0 where the origin is the burst
-    metre: float = 1.0
+    metre: float = 1.0  # the length of a metre of the real shell
     is_from_the_ground: bool = False
 
 
@@ -107,7 +107,8 @@ class Placer:
     ) -> Object:
         """All but the first of a kind are copies, which is far quicker, and lets them share a material."""
         kind = piece.source, repr({name: value for name, value in settings.items() if name not in own})
-        if original := self._originals.get(kind):
+        original = None if piece.preset.keys else self._originals.get(kind)  # keys count from each shell's own cue
+        if original:
             shell = create.duplicate(original, own, collection)
         else:
             shell = self._originals[kind] = create.add(piece.preset, settings | own, collection)
@@ -115,8 +116,7 @@ class Placer:
             shell.parent = handle
             own_material.share(shell)
             idle.empty(live.points)
-            if piece.source:
-                shell[pieces.SOURCE] = piece.source
+            pieces.note_source(shell, piece, settings)
         if piece.is_described and original:
             shell.name = own["description"][:NAME_LENGTH]
         return shell

@@ -9,7 +9,7 @@ from ...core.errors import HaloError, brief
 # The size of each unit, by how it is written.
 TIMES = {"s": 1.0, "sec": 1.0, "secs": 1.0, "seconds": 1.0, "ms": 0.001, "min": 60.0, "minutes": 60.0}
 LENGTHS = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "ft": 0.3048, "feet": 0.3048}
-ANGLES = {"°": 1.0, "o": 1.0, "deg": 1.0, "degrees": 1.0, "\ufffd": 1.0}  # the last is a ° that is not Unicode
+ANGLES = {"°": 1.0, "o": 1.0, "deg": 1.0, "degrees": 1.0, "\ufffd": 1.0}  # the last is a ° that is not UTF-8
 
 _NUMBER = re.compile(r"([+-]?)(\d[\d.,]*|[.,]\d+)(e[+-]?\d{1,3})?(\D*)")
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d)(?:([.,]\d+)|[:;](\d+))?(am|pm)?")

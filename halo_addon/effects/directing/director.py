@@ -1,7 +1,7 @@
 """Chooses each volley's shells, and their places in the sky."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from random import Random
 
@@ -10,7 +10,7 @@ from .cues import COUNT, TEXT, ClearSky, Cue, Measure, Sky
 from .pacing import Volley
 from .repertoire import Role
 
-GOLDEN = 0.618034  # steps of this length put each burst well away from the few before it
+GOLDEN = (math.sqrt(5) - 1) / 2  # steps of this length put each burst well away from the few before it
 HEADROOM = 0.8  # the largest shells are about as high as the sky, and so the usual ones are lower and smaller
 ROW = 7  # shells side by side, beyond which a volley gets more rows
 FAN, GROUND_FAN = 14.0, 26.0  # degrees by which the outermost mortars lean
@@ -36,14 +36,16 @@ class Director:
     def logo(self, frame: float, picture: str) -> Cue:
         return Cue(frame, picture, size=self._sky.room)
 
-    def in_turn(self, frames: Sequence[float], effects: Sequence[str]) -> list[Cue]:
-        """One shell on each frame."""
-        cues = []
+    def in_turn(
+        self, frames: Sequence[float], effects: Sequence[str], uniform: Callable[[float, float], float]
+    ) -> list[Cue]:
+        """One shell on each frame. Scripts rely on the places that a seed gives, so keep the order of the draws."""
+        cues, first = [], uniform(0, 1)
         for number, frame in enumerate(frames):
             effect = effects[number % len(effects)]
-            across = self._next_place() * self._sky.width / 2 if len(frames) > 1 else 0.0
-            height = self._measure(effect).height * self._random.uniform(0.7, 1.2)
-            cues.append(Cue(frame, effect, across, 0.0, self._depth(), height))
+            across = (first - number * GOLDEN) % 1 - 0.5 if len(frames) > 1 else 0.0
+            height = self._measure(effect).height * uniform(0.7, 1.2)
+            cues.append(Cue(frame, effect, across * self._sky.width, 0.0, self._depth(uniform), height))
         return cues
 
     def fire(self, volleys: Sequence[Volley], effects: Sequence[str], clear: ClearSky, total: int) -> list[Cue]:
@@ -78,10 +80,8 @@ class Director:
         for row in range(rows):
             across = count // rows + (row < count % rows)
             spread = min(random.uniform(0.3, 0.6) + 0.14 * across, 1) if across > 1 else 0.0
-            height, depth = (
-                figures.height * scale**0.4 * HEADROOM * random.uniform(0.9, 1.1) * 0.8 ** (row % 4),
-                self._depth(),
-            )
+            height = figures.height * scale**0.4 * HEADROOM * random.uniform(0.9, 1.1) * 0.8 ** (row % 4)
+            depth = self._depth(random.uniform)
             for side in (2 * at / max(across - 1, 1) - 1 for at in range(across)):
                 if count == 1:
                     side, spread = (0.0 if volley.role is Role.ACCENT else self._next_place()), 0.8
@@ -99,8 +99,8 @@ class Director:
         self._across = (self._across + GOLDEN) % 1
         return 2 * self._across - 1
 
-    def _depth(self) -> float:
-        return self._random.uniform(-0.08, 0.08) * self._sky.width
+    def _depth(self, uniform: Callable[[float, float], float]) -> float:
+        return uniform(-0.08, 0.08) * self._sky.width
 
 
 def _from(items: Sequence[str], first: int) -> list[str]:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -88,19 +87,20 @@ def write(path: Path, cues: Iterable[Cue], first_frame: int, fps: float) -> None
 
 
 def _text(path: Path, encoding: str) -> str:
-    """What cannot be decoded matters only in an effect's cell, which then says so."""
+    """A byte that cannot be decoded matters only in an effect's cell, which `_cue` then refuses."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise HaloError(f"A cue sheet may be at most {MAX_BYTES:,} bytes.")
-        if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-            raise HaloError("It is a workbook. Save it as CSV.")
-        return data.decode(encoding or json.detect_encoding(data), "replace").strip("\ufeff\x1a")
+        text = data.decode(encoding or "utf-8", "replace")
     except OSError as error:
         raise HaloError(f"{error.strerror}.") from None
-    except LookupError:
+    except (LookupError, ValueError):
         raise HaloError(f"Unknown encoding {brief(encoding)}.") from None
+    if len(data) > MAX_BYTES:
+        raise HaloError(f"A cue sheet may be at most {MAX_BYTES:,} bytes.")
+    if "\0" in text:
+        raise HaloError("It is a workbook, or UTF-16 text. Save it as CSV UTF-8, or set 'encoding' to utf-16.")
+    return text.strip("\ufeff\x1a")
 
 
 def _rows(text: str) -> tuple[str, list[_Row]]:
@@ -184,9 +184,7 @@ def _cue(row: Sequence[str], columns: dict[str, _Column], mark: str, first_frame
     if not (effect and (time or "frame" in given)):
         raise HaloError(f"It has no {'time' if effect else 'effect'}.")
     if "\ufffd" in effect:
-        raise HaloError(
-            f"{brief(effect)} is not Unicode. Save the sheet as CSV UTF-8, or set 'encoding', as in cp1252."
-        )
+        raise HaloError(f"{brief(effect)} is not UTF-8. Save the sheet as CSV UTF-8, or set 'encoding', as in cp1252.")
     numbers = {}
     for name, cell in given.items():
         try:
