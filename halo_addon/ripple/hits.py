@@ -12,7 +12,7 @@ from mathutils import Vector
 
 from ..arrays import Array
 from ..blender import properties, runtime
-from ..blender.attributes import triangles_of
+from ..blender.attributes import read_field, triangles_of
 from ..blender.authoring import keys
 from ..blender.context import current_context, fps_of, paused
 from ..core.errors import HaloError, brief
@@ -61,10 +61,7 @@ def editing(obj: Object) -> Iterator[Any]:
 
 def read(hits: "bpy_prop_collection_idprop[Any]") -> Array:
     """A row for each hit: x, y, z, frame, strength and scale."""
-    columns = [np.empty((len(hits), width), np.float32) for _, width in _FIELDS]
-    for (name, _), column in zip(_FIELDS, columns, strict=True):
-        hits.foreach_get(name, column.ravel())
-    return np.hstack(columns)
+    return np.hstack([read_field(hits, name, np.float32, width) for name, width in _FIELDS])
 
 
 def append(

@@ -12,6 +12,7 @@ from ...kernels.fireworks.picture import Picture
 from ...kernels.quads import CELL_UV
 from ...timeline.moment import Moment
 from .. import animation, properties
+from ..attributes import read_attribute
 from ..nodes import shading
 from ..particles.geometry import cells_node
 from . import bake_record
@@ -71,7 +72,6 @@ def _shows_its_picture(inputs: Inputs) -> bool:
     node, uv_map = cells_node(obj), obj.data.attributes.get(CELL_UV)
     if not (node and node.image and uv_map and len(uv_map.data) == kernel.count):
         return False
-    uvs, colors = np.empty((kernel.count, 2), np.float32), np.array(node.image.pixels[:])
-    uv_map.data.foreach_get("vector", uvs.ravel())
+    uvs, colors = read_attribute(uv_map), np.array(node.image.pixels[:])
     is_same = colors.size == kernel.colors.size and np.allclose(colors, kernel.colors.ravel(), atol=1e-3)
     return is_same and np.allclose(uvs[::4], kernel.cell_uvs())

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...kernels.quads import CORNER_UVS, SPARK_UV
 from .. import compat
-from ..attributes import copy_attributes
+from ..attributes import copy_attributes, read_field
 from .geometry import OWN_POINTS, Geometry
 
 
@@ -47,8 +47,7 @@ def _added_to_mesh(mesh: bpy.types.Mesh) -> Any | None:
         editable.free()
     for key in list(theirs.keys()):
         del theirs[key]
-    used = np.zeros(len(theirs.polygons), np.int32)
-    theirs.polygons.foreach_get("material_index", used)
+    used = read_field(theirs.polygons, "material_index", np.int32)
     if theirs.materials and used.all():  # the first is the effect's
         theirs.materials.pop(index=0)
     return theirs

@@ -14,21 +14,13 @@ from ...arrays import Array
 from ...core.errors import HaloError
 from ...effects import features
 from .. import compat, properties
+from ..attributes import FIELDS, read_attribute, read_field
 from . import paints
 
-F32 = np.float32
+F32, I32 = np.float32, np.int32
 MAX_POINTS = 20_000_000
 MAX_NESTING = 16  # of instances, since a collection can hold an instance of itself
 OUTLINED = ("CURVE", "FONT", "SURFACE", "META")  # types of object that Blender makes a mesh of on request
-
-# For each type of attribute that can hold a colour: its field, and how many numbers that has.
-_FIELDS = {
-    "FLOAT": ("value", 1),
-    "FLOAT2": ("vector", 2),
-    "FLOAT_VECTOR": ("vector", 3),
-    "FLOAT_COLOR": ("color", 4),
-    "BYTE_COLOR": ("color", 4),
-}
 
 
 class Coat(NamedTuple):
@@ -106,17 +98,17 @@ def _model(pieces: Iterator[_Piece], frame: float | None) -> Model:
     placed, triangles, edges, coats, start = [], [], [], [], 0
     for piece in pieces:
         placed.append(_placed(piece))
-        starts = np.arange(start, start + len(placed[-1]), _size(piece.data), dtype=np.int32)[:, None, None]
+        starts = np.arange(start, start + len(placed[-1]), _size(piece.data), dtype=I32)[:, None, None]
         edges.append((_edges(piece.data) + starts).reshape(-1, 2))
         start += len(placed[-1])
         if isinstance(mesh := piece.data, Mesh) and len(mesh.polygons):
-            corners = _numbers(mesh.loop_triangles, "loops", 3)
+            corners = read_field(mesh.loop_triangles, "loops", I32, 3)
             if np.linalg.det(piece.matrices[0]) < 0:
                 corners = corners[:, ::-1]
-            vertices = _numbers(mesh.loops, "vertex_index")[corners, 0]
+            vertices = read_field(mesh.loops, "vertex_index", I32)[corners]
             triangles.append((vertices + starts).reshape(-1, 3))
             coats.append(_coat(piece, mesh, corners, vertices, frame))
-    return Model(_joined(placed, 3, F32), _joined(triangles, 3, np.int32), _joined(edges, 2, np.int32), tuple(coats))
+    return Model(_joined(placed, 3, F32), _joined(triangles, 3, I32), _joined(edges, 2, I32), tuple(coats))
 
 
 def _pieces(obj: Object, depsgraph: Depsgraph) -> Iterator[_Piece]:
@@ -185,9 +177,9 @@ def _of_instances(geometry: Any, matrices: Array, depsgraph: Depsgraph, depth: i
         return
     if len(cloud.points) * len(matrices) > MAX_POINTS:
         raise HaloError(f"The model has more than {MAX_POINTS:,} instances, which is the limit.")
-    transforms = _numbers(cloud.attributes["instance_transform"].data, "value", 16, F32).reshape(-1, 4, 4)
+    transforms = read_field(cloud.attributes["instance_transform"].data, "value", F32, 4, 4)
     references = geometry.instance_references()
-    for number, rows in _groups(_numbers(cloud.attributes[".reference_index"].data, "value")[:, 0]):
+    for number, rows in _groups(read_field(cloud.attributes[".reference_index"].data, "value", I32)):
         reference, placed = references[number], (matrices[:, None] @ transforms[rows].swapaxes(1, 2)).reshape(-1, 4, 4)
         if isinstance(reference, Object):
             yield from _of_object(reference.evaluated_get(depsgraph), placed, depsgraph, depth + 1)
@@ -224,22 +216,22 @@ def _size(data: Mesh | Curves | PointCloud) -> int:
 
 
 def _placed(piece: _Piece) -> Array:
-    position: Any = piece.data.attributes["position"]
-    placed = _numbers(position.data, "vector", 3, F32) @ np.ascontiguousarray(piece.matrices[:, :3, :3].swapaxes(1, 2))
+    position = read_attribute(piece.data.attributes["position"])
+    placed = position @ np.ascontiguousarray(piece.matrices[:, :3, :3].swapaxes(1, 2))
     placed += piece.matrices[:, None, :3, 3]
     return placed.reshape(-1, 3)
 
 
 def _edges(data: Any) -> Array:
     if isinstance(data, Mesh):
-        return _numbers(data.edges, "vertices", 2)
+        return read_field(data.edges, "vertices", I32, 2)
     if isinstance(data, PointCloud):
-        return np.zeros((0, 2), np.int32)
-    offsets = _numbers(data.curve_offset_data, "value")[:, 0]
-    edges = np.arange(len(data.points), dtype=np.int32)[:, None] + np.array([0, 1], np.int32)
+        return np.zeros((0, 2), I32)
+    offsets = read_field(data.curve_offset_data, "value", I32)
+    edges = np.arange(len(data.points), dtype=I32)[:, None] + np.array([0, 1], I32)
     edges[offsets[1:] - 1, 1] = offsets[:-1]
     cyclic = data.attributes.get("cyclic")
-    is_open = ~_numbers(cyclic.data, "value", 1, bool)[:, 0] if cyclic else slice(None)
+    is_open = ~read_field(cyclic.data, "value", bool) if cyclic else slice(None)
     return np.delete(edges, (offsets[1:] - 1)[is_open], axis=0)
 
 
@@ -252,16 +244,17 @@ def _coat(piece: _Piece, mesh: Mesh, corners: Array, vertices: Array, frame: flo
         paints.UV: next((layer.name for layer in mesh.uv_layers if layer.active_render), ""),
         paints.VERTEX_COLOR: mesh.color_attributes.default_color_name or next(iter(mesh.color_attributes.keys()), ""),
     }
-    rows = {"POINT": vertices, "CORNER": corners, "FACE": _numbers(mesh.loop_triangles, "polygon_index")[:, [0, 0, 0]]}
+    faces = read_field(mesh.loop_triangles, "polygon_index", I32)
+    rows = {"POINT": vertices, "CORNER": corners, "FACE": faces[:, None].repeat(3, axis=1)}
     attributes = {}
     for name in sorted({paints.UV}.union(*map(paints.attributes_in, painted))):
         attribute: Any = mesh.attributes.get(name) or mesh.attributes.get(defaults.get(name, ""))
-        if attribute and attribute.data_type in _FIELDS and attribute.domain in rows:
-            values = _numbers(attribute.data, *_FIELDS[attribute.data_type], F32)
+        if attribute and attribute.data_type in FIELDS and attribute.domain in rows:
+            values = read_attribute(attribute).reshape(len(attribute.data), -1)
             attributes[name] = values[:, np.arange(3) % values.shape[1]][rows[attribute.domain]]
         elif name == paints.OBJECT_COLOR and owner:
             attributes[name] = np.broadcast_to(np.array(owner.color[:3], F32), (*corners.shape, 3))
-    slots = _numbers(mesh.loop_triangles, "material_index")[:, 0].clip(0, len(materials) - 1)
+    slots = read_field(mesh.loop_triangles, "material_index", I32).clip(0, len(materials) - 1)
     uids = tuple(material.original.session_uid if material else None for material in materials)
     return Coat(len(slots) * len(piece.matrices), slots, uids, painted, attributes)
 
@@ -271,12 +264,6 @@ def _blend(corners: Array | None, triangles: Array, weights: Array) -> Array:
     return (
         np.ones((len(triangles), 3), F32) if corners is None else np.einsum("ijk,ij->ik", corners[triangles], weights)
     )
-
-
-def _numbers(items: Any, field: str, width: int = 1, dtype: type = np.int32) -> Array:
-    values = np.empty((len(items), width), dtype)
-    items.foreach_get(field, values.ravel())
-    return values
 
 
 def _groups(labels: Array) -> Iterator[tuple[int, Array]]:

@@ -11,7 +11,7 @@ from mathutils import Matrix
 
 from ...arrays import Array
 from ...blender import runtime
-from ...blender.attributes import triangles_of
+from ...blender.attributes import read_field, triangles_of
 from ...blender.nodes.shading import PREFIX
 from ...looks.shading import Uniforms
 from .. import look, props
@@ -80,11 +80,9 @@ def _geometry(mesh: Mesh, with_normals: bool) -> Geometry:
     points, triangles = triangles_of(mesh)
     inputs = {"point": points, "rest": rest.points(mesh)}
     if with_normals:  # which differ between a vertex's corners at a sharp edge
-        vertices, normals = np.empty(len(mesh.loops), np.int32), np.empty((len(mesh.loops), 3), np.float32)
-        reader: Any = mesh
-        reader.loops.foreach_get("vertex_index", vertices)
-        reader.corner_normals.foreach_get("vector", normals.ravel())
-        reader.loop_triangles.foreach_get("loops", triangles.ravel())
+        vertices = read_field(mesh.loops, "vertex_index", np.int32)
+        normals = read_field(mesh.corner_normals, "vector", np.float32, 3)
+        triangles = read_field(mesh.loop_triangles, "loops", np.int32, 3)
         inputs = {name: values[vertices] for name, values in inputs.items()} | {"corner_normal": normals}
     key = tuple(zlib.crc32(each.data) for each in (triangles, *inputs.values()))
     return _geometries.setdefault(key, Geometry(inputs, triangles))

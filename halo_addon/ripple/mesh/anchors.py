@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ...blender import properties
-from ...blender.attributes import read_attribute
+from ...blender.attributes import read_attribute, read_field
 from .. import point_maths
 from . import rest
 from .data import mesh_of
@@ -31,7 +31,7 @@ def follow(obj: Object) -> None:
         if before == after:
             return
         hits = properties.settings_of(obj).hits
-        hits.foreach_get("place", places := np.empty(3 * len(hits), np.float32))
+        places = read_field(hits, "place", np.float32, 3)
         moved = point_maths.carried(*(np.reshape(each, (-1, 3)) for each in (places, before, after)))
         if moved is not None:
             hits.foreach_set("place", moved.astype(np.float32).ravel())
