@@ -345,6 +345,9 @@ def test_a_bake_is_outdated_by_whatever_changes_the_light_on_its_smoke(scene, tm
         setattr(other, name, value) if hasattr(other, name) else api.change(other, **{name: value})
         assert not api.is_baked(smoky), name
     api.bake(smoky)
+    bpy.ops.scene.new(type="FULL_COPY")  # whose bursts light only its own smoke
+    assert api.is_baked(bpy.context.scene.objects["20mm Red Peony.001"])
+    bpy.context.window.scene = scene
     assert api.is_baked(reopen(tmp_path / "a.blend").objects["20mm Red Peony"])
 
 

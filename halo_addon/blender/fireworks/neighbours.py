@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
+from ...arrays import Array
 from ...core.effect import Values
 from ...timeline.moment import Moment
 from .. import properties
@@ -31,13 +33,26 @@ class Neighbours:
 
     def __init__(self, fireworks: Iterable[Neighbour]) -> None:
         self._table = np.array([_row(*each) for each in fireworks]).reshape(-1, 7)
+        self._in_scenes = _in_scenes(self._table[:, 0])
         self.during = 0.0, 0.0  # the frames in which the smoke that is asked about hangs
 
     def digest(self, obj: Object, moment: Moment) -> list[float]:
-        """Of those that burn meanwhile: their number, and the sums of their checksums and of their offsets."""
+        """Of those that burn in its scenes meanwhile: their number, and the sums of their checksums and of their offsets."""
         uid, first, last = self._table.T[:3]
-        near = self._table[(uid != obj.session_uid) & (first < self.during[1]) & (last > self.during[0]), 3:]
+        is_own = uid == obj.session_uid
+        shares_scene = self._in_scenes @ self._in_scenes[is_own].any(axis=0)
+        near = self._table[~is_own & shares_scene & (first < self.during[1]) & (last > self.during[0]), 3:]
         return [len(near), near[:, 0].sum(), *(near[:, 1:] - _place(obj)).sum(axis=0).tolist()]
+
+
+def _in_scenes(uids: Array) -> Array:
+    """A row for each object, and a column for each scene. One that no scene holds may be instanced in any."""
+    columns = []
+    for scene in bpy.data.scenes:
+        held = [obj.session_uid for each in (scene, scene.background_set) if each for obj in each.objects]
+        columns.append(np.isin(uids, held))
+    found = np.column_stack(columns)
+    return found | ~found.any(axis=1, keepdims=True)
 
 
 def _place(obj: Object) -> tuple[float, ...]:
