@@ -34,7 +34,7 @@ STILL = {"turbulence": 0, "spin": 0, "twinkle": 0}
 
 def _keyed(setting: str, **settings: Any) -> tuple[Object, tuple[float, float]]:
     fresh_scene()
-    obj = api.add("form/classic", **STILL | settings)
+    obj = api.add("form/orb", **STILL | settings)
     keys.write(obj, f"halo_fx.form.{setting}", [(1, 0), (LAST, 1)], "LINEAR")
     return obj, (playback(FRAMES), playback_with_bounds(obj, FRAMES))
 
@@ -92,7 +92,7 @@ def _dissolve(count: int) -> None:
 
 def _matching(count: int, limit: float) -> None:
     """From the slider's first move until the frame is there."""
-    for name, preset, shape in (("a halo", "halo/gaussian", {"text": "Match"}), ("a sphere", "form/classic", "monkey")):
+    for name, preset, shape in (("a halo", "halo/gaussian", {"text": "Match"}), ("a sphere", "form/orb", "monkey")):
         fresh_scene()
         settings = api.settings(api.add(preset, count=count, morph_to=[shape]))
         evaluate()
