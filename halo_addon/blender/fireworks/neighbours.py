@@ -37,7 +37,7 @@ class Neighbours:
         self.during = 0.0, 0.0  # the frames in which the smoke that is asked about hangs
 
     def digest(self, obj: Object, moment: Moment) -> list[float]:
-        """Of those that burn in its scenes meanwhile: their number, and the sums of their checksums and of their offsets."""
+        """Of those that burn in its scenes meanwhile: their number, and their checksums and offsets, summed."""
         uid, first, last = self._table.T[:3]
         is_own = uid == obj.session_uid
         shares_scene = self._in_scenes @ self._in_scenes[is_own].any(axis=0)
