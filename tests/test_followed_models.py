@@ -13,7 +13,7 @@ COUNT = 200
 
 
 def form(shape, **settings):
-    return api.add("form/classic", shape=shape, **{"count": COUNT, "turbulence": 0, "spin": 0, "twinkle": 0} | settings)
+    return api.add("form/classic", shape=shape, **{"count": COUNT, "twinkle": 0} | settings)
 
 
 def cube(**placed):
@@ -62,6 +62,10 @@ def test_a_trail_lies_where_the_model_was(scene, moving):
         keyed(model, "scale", {18: (2, 2, 2), 30: (1, 1, 1)})
 
 
+def test_the_classic_form_stays_on_its_shape(scene):
+    assert np.allclose(np.abs(points(api.add("form/classic", shape=cube()), 200)).max(axis=1), 1, atol=1e-5)
+
+
 def test_a_trail_follows_an_edit_that_leaves_the_present_pose_alone(scene):
     obj = form(model := cube(), trail_steps=1, trail_time=1)
     points(obj, 30)
@@ -106,10 +110,10 @@ def test_a_modifier_that_is_added_later_renders_alike_before_and_after_saving(sc
     model.modifiers.new("Smooth", "SUBSURF").render_levels = 2
     studio(6, 32, view="FRONT", engine="HALO_FX")
     unsaved = render(tmp_path, 21)
-    snapshots = census()["meshes"]
+    before = census()
     for scene.camera.location.y in (-49, -50):
         update()
-    assert census()["meshes"] == snapshots
+    assert census() == before
     go_to(1)
     reopen(tmp_path / "a.blend")
     assert np.allclose(render(tmp_path, 21), unsaved, atol=1e-3)
@@ -120,11 +124,21 @@ def test_touching_an_animated_model_or_a_failed_change_spreads_nothing_anew(scen
     go_to(1)
     obj = form(model)
     expected = points(obj, 40)
-    model.hide_render = True
-    assert np.array_equal(points(obj), expected)
+    for model.hide_viewport in (True, False):
+        assert np.array_equal(points(obj), expected)
     with pytest.raises(api.HaloError, match="no faces"):
         api.change(obj, shape="ring", spread_on="SURFACE")
     assert np.array_equal(points(obj), expected)
+
+
+def test_particles_are_spread_anew_after_edit_mode(scene):
+    obj = form(model := cube())
+    select(model)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.transform.resize(value=(9, 1, 1))
+    assert np.abs(points(obj)[:, 0]).max() == pytest.approx(9)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert (np.abs(points(obj)[:, 0]) > 8.999).mean() == pytest.approx(1 / 19, abs=0.02)
 
 
 @pytest.mark.parametrize("preset", ["form/classic", "emitter/classic"])
@@ -140,6 +154,22 @@ def test_a_duplicate_that_comes_with_its_model_follows_that_one(scene, tmp_path,
     assert api.settings(copy).shape.object != model
     api.settings(copy).shape.object.hide_viewport = True
     assert np.allclose(points(copy, 30), points(obj), atol=1e-4)
+
+
+@pytest.mark.parametrize("preset", ["form/classic", "emitter/classic"])
+def test_a_bake_of_a_turning_model_stays_in_use(scene, tmp_path, preset):
+    model = tumbling()
+    model.shape_key_add()
+    (dent := model.shape_key_add()).data[0].co.z = 3
+    keyed(dent, "value", {1: 0, 49: 1})
+    go_to(1)
+    obj = api.add(preset, shape=model, trail_steps=1, **{"count": COUNT} if "form" in preset else {"rate": 50})
+    scene.frame_start, scene.frame_end, name = 30, 31, obj.name
+    expected = points(obj, 31)
+    api.bake(obj)
+    for scene.frame_current, model.hide_viewport in ((1, False), (31, True)):
+        assert api.is_baked(obj)
+    assert np.allclose(points(obj), expected, atol=1e-4) and api.is_baked(reopen(tmp_path / "a.blend").objects[name])
 
 
 def test_a_model_may_grow_from_nothing(scene):

@@ -43,7 +43,7 @@ def draw_shapes(layout: UILayout, group: PropertyGroup, link: Shape) -> None:
     for index, shape in enumerate(getattr(group, link.name)):
         column = layout.box().column()
         column.use_property_decorate = False
-        row = column.row(align=True)
+        row: Any = column.row(align=True)
         row.prop(shape, "source", text=f"Shape {index + 1}")
         for action, icon in (("UP", "TRIA_UP"), ("REMOVE", "X"))[not index :]:
             button = row.operator(HALO_FX_OT_edit_shapes.bl_idname, text="", icon=icon)

@@ -5,11 +5,11 @@ import zlib
 from collections.abc import Hashable, Mapping
 from contextlib import nullcontext, suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Mesh, Object
+from bpy.types import Depsgraph, Mesh, Object, Scene
 from mathutils import Matrix
 
 from ...arrays import Array
@@ -24,8 +24,14 @@ from . import past, snapshots
 from .snapshots import Pose
 
 PROBES = 64  # triangles that tell whether the model has colours, and whether they have changed
-TURN = math.radians(20)  # turned further than this by hand, it is matched anew
+TURN = math.radians(20)  # a model that the user turns further than this gets a new snapshot
 NO_TURN = 2e-3  # radians that may be only rounding
+
+
+class _Seen(NamedTuple):
+    frame: float
+    points: Array  # in the world
+    matrix: Matrix  # of its object, in the effect's space
 
 
 class FollowedModel:
@@ -37,9 +43,10 @@ class FollowedModel:
         self._inputs: Hashable = None  # of the shape
         self._size = 1.0  # of the object's scale, at rest
         self._parts: set[int] = set()  # by session_uid, as last noticed
-        self._is_touched = self._is_reshaped = False  # by an edit, since it was last followed
+        self._is_touched = self._is_reshaped = False  # as Blender reports it, since it was last followed
+        self._is_outdated = False  # its snapshot, which is kept until the model leaves Edit Mode
         self._paintings = 0
-        self._stood: Matrix | None = None  # its object in the effect's space, when it was last followed
+        self._last: _Seen | None = None  # when it was last followed
 
     def notice(self, changed: Mapping[int, Any]) -> bool:
         parts = meshes.parts(self.model)
@@ -56,33 +63,35 @@ class FollowedModel:
     def keep_snapshot(self, obj: Object, depsgraph: Depsgraph) -> None:
         """After an edit, take one if the model's is missing or out of date."""
         snapshot, model = snapshots.of(obj, self.model), self.model
-        if depsgraph.mode != "VIEWPORT" or obj.library or (snapshot and model.mode != "OBJECT"):
+        if depsgraph.mode != "VIEWPORT" or obj.library:
             return
         to_effect, differences = _to_effect(obj, depsgraph), snapshots.render_differences(meshes.parts(model))
         rendered = repr([(name, value) for _, name, value in differences])
-        is_current = (
-            snapshot and snapshot.get("rendered") == rendered and not self._has_changed(snapshot, obj, depsgraph)
-        )
+        if snapshot and self._is_touched and not self._is_outdated:
+            self._is_outdated = self._has_changed(snapshot, self._seen(obj, depsgraph))
         self._is_touched = self._is_reshaped = False
-        if is_current:
+        if snapshot and (model.mode != "OBJECT" or (snapshot.get("rendered") == rendered and not self._is_outdated)):
             return
-        scene: Any = depsgraph.scene_eval
-        elsewhere = partial(past.with_size, obj, model, fps_of(scene), scene.frame_current_final)
+        elsewhere = partial(past.with_size, obj, model, fps_of(cast(Scene, depsgraph.scene)), _frame(depsgraph))
         with nullcontext(depsgraph) if past.has_size(model, depsgraph) else elsewhere() as found:
             snapshot = snapshots.take(obj, model, self._pose(to_effect, found))
-        snapshot["rendered"] = rendered
+        snapshot["rendered"], self._is_outdated = rendered, False
         if differences:
             with snapshots.as_rendered(differences), elsewhere() as found:
                 snapshots.add(snapshot, self._pose(to_effect, found))
 
-    def _has_changed(self, snapshot: Mesh, obj: Object, depsgraph: Depsgraph) -> bool:
-        """By an edit. Its keys may have turned it any way since the snapshot, which is no reason for a new one."""
-        if not self._is_touched:
-            return False
-        kept = snapshots.pose_in(snapshot, len(meshes.points(self.model, depsgraph)))
+    def _has_changed(self, snapshot: Mesh, now: _Seen) -> bool:
+        """By the user's hand. Blender also reports a model as edited when it is hidden, or a script sets the frame."""
+        kept, last = snapshots.pose_in(snapshot, len(now.points)), self._last
+        if kept is None or last is None or last.frame != now.frame:
+            return kept is None
+        if self._is_reshaped and not np.array_equal(now.points, last.points):
+            return True
+        return _angle(last.matrix, now.matrix) > NO_TURN and _angle(kept.matrix, now.matrix) > TURN
+
+    def _seen(self, obj: Object, depsgraph: Depsgraph) -> _Seen:
         matrix = _to_effect(obj, depsgraph) @ self.model.evaluated_get(depsgraph).matrix_world
-        is_turned = self._stood is not None and _angle(self._stood, matrix) > NO_TURN
-        return kept is None or self._is_reshaped or (is_turned and _angle(kept.matrix, matrix) > TURN)
+        return _Seen(_frame(depsgraph), meshes.points(self.model, depsgraph), matrix)
 
     def _pose(self, to_effect: Matrix, depsgraph: Depsgraph) -> Pose:
         found = meshes.read(self.model, depsgraph)
@@ -98,10 +107,9 @@ class FollowedModel:
 
     def follow(self, obj: Object, depsgraph: Depsgraph, frame: float, lights_dark: bool) -> bool:
         """Colours are those at `frame`. Returns whether the shape has moved."""
-        to_effect, world = _to_effect(obj, depsgraph), meshes.points(self.model, depsgraph)
+        _, world, matrix = self._last = self._seen(obj, depsgraph)
         self._refuse_empty(world)
-        points, snapshot = _carried(world, to_effect), snapshots.of(obj, self.model)
-        matrix = self._stood = to_effect @ self.model.evaluated_get(depsgraph).matrix_world
+        points, snapshot = _carried(world, _to_effect(obj, depsgraph)), snapshots.of(obj, self.model)
         # A model whose vertices come and go is spread anew at each frame.
         is_kept = snapshot is not None and str(len(points)) in snapshot
         rest = (snapshot.session_uid, len(points)) if snapshot and is_kept else zlib.crc32(points.tobytes())
@@ -128,6 +136,10 @@ class FollowedModel:
                 shape.pose_at = past.Rewinding(poses, moment, shape.pose) if moves or path.moves else None
 
 
+def _frame(depsgraph: Depsgraph) -> float:
+    return cast(Scene, depsgraph.scene_eval).frame_current_final
+
+
 def _to_effect(obj: Object, depsgraph: Depsgraph) -> Matrix:
     return obj.evaluated_get(depsgraph).matrix_world.inverted_safe()
 
@@ -146,7 +158,7 @@ def _angle(one: Any, other: Any) -> float:
 
 
 def _colors(model: meshes.Model, lights_dark: bool) -> list[float]:
-    """Numbers that change when its materials do. None if it has no colours, or none that added light would show."""
+    """Numbers that change when its materials do. Empty if it has no colours that added light would show."""
     if not len(model.triangles):
         return []
     probes = np.linspace(0, len(model.triangles) - 1, PROBES).astype(int)
