@@ -173,7 +173,8 @@ def _read(shape: Any, lights_dark: bool) -> Shape:
     name = f"The text {brief(shape.text)}" if is_text else images.name_of(shape.picture)
     pixels = texts.picture(shape.text, shape.font) if is_text else images.picture(shape.picture)
     try:
-        lit = cells.cells(pixels, picture.COLUMNS, light_dark_shapes=lights_dark, covers=is_text or not lights_dark)
+        covers = is_text or not lights_dark
+        lit = cells.cells(pixels, picture.COLUMNS, light_dark_shapes=lights_dark, covers=covers, brighten=True)
     except HaloError as error:
         raise HaloError(f"{name}: {error}.") from None
     working_space.pixels_to_scene(lit)

@@ -51,6 +51,7 @@ class PictureSource(Source):
             values.columns or -_most_columns(values),
             values.circle,
             values.background,
+            values.brighten,
             values.blend,
             self._space,
         )
@@ -69,7 +70,7 @@ class PictureSource(Source):
         columns = values.columns or min(_columns_for(picture, settings, values), _most_columns(values))
         try:
             is_auto, covers = values.background == "AUTO", features.covers(values.blend)
-            found = cells.cells(picture, columns, values.circle, is_auto, covers)
+            found = cells.cells(picture, columns, values.circle, is_auto, covers, values.brighten)
         except HaloError as error:
             name = f"The text {brief(values.text)}" if values.text else images.name_of(settings.picture)
             raise HaloError(f"{name}: {error}.") from None
