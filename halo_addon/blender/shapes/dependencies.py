@@ -59,6 +59,7 @@ def refuse_feedback(obj: Object, model: Object, parts: list[Object]) -> None:
 
 
 def _objects_of(modifier: Any) -> set[Any]:
+    """All that it reads: by its own properties, its inputs, or nodes at any depth."""
     pointers = (each.identifier for each in modifier.bl_rna.properties if each.type == "POINTER")
     found = {getattr(modifier, name) for name in pointers}
     trees = [modifier.node_group] if getattr(modifier, "node_group", None) else []

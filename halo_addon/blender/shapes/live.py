@@ -12,7 +12,7 @@ from ..context import is_paused, paused
 from ..particles.live import LiveParticles
 from . import SOLID, vanishing
 
-# Those that the vanishing object's nodes are built from.
+# The settings that the vanishing object's nodes are built from.
 _OF_VANISHING = ("vanish", "shape", "dissolve_front", "dissolve_direction", "dissolve_point", "dissolve_roughness")
 
 

@@ -91,7 +91,7 @@ class Births:
         return chance * (2 * spread) + (1 - spread)
 
     def _spots(self, chance: Array, born: Array) -> Array:
-        """Which of the outlet's. They are in the order in which a pen would draw the shape."""
+        """Each particle's index among the outlet's spots, which are in the order in which a pen would draw them."""
         if seconds := self._moment.values.trace_time:
             lap = self.schedule.clock.at(self._moment.start + self._moment.loop * self._moment.fps)
             chance = born / (lap / max(round(lap / seconds), 1) if lap else seconds) % 1

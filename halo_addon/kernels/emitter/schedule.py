@@ -14,7 +14,8 @@ from ...effects.emitter import limit, longest_life
 from ...timeline.moment import Moment
 from ...timeline.tally import Tally
 
-# A particle is born as the count passes its number plus this. No round rate stops exactly there.
+# A particle is born as the integrated rate passes its number plus this. It is an odd fraction, so that rounding never
+# decides whether a burst of a round size has one particle more.
 PHASE = 0.4817
 # Frames for which a point stays dark before a birth and after a death, so that neither blur nor a bake sees it move.
 DARK = 1.0

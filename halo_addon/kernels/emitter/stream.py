@@ -44,7 +44,7 @@ class Stream:
         self._share, self._each, slots = share, values.sparks + 1, self._supply.plan.slots
         self._slots = slots if share == 1 else math.ceil(slots * share) + 1
         self.count = self._slots * self._each
-        self.flown = np.zeros(self.count, F32)  # seconds, while there are fields
+        self.flown = np.zeros(self.count, F32)  # each point's seconds since its birth, kept only for fields
         self._since, self._zeros = buffers(2, CHUNK)
         self._zeros[:] = 0  # numpy's limits are several times as fast with an array as with a number
         self._outlet = Outlet(values, self._supply.shape, self._supply.past) if self._supply.shape else None
@@ -69,7 +69,7 @@ class Stream:
         for _, part in self._pieces(present, CHUNK):
             particles: Particles = {name: array[..., part] for name, array in self._kept.items()} | self._shared
             age = since = np.subtract(seconds, particles["born"], out=self._since[: part.stop - part.start])
-            # Without sparks, they are in the order of their birth.
+            # Ages need clamping only if some are unborn or dead. Without sparks, the first is the oldest.
             if values.sparks or since[-1] < 0 or since[0] > particles["life"].min():
                 age = np.maximum(since, self._zeros[: len(since)])
                 np.minimum(age, self._zeros[: len(since)] + particles["life"], out=age)
@@ -101,7 +101,7 @@ class Stream:
         first, after = wanted.start, wanted.stop
         for missing in (range(first, min(after, held.start)), range(max(first, held.stop), after)):
             for some, part in self._pieces(missing, CHUNK):
-                # At least two, to tell what they share.
+                # Ask for at least two, so that an array of length 1 always means a value that all share.
                 numbers = np.minimum(np.arange(some.start, max(some.stop, some.start + 2)), some.stop - 1)
                 numbers = numbers if self._share == 1 else np.floor(numbers / self._share).astype(np.int64)
                 for name, array in self._births.of(numbers).items():

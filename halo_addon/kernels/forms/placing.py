@@ -44,7 +44,7 @@ class Placing(NamedTuple):
                 out[part, axis] = sum(terms, shift[axis])
 
     def box(self, shape: Shape) -> Box:
-        """It holds still while the shape spins."""
+        """Round the shape before its spin, so that a dissolve's front does not wobble."""
         middle, half = bounds(shape.pose)
         return Box(middle, np.abs(self._replace(angle=0).matrix() * half).sum(axis=1))
 

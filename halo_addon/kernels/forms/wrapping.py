@@ -44,7 +44,8 @@ def _parts_of_flat(kernel: Kernel, effect: ParticleEffect, values: Values) -> Pa
     """For an effect that lies in XY. Its turbulence ends where its shapes begin, so that a logo is crisp."""
     ignored = {each.name for feature in (features.TURBULENCE, shapes.MORPH) for each in feature.settings}
     ignored |= {each.name for each in effect.plain if each.section in (Section.LOOK, Section.DISSOLVE, Section.OUTPUT)}
-    ignored |= set(effect.named(Use.NOW))  # one that moves particles in the plane is in `matched_with`
+    # These may differ at each frame, so none may change the pairing. `matched_with` pins those that would.
+    ignored |= set(effect.named(Use.NOW))
     names = [each.name for each in effect.plain if each.name not in ignored]
 
     def calm(moment: Moment) -> Moment:
@@ -63,6 +64,7 @@ def _parts_of_flat(kernel: Kernel, effect: ParticleEffect, values: Values) -> Pa
         return Resting(values, kernel.count, target.shape, target, effect.width, order)
 
     def shrinking(shape: Resting, moment: Moment) -> float:
+        """The factor on each dot's size that keeps the shape's light within `shape_light`."""
         now = moment.values
         light = effect.light(now) * DOT / (3.8 * now.softness + 1.2) * (1 + now.trail_steps * TRAIL)
         is_too_bright = light > now.shape_light * shape.area(moment) and not features.covers(now.blend)
