@@ -28,6 +28,7 @@ from support import (
 from halo_addon import api
 from halo_addon.blender import runtime
 from halo_addon.blender.authoring import sizing
+from halo_addon.blender.shapes import snapshots
 from halo_addon.shapes import matching
 
 PLAIN = {"count": 500, "turbulence": 0, "spin": 0, "twinkle": 0}
@@ -122,7 +123,7 @@ def test_every_route_agrees_on_a_model_with_more_faces_in_renders(scene, tmp_pat
         for at, still in zip((21, 11), stills, strict=True)
     )
     assert np.abs(stills[0] - stills[1]).sum() > 0.3 * stills[0].sum()
-    snapshot = next(mesh for mesh in bpy.data.meshes if "model" in mesh)
+    snapshot = snapshots.of(scene.objects["Classic"], scene.objects["Cube"])
     assert {"26", "386"} <= set(snapshot.keys())  # so no render spreads the particles anew
 
 
