@@ -161,6 +161,19 @@ def test_a_logo_comes_out_as_the_logo(scene, tmp_path, paper, ink, name):
     assert ring[:, 0].min() > 0.7 and (ink == "black" or found[found[..., 3] > 0, 1].max() < 0.15)
 
 
+@pytest.mark.parametrize("ink", [(10, 31, 92), (64, 64, 64)])
+def test_dim_letters_are_lifted_in_their_own_hue_but_not_in_an_older_preset(scene, tmp_path, ink):
+    logo = Image.new("RGBA", (40, 20))
+    ImageDraw.Draw(logo).rectangle((2, 2, 15, 17), fill="red", outline=ink)
+    ImageDraw.Draw(logo).arc((22, 2, 36, 17), 40, 320, fill=ink, width=4)
+    logo.save(path := tmp_path / "logo.png")
+    own, found = to_linear(np.array(ink) / 255), cells_from(path, columns=40)
+    assert found[10, 23, :3] == pytest.approx(own / own.max() * 0.45, rel=1e-3)
+    assert found[10, 2, :3] == pytest.approx(own, rel=1e-3) and tuple(found[10, 8]) == (1, 0, 0, 1)
+    (tmp_path / "old.json").write_text('{"format": 1, "effect": "picture", "settings": {"columns": 40}}')
+    assert cells_of(api.add(tmp_path / "old.json", picture=path))[10, 23, :3] == pytest.approx(own, rel=1e-3)
+
+
 def test_black_letters_beside_a_coloured_mark_are_lit_but_an_outline_is_not(scene, tmp_path):
     logo = Image.new("RGBA", (40, 20))
     ImageDraw.Draw(logo).rectangle((2, 2, 15, 17), fill="red", outline="black")
