@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from support import attribute, census, go_to, key, keyed, points, render, reopen, select, studio
+from support import attribute, census, go_to, key, keyed, points, render, reopen, save, select, studio
 
 from halo_addon import api
 from halo_addon.blender import runtime
@@ -170,6 +170,15 @@ def test_a_bake_of_a_turning_model_stays_in_use(scene, tmp_path, preset):
     for scene.frame_current, model.hide_viewport in ((1, False), (31, True)):
         assert api.is_baked(obj)
     assert np.allclose(points(obj), expected, atol=1e-4) and api.is_baked(reopen(tmp_path / "a.blend").objects[name])
+
+
+def test_appending_a_form_brings_its_model_and_nothing_else(scene, tmp_path):
+    obj = form(tumbling())
+    name, names, expected = obj.name, census()["objects"], points(obj, 30)
+    library = save(tmp_path / "library.blend")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.append(directory=str(library / "Object"), filename=name)
+    assert census()["objects"] == names and np.array_equal(points(bpy.data.objects[name], 30), expected)
 
 
 def test_a_model_may_grow_from_nothing(scene):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Mesh, Object, Scene
+from bpy.types import Depsgraph, NodeTree, Object, Scene
 from mathutils import Matrix
 
 from ...arrays import Array
@@ -80,7 +80,7 @@ class FollowedModel:
             with snapshots.as_rendered(differences), elsewhere() as found:
                 snapshots.add(snapshot, self._pose(to_effect, found))
 
-    def _has_changed(self, snapshot: Mesh, now: _Seen) -> bool:
+    def _has_changed(self, snapshot: NodeTree, now: _Seen) -> bool:
         """By the user's hand. Blender also reports a model as edited when it is hidden, or a script sets the frame."""
         kept, last = snapshots.pose_in(snapshot, len(now.points)), self._last
         if kept is None or last is None or last.frame != now.frame:

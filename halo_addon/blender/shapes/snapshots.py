@@ -1,6 +1,7 @@
 """The pose in which a model was chosen. Particles are spread and matched for it, so no frame depends on the playhead.
 
-A snapshot is kept in the properties of an empty mesh. In the effect's own, Blender would copy it at every frame.
+A snapshot is kept in the properties of an empty node group. In the effect's own, Blender would copy it at every frame,
+and a mesh would get an object of its own when the effect is appended.
 """
 
 from collections.abc import Iterable, Iterator
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import NodeTree, Object
 from mathutils import Matrix
 
 from ...arrays import Array
@@ -29,24 +30,24 @@ class Pose(NamedTuple):
 
 
 def _all(obj: Object) -> dict[str, Any]:
-    return {key: mesh for key, mesh in obj.items() if key.startswith(KEY)}
+    return {key: snapshot for key, snapshot in obj.items() if key.startswith(KEY)}
 
 
-def of(obj: Object, model: Object) -> Mesh | None:
-    return next((mesh for mesh in _all(obj).values() if mesh and mesh.get("model") == model), None)
+def of(obj: Object, model: Object) -> NodeTree | None:
+    return next((snapshot for snapshot in _all(obj).values() if snapshot and snapshot.get("model") == model), None)
 
 
-def take(obj: Object, model: Object, pose: Pose) -> Mesh:
+def take(obj: Object, model: Object, pose: Pose) -> NodeTree:
     """In place of any earlier one, which a duplicate of the effect may still be using."""
-    _drop(obj, [key for key, mesh in _all(obj).items() if mesh and mesh.get("model") == model])
-    mesh = bpy.data.meshes.new(f".{model.name} Snapshot")
-    mesh["model"], mesh["digest"] = model, weighed(pose.points)
-    add(mesh, pose)
-    obj[next(key for number in range(len(_all(obj)) + 1) if (key := f"{KEY}{number}") not in obj)] = mesh
-    return mesh
+    _drop(obj, [key for key, snapshot in _all(obj).items() if snapshot and snapshot.get("model") == model])
+    snapshot = bpy.data.node_groups.new(f".{model.name} Snapshot", "GeometryNodeTree")
+    snapshot["model"], snapshot["digest"] = model, weighed(pose.points)
+    add(snapshot, pose)
+    obj[next(key for number in range(len(_all(obj)) + 1) if (key := f"{KEY}{number}") not in obj)] = snapshot
+    return snapshot
 
 
-def add(snapshot: Mesh, pose: Pose) -> None:
+def add(snapshot: NodeTree, pose: Pose) -> None:
     """A model can have other vertices in a render than in the viewport, so poses are kept by their number."""
     if (key := str(len(pose.points))) in snapshot:
         return
@@ -57,7 +58,7 @@ def add(snapshot: Mesh, pose: Pose) -> None:
     }
 
 
-def pose_in(snapshot: Mesh | None, vertices: int) -> Pose | None:
+def pose_in(snapshot: NodeTree | None, vertices: int) -> Pose | None:
     kept: Any = snapshot.get(str(vertices)) if snapshot else None
     if kept is None:
         return None
@@ -68,7 +69,7 @@ def pose_in(snapshot: Mesh | None, vertices: int) -> Pose | None:
 
 
 def keep_only(obj: Object, models: list[Object]) -> None:
-    _drop(obj, [key for key, mesh in _all(obj).items() if not mesh or mesh.get("model") not in models])
+    _drop(obj, [key for key, snapshot in _all(obj).items() if not snapshot or snapshot.get("model") not in models])
 
 
 def _drop(obj: Object, keys: list[str]) -> None:

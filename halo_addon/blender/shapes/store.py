@@ -31,12 +31,6 @@ def models_of(obj: Object) -> list[Object]:
     return list(dict.fromkeys(each.object for each in groups_of(obj) if each.source == "OBJECT" and each.object))
 
 
-def given_by(shape: Any) -> dict[str, Any]:
-    """What a shape's group comes from, as it would be given to `api.add`."""
-    name = shape.source.lower()
-    return {name: getattr(shape, name)} | ({FONT.name: shape.font} if name == "text" and shape.font else {})
-
-
 class ShapeStore(Store):
     link: Shape
 
@@ -71,7 +65,10 @@ class ShapeStore(Store):
         return self._read(getattr(group, self.link.name))
 
     def _read(self, shape: Any) -> dict[str, Any]:
-        return given_by(shape) | {each.name: getattr(shape, each.name) for each in self.link.options}
+        """As it would be given to `api.add`."""
+        source = shape.source.lower()
+        font = [FONT.name] if source == "text" and shape.font else []
+        return {name: getattr(shape, name) for name in (source, *font, *(each.name for each in self.link.options))}
 
 
 class ShapeListStore(ShapeStore):
