@@ -164,33 +164,34 @@ def bake(effect: bpy.types.Object, folder: PathLike | None = None) -> None:
     """Bake the scene's frames, into the .blend or a folder. The saved file then needs no add-on."""
     from .blender.delivery.baking import plan as plan_bake
 
-    _deliver(
-        plan_bake(effect, current_context().scene, paths.absolute(folder) if folder else None), f"Baking {effect.name}"
-    )
+    for each in _effects([effect]):
+        job = plan_bake(each, current_context().scene, paths.absolute(folder) if folder else None)
+        _deliver(job, f"Baking {each.name}")
 
 
 def is_baked(effect: bpy.types.Object) -> bool:
     """Whether the effect has a bake that still matches its settings."""
-    live = runtime.live_of(effect)
-    live.redraw()
+    lives = [runtime.live_of(each) for each in _effects([effect])]
+    for live in lives:
+        live.redraw()
     current_context().view_layer.update()
-    return live.is_baked
+    return all(live.is_baked for live in lives)
 
 
 def free_bake(effect: bpy.types.Object) -> None:
     from .blender.delivery import baked
 
-    live = runtime.live_of(effect)
-    baked.free(effect)
-    live.forget()
-    live.redraw()
+    for live in map(runtime.live_of, _effects([effect])):
+        baked.free(live.obj)
+        live.forget()
+        live.redraw()
 
 
 def export(effects: bpy.types.Object | Iterable[bpy.types.Object], path: PathLike, *, overwrite: bool = False) -> None:
     """Write the scene's frames to .usdc, .usd, .usda or .abc. Warns first of whatever the file cannot carry."""
     from .blender.delivery.exporting import Exporting
 
-    job = Exporting(_objects(effects), current_context().scene, paths.absolute(path), overwrite)
+    job = Exporting(_effects(effects), current_context().scene, paths.absolute(path), overwrite)
     for note in job.notes:
         warnings.warn(f"Halo FX: {note}.", stacklevel=2)
     _deliver(job, f"Exporting {os.fspath(path)}")
@@ -231,6 +232,10 @@ def _objects(given: Any) -> list[Any]:
     if not all(isinstance(each, bpy.types.Object) for each in objects):
         raise HaloError("Pass an object, or a list of objects.")
     return objects
+
+
+def _effects(given: Any) -> list[Any]:
+    return handles.as_shells(_objects(given))
 
 
 def _hits() -> Any:

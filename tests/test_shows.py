@@ -354,3 +354,15 @@ def test_a_show_is_saved_without_its_points_and_opens_with_them(scene, tmp_path)
     assert np.array_equal(points(shell), before)
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert np.array_equal(points(bpy.data.objects[name]), before)
+
+
+def test_a_show_is_baked_and_exported_by_its_handle(scene, tmp_path):
+    shells = api.show("firework/ring", shells=2, interval=0.1, count=10, trail_steps=0, smoke=0)
+    handle, scene.frame_start = shells[0].parent, int(api.settings(shells[1]).burst_frame)
+    scene.frame_end = scene.frame_start + 2
+    api.export(handle, tmp_path / "show.usda")
+    assert (tmp_path / "show.usda").read_text().count("def Points") == 2
+    api.bake(handle)
+    assert api.is_baked(handle) and all(map(api.is_baked, shells))
+    api.free_bake(handle)
+    assert not any(map(api.is_baked, (handle, *shells)))

@@ -39,7 +39,7 @@ OWN_WORLD = "halo_fx_own_world"  # on a scene: the world that it had, which Blen
 
 def add(scene: Scene, effects: Sequence[Object]) -> Object:
     """Make a camera and a sky of ours the scene's active ones, and add glow. Returns the camera."""
-    effects = [each for obj in effects for each in (handles.shells_of(obj) if handles.is_handle(obj) else [obj])]
+    effects = handles.as_shells(effects)
     if not effects:
         raise HaloError("There is no effect to stage.")
     played = [effect for effect in effects if not handles.find(effect)] or effects[:1]

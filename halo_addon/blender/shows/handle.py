@@ -94,6 +94,11 @@ def shells_of(handle: Object) -> list[Object]:
     return sorted(shells, key=lambda shell: (frame_of(shell), shell.session_uid))
 
 
+def as_shells(objects: Iterable[Object]) -> list[Object]:
+    """A handle stands for its shells, and any other object for itself."""
+    return [each for obj in objects for each in (shells_of(obj) if is_handle(obj) else [obj])]
+
+
 def frame_of(shell: Object) -> float:
     return properties.settings_of(shell).burst_frame
 
