@@ -3,6 +3,7 @@
 import base64
 import gzip
 import io
+import socket
 from pathlib import Path
 
 import bpy
@@ -88,9 +89,13 @@ def test_links_are_followed_only_inside_its_folder(tmp_path):
     outside = ["../a.png", tmp_path / "a.png", (tmp_path / "a.png").as_uri(), "my art/out.png", "my art/out.svg"]
     bodies = [*map(image, outside), image(f"data:image/svg+xml;base64,{base64.b64encode(nested).decode()}")]
     bodies += ['<filter id="f"><feImage href="../a.png"/></filter><rect width="9" height="9" filter="url(#f)"/>']
-    for body in [*bodies, image("https://example.invalid/my art/a.png")]:
-        with pytest.raises(api.HaloError, match="outside the SVG's folder"):
-            drawn(write(folder.parent / "a.svg", body))
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        for body in [*bodies, image(f"http://127.0.0.1:{server.getsockname()[1]}/my art/a.png")]:
+            with pytest.raises(api.HaloError, match="outside the SVG's folder"):
+                drawn(write(folder.parent / "a.svg", body))
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):  # nobody has called
+            server.accept()
 
 
 @pytest.mark.parametrize(

@@ -52,8 +52,9 @@ def clamped(shading: Shading, value: Value) -> Any:
 
 def dot(shading: SpotShading, softness: Value | None = None) -> Any:
     """A round dot's brightness, from 1 in the middle to 0 at its edge. `softness` stands in for the setting."""
-    softness, off_centre = shading.uniform("glow")[1] if softness is None else softness, shading.off_centre()
-    return shading.math("POWER", shading.math("MAXIMUM", 1 - off_centre * off_centre, 0), softness * 3.8 + 0.2)
+    soft: Any = shading.uniform("glow")[1] if softness is None else softness
+    off_centre = shading.off_centre()
+    return shading.math("POWER", shading.math("MAXIMUM", 1 - off_centre * off_centre, 0), soft * 3.8 + 0.2)
 
 
 def brightness(values: Values, dimming: float = 1.0) -> float:

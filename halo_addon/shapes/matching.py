@@ -6,6 +6,7 @@ partners wherever that is shorter. Ties are broken by index, as numpy's sorts br
 
 import zlib
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 
@@ -57,7 +58,7 @@ def _centred(points: Array, axes: Array) -> Array:
 
 
 def _along(direction: Array, rows: Array) -> Array:
-    return sum((row * share for row, share in zip(rows[1:], direction[1:], strict=True)), rows[0] * direction[0])
+    return reduce(np.add, map(np.multiply, rows, direction))
 
 
 def _flowed(here: Array, there: Array, random: np.random.Generator) -> Array:
