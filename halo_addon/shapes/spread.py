@@ -49,7 +49,7 @@ def equal_steps(weights: Array, count: int, phase: float = 0.5) -> tuple[Array, 
     """Equal steps through the total weight, which leave no bald patch: each one's item, and how far through it."""
     total = np.cumsum(weights, dtype=np.float64)
     steps = (np.arange(count) + phase) / max(count, 1) * total[-1]
-    items = np.searchsorted(total, steps, "right").clip(max=len(total) - 1)
+    items = np.searchsorted(total, steps).clip(max=len(total) - 1)
     return items, (1 - (total[items] - steps) / np.maximum(weights[items], 1e-30)).clip(0, 1)
 
 
